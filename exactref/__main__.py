@@ -1,0 +1,3 @@
+from exactref.cli import main
+
+main()

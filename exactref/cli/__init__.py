@@ -1,0 +1,56 @@
+"""The command line. Each command has a module of its name, loaded only when it is used."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from exactref.errors import ExactrefError
+
+COMMANDS = ["run", "check", "generate", "export", "audit", "diff", "explain"]
+COULD_NOT_CHECK = 2
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"exactref.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Click would exit with 1 on an interrupt or a closed pipe, and 1 means a finding.
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("exactref: interrupted", err=True)
+            ctx.exit(INTERRUPTED)
+        except ExactrefError as error:
+            click.echo(f"exactref: {error}", err=True)
+        except OSError as error:
+            # Python flushes stdout once more as it exits, which must not fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error, BrokenPipeError):
+                click.echo(f"exactref: {error.filename or 'output'}: {error.strerror}.", err=True)
+        ctx.exit(COULD_NOT_CHECK)
+
+
+@click.group("exactref", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="exactref")
+def main() -> None:
+    """Exact answers, proved-fair hidden tests and audits for numerical code.
+
+    \b
+    Examples:
+      exactref generate race_to_settle -n 11 -o cases.json
+      exactref check cases.json
+      exactref audit solution.py --cases cases.json
+
+    Exit status: 0 all well, 1 a finding, 2 could not check.
+    """

@@ -1,0 +1,74 @@
+"""Options, progress and output that several commands share."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from exactref.progress import Progress, quiet
+from exactref.reports.document import Report
+
+REPORT_FORMATS = ("text", "json", "markdown", "junit", "github", "html")
+BUILT_IN_NAMES = ("race_to_settle", "momentum_descent")
+
+
+def complete_exercise(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    return [name for name in BUILT_IN_NAMES if name.startswith(start)]
+
+
+exercise_option = click.option(
+    "--exercise",
+    metavar="E",
+    shell_complete=complete_exercise,
+    help="A built-in name, file.py:name or module:name.",
+)
+precision_option = click.option(
+    "--precision",
+    type=click.Choice(["float64", "float32"]),
+    help="The narrowest float format that solutions may use.  [default: the file's, or float64]",
+)
+reading_option = click.option(
+    "--reading",
+    type=click.Choice(["written", "stored"]),
+    default="written",
+    show_default=True,
+    help="Whether 0.1 means 1/10, or the double that stores it.",
+)
+output_option = click.option(
+    "-o", "--output", type=click.Path(dir_okay=False), help="Write here, not to stdout."
+)
+
+
+def format_option(*formats: str) -> Callable[[Any], Any]:
+    choice = click.Choice(formats or REPORT_FORMATS)
+    return click.option("--format", "form", type=choice, default="text", show_default=True)
+
+
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Progress]:
+    """Show progress on stderr if that is a terminal and the work lasts."""
+    if not sys.stderr.isatty():
+        yield quiet
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit=f" {unit}", delay=0.5, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
+
+
+def show(report: Report, form: str, output: str | None = None) -> None:
+    from exactref.files.writing import write_text
+    from exactref.reports.formats import render
+
+    text = render(report, form)
+    if output:
+        write_text(output, text)
+    else:
+        click.echo(text, nl=False)

@@ -1,0 +1,10 @@
+"""Every limit on input, in one place. docs/limits.md lists them for users."""
+
+MAX_DIGITS = 10_000  # In one number written as text.
+MAX_EXPONENT = 10_000  # Its power of ten, either way.
+MAX_STEPS = 10**9
+MAX_LENGTH = 1_000_000  # Entries in one vector.
+MAX_NESTING = 32  # Lists and objects inside each other.
+MAX_FILE_BYTES = 2**29
+MAX_EXACT_BITS = 2**26  # In one exact weight: about 20 million digits.
+MAX_BALL_BITS = 2**17  # Working precision, before exact rationals take over.

@@ -1,0 +1,1 @@
+"""How numbers enter (reading), leave (rounding) and print (text)."""

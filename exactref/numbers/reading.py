@@ -1,0 +1,133 @@
+"""What a number means as it enters: what was written, or the double that stores it."""
+
+import math
+import re
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, Literal
+
+import numpy as np
+from flint import fmpz
+
+from exactref.errors import InputError
+from exactref.limits import MAX_DIGITS, MAX_EXPONENT, MAX_LENGTH
+from exactref.numbers.rounding import nearest_float
+from exactref.numbers.text import brief
+
+Reading = Literal["written", "stored"]
+
+_DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
+
+
+def as_written(value: Any, name: str = "the value") -> Fraction:
+    """Read `value` as the number that its author wrote. `name` is for messages.
+
+    >>> as_written(0.1), as_written("1/3")
+    (Fraction(1, 10), Fraction(1, 3))
+    """
+    if type(value) is float and math.isfinite(value):
+        return Fraction(*Decimal(repr(value)).as_integer_ratio())
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return as_written(value[()], name)
+    if not isinstance(value, str | float | Decimal | np.floating):
+        raise _not_a_number(value, name)
+    top, slash, bottom = str(value).replace("\N{MINUS SIGN}", "-").partition("/")
+    divisor = _read_decimal(bottom, value, name) if slash else 1
+    if not divisor:
+        raise InputError(f"{name} is {brief(value)}, which divides by zero. Change the divisor.")
+    return _read_decimal(top, value, name) / divisor
+
+
+def as_stored(value: Any, name: str = "the value") -> Fraction:
+    """Read `value` as the binary value of the double that a float program receives.
+
+    >>> as_stored(0.1)
+    Fraction(3602879701896397, 36028797018963968)
+    """
+    written = as_written(value, name)
+    stored = float(value) if isinstance(value, np.floating) else nearest_float(written)
+    if math.isinf(stored):
+        raise InputError(
+            f"{name} is {brief(value)}, which no double can store. Read it as written."
+        )
+    return Fraction(stored)
+
+
+def read_number(value: Any, name: str, reading: Reading) -> Fraction:
+    if reading == "written":
+        return as_written(value, name)
+    if reading == "stored":
+        return as_stored(value, name)
+    raise InputError(f"reading is {brief(reading)}, but must be 'written' or 'stored'.")
+
+
+def entries(value: Any, name: str, length: int | None = None) -> list[Any]:
+    """Unpack a list, tuple, array or sympy Matrix by its first axis."""
+    if getattr(value, "is_Matrix", False):
+        value = list(value) if 1 in value.shape else value.tolist()
+    elif isinstance(value, np.ndarray) and value.ndim:
+        value = list(np.asarray(value))
+    if not isinstance(value, list | tuple | range):
+        raise InputError(f"{name} is {brief(value)}, but must be a list, such as [1.0, 2.0].")
+    if length is not None and len(value) != length:
+        raise InputError(f"{name} is {brief(value)}, but must have exactly {length} entries.")
+    if len(value) > MAX_LENGTH:
+        raise InputError(f"{name} has {len(value):,} entries, over the limit of {MAX_LENGTH:,}.")
+    return list(value)
+
+
+def read_vector(
+    value: Any, name: str, reading: Reading, length: int | None = None
+) -> list[Fraction]:
+    items = entries(value, name, length)
+    return [read_number(item, f"{name}[{i}]", reading) for i, item in enumerate(items)]
+
+
+def read_whole(value: Any, name: str, most: int) -> int:
+    """Read a whole number from 0 to `most`. `30.0` and `"30"` are whole too."""
+    number = as_written(value, name)
+    if number.denominator != 1 or not 0 <= number <= most:
+        raise InputError(
+            f"{name} is {brief(value)}, but must be a whole number from 0 to {most:,}."
+        )
+    return number.numerator
+
+
+def as_received(value: Any) -> Any:
+    """Copy arguments as a float program receives them: ints stay, other numbers become floats."""
+    if type(value) in (float, int, bool, type(None)):
+        return value
+    if isinstance(value, dict):
+        return {key: as_received(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range) or getattr(value, "shape", ()):
+        return [as_received(item) for item in entries(value, "an argument")]
+    if isinstance(value, str) and not _DECIMAL.fullmatch(value.partition("/")[0].strip()):
+        return value
+    number = as_written(value)
+    spelled_whole = isinstance(value, Rational) or str(value).strip().lstrip("+-").isdigit()
+    return number.numerator if spelled_whole and number.denominator == 1 else nearest_float(number)
+
+
+def _read_decimal(text: str, value: Any, name: str) -> Fraction:
+    if len(text) > MAX_DIGITS:
+        raise InputError(f"{name} has {len(text):,} characters, over the limit of {MAX_DIGITS:,}.")
+    match = _DECIMAL.fullmatch(text.strip())
+    if not match:
+        raise _not_a_number(value, name)
+    sign, whole, decimals, exponent = match.groups("")
+    power = fmpz(exponent.lstrip("+") or "0")
+    if abs(power) > MAX_EXPONENT:
+        raise InputError(
+            f"{name} is {brief(value)}, but an exponent must lie within ±{MAX_EXPONENT:,}."
+        )
+    digits = int(fmpz(sign.lstrip("+") + whole + decimals))
+    return digits * Fraction(10) ** (int(power) - len(decimals))
+
+
+def _not_a_number(value: Any, name: str) -> InputError:
+    return InputError(
+        f'{name} is {brief(value)}, but must be a finite number, such as 0.5, 1e-6 or "1/3".'
+    )

@@ -1,0 +1,100 @@
+"""Float formats, and rounding exact values and balls into them, once."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from numbers import Rational
+from typing import Literal, NamedTuple
+
+from flint import arb, ctx, fmpq
+
+Precision = Literal["float64", "float32"]
+
+
+class Format(NamedTuple):
+    name: Precision
+    bits: int  # Of the significand.
+    least_exponent: int  # The smallest subnormal is 2**least_exponent.
+    overflow_exponent: int  # Finite values lie under 2**overflow_exponent.
+
+    @property
+    def unit(self) -> float:
+        """The unit roundoff u."""
+        return 2.0**-self.bits
+
+    @property
+    def tiny(self) -> float:
+        return 2.0**self.least_exponent
+
+    @property
+    def huge(self) -> float:
+        """The largest finite power of two."""
+        return 2.0 ** (self.overflow_exponent - 1)
+
+
+FLOAT64 = Format("float64", 53, -1074, 1024)
+FLOAT32 = Format("float32", 24, -149, 128)
+FORMATS = {form.name: form for form in (FLOAT64, FLOAT32)}
+
+_PRECISION_LOCK = threading.RLock()
+
+
+@contextmanager
+def working_precision(bits: int) -> Iterator[None]:
+    """Set the precision of ball arithmetic. FLINT keeps one for all threads, hence the lock."""
+    with _PRECISION_LOCK:
+        before, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = before
+
+
+def to_fmpq(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def to_fraction(value: fmpq) -> Fraction:
+    # Fraction(p, q) would repeat FLINT's gcd, in quadratic time. Any Rational is copied as is.
+    return Fraction(_Reduced(int(value.p), int(value.q)))  # type: ignore[arg-type]
+
+
+@Rational.register
+class _Reduced(NamedTuple):
+    numerator: int
+    denominator: int
+
+
+def nearest_float(value: Fraction | int) -> float:
+    """Round to the nearest double, ties to even. Beyond the float range that is ±inf."""
+    try:
+        return value.numerator / value.denominator
+    except OverflowError:
+        return math.inf if value.numerator > 0 else -math.inf
+
+
+def ball_float(ball: arb) -> float | None:
+    """Give the double that every point of `ball` rounds to, or None if they differ."""
+    if not ball.is_finite():
+        return None
+    low, high = _end_float(ball.lower()), _end_float(ball.upper())
+    return low + 0.0 if low == high else None
+
+
+def upper_float(ball: arb) -> float:
+    """Give a double that is at least every point of `ball`."""
+    if not ball.is_finite():
+        return math.inf
+    return 0.0 if ball.is_zero() else math.nextafter(_end_float(ball.upper()), math.inf)
+
+
+def _end_float(point: arb) -> float:
+    mantissa, exponent = map(int, point.man_exp())
+    # An exponent can have dozens of digits; past the float range only its side matters.
+    size = mantissa.bit_length()
+    exponent = max(-1100 - size, min(exponent, 1100 - size))
+    if exponent >= 0:
+        return nearest_float(mantissa << exponent)
+    return nearest_float(_Reduced(mantissa, 1 << -exponent))  # type: ignore[arg-type]

@@ -1,0 +1,105 @@
+"""The frozen records that every layer shares: a case, and what is known about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from enum import Enum
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import brief
+
+Args = Mapping[str, Any]
+Answer = Any  # A count, None, a bool, a float, or lists of these.
+Verdict = Literal["safe", "likely-safe", "fragile", "unproven"]
+FAIR: tuple[Verdict, ...] = ("safe", "likely-safe")  # What a golden file may hold.
+
+
+class Absent(Enum):
+    """None is an answer, so a case with no claimed answer needs another mark."""
+
+    UNCLAIMED = "unclaimed"
+
+
+UNCLAIMED = Absent.UNCLAIMED
+
+
+class Tolerance(NamedTuple):
+    """A float passes when |got - expected| <= atol + rtol*|expected|."""
+
+    rtol: float
+    atol: float
+    decimals: int | None = None  # If set, expected floats are rounded to so many decimals.
+
+    def allowed(self, expected: float) -> float:
+        return self.atol + self.rtol * abs(expected)
+
+
+class Case(NamedTuple):
+    id: str
+    args: Args  # As spelled: floats, ints, Decimals for longer numbers, strings such as "1/3".
+    claimed: Answer = UNCLAIMED
+    tolerance: Tolerance | None = None
+    notes: Mapping[str, Any] = MappingProxyType({})  # Every other field, the author's included.
+
+
+class Settings(NamedTuple):
+    precision: Precision = "float64"
+    reading: Reading = "written"
+    near: float = 1e-6
+
+
+class Fragility(NamedTuple):
+    witness: str  # A faithful implementation, or the other reading.
+    answer: Answer  # What the witness gives.
+    cause: str  # One of a few words, such as "tie" or "overflow".
+    why: str  # The cause as a sentence.
+    fix: Args | None = None  # Changed values that make the case safe.
+
+
+class CaseResult(NamedTuple):
+    case: Case
+    expected: Answer
+    verdict: Verdict
+    # Three digits of the closest comparison's relative gap; a Decimal outside the float range.
+    margin: float | Decimal | None = None
+    margin_at: Mapping[str, Any] | None = None  # Such as {"run": "plain", "step": 3}.
+    near: bool = False
+    # For each leaf of `expected`, where all faithful answers lie: (from, to) for a count, in
+    # which None is "never"; a bound on |got - expected| for a float. None if nothing is proved.
+    proved: Sequence[Any] | None = None
+    tolerance: Tolerance | None = None  # The one in force, if `expected` holds floats.
+    fragility: Fragility | None = None
+    # The answers of named faithful variants, and of the other reading, where they were run.
+    floats: Mapping[str, Answer] | None = None
+
+    @property
+    def id(self) -> str:
+        return self.case.id
+
+    @property
+    def claimed(self) -> Answer:
+        return None if self.case.claimed is UNCLAIMED else self.case.claimed
+
+
+class Mistake(NamedTuple):
+    name: str
+    sentence: str  # For the learner who made it.
+    # What a solution with this mistake returns for each of many cases, given float arguments.
+    # Where it would raise, the entry is the exception.
+    answers: Callable[[Sequence[Args]], list[Answer]]
+
+
+class Draft(NamedTuple):
+    """A candidate for a golden file, before it is judged."""
+
+    args: Args
+    purpose: str  # A sentence on what the case is for.
+    tags: frozenset[str] = frozenset()  # Kinds that an author may want to leave out.
+    behaviours: frozenset[str] = frozenset()  # What its runs do; a suite tries to show them all.
+
+
+def case_place(case: Case) -> str:
+    """Name a case at the head of an error message."""
+    return f"case {brief(case.id)}"

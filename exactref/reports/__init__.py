@@ -1,0 +1,1 @@
+"""Views of results. Each command builds one `Report`; each format renders it."""

@@ -1,0 +1,39 @@
+"""The one record that every report format renders. All its strings are untrusted plain text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["passed", "warning", "failed", "error"]
+
+
+class Item(NamedTuple):
+    """One judged thing: a case, a solution on a case, a change."""
+
+    name: str
+    status: Status
+    headline: str  # One line, starting with the verdict.
+    details: Sequence[str] = ()  # A line each.
+    group: str = ""  # What it belongs to, such as a solution's path.
+    file: str | None = None  # For annotations.
+    line: int | None = None
+    hidden: bool = False  # From a learner, where the format can hide it.
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    statuses: Sequence[Sequence[Status | None]] | None = None  # Of each cell, for colour.
+
+
+class Report(NamedTuple):
+    """Formats for people show the tables, the items that did not pass, and the summary.
+
+    Formats for test runners show every item. JSON shows `data` alone.
+    """
+
+    title: str
+    summary: str
+    items: Sequence[Item]
+    tables: Sequence[Table]
+    data: Mapping[str, Any]
