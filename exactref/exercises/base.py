@@ -1,6 +1,7 @@
 """`Exercise`: all that is particular to one problem. Other layers know only this interface."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -19,6 +20,7 @@ class Exercise:
     array_parameters: tuple[str, ...] = ()  # Those that may come as a list or as a NumPy array.
     returns_array: bool = False  # A solution must return a float array, not a list.
     statement: str  # The task, for a learner, as plain text.
+    golden_file: Path | None = None  # Ready cases for an audit that is given none.
     mistakes: Sequence[Mistake] = ()
     # Right solutions beyond `variants`. A generated case must not fail them either.
     right_solutions: Mapping[str, Callable[..., Answer]] = {}
