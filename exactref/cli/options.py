@@ -1,5 +1,6 @@
 """Options, progress and output that several commands share."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -72,3 +73,8 @@ def show(report: Report, form: str, output: str | None = None) -> None:
         write_text(output, text)
     else:
         click.echo(text, nl=False)
+    if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        from exactref.reports.renderers.github import append_step_summary
+
+        with open(path, "ab") as summary:
+            append_step_summary(report, summary)

@@ -18,6 +18,10 @@ class Item(NamedTuple):
     line: int | None = None
     hidden: bool = False  # From a learner, where the format can hide it.
 
+    @property
+    def label(self) -> str:
+        return ": ".join(filter(None, dict.fromkeys([self.group, self.name])))
+
 
 class Table(NamedTuple):
     title: str
@@ -37,3 +41,7 @@ class Report(NamedTuple):
     items: Sequence[Item]
     tables: Sequence[Table]
     data: Mapping[str, Any]
+
+    @property
+    def findings(self) -> list[Item]:
+        return [item for item in self.items if item.status != "passed"]

@@ -1,0 +1,36 @@
+"""Gradescope's results.json: a point an item."""
+
+import json
+from typing import Any
+
+from exactref.reports.document import Item, Report
+from exactref.reports.renderers.escaping import JSON_ESCAPE, log_safe, printable, printable_lines
+
+
+def render(report: Report) -> str:
+    several = len({item.group for item in report.items}) > 1
+    tests = [_test(item, item.label if several else item.name) for item in report.items]
+    results = {
+        "score": sum(test["score"] for test in tests),
+        "output": "\n".join(printable_lines([report.summary])),
+        "output_format": "text",  # The default is HTML.
+        "stdout_visibility": "hidden",
+        "tests": tests,
+    }
+    return log_safe(json.dumps(results, indent=2), JSON_ESCAPE) + "\n"
+
+
+def _test(item: Item, name: str) -> dict[str, Any]:
+    passed = item.status in ("passed", "warning")
+    # A hidden item's inputs and answers stay out of the file, whoever is later shown it.
+    lines = [] if item.hidden else printable_lines([item.headline, *item.details])
+    return {
+        "name": printable(name),
+        "name_format": "text",
+        "score": int(passed),
+        "max_score": 1,
+        "status": "passed" if passed else "failed",
+        "output": "\n".join(lines),
+        "output_format": "text",
+        "visibility": "hidden" if item.hidden else "visible",
+    }
