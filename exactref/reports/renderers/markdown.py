@@ -26,7 +26,7 @@ def render(report: Report) -> str:
 def render_within(report: Report, most_bytes: int) -> str:
     """Render as much as fits, cutting only between rows or findings."""
     room = most_bytes - len(_CUT_SHORT)
-    kept = []
+    kept: list[str] = []
     for piece in _pieces(report):
         room -= len(piece.encode())
         if room < 0:
