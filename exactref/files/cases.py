@@ -1,0 +1,181 @@
+"""Reading a case file from JSON, JSON Lines or CSV, and writing it as JSON."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exactref.errors import InputError, located
+from exactref.files.fields import (
+    FILE_KEYS,
+    NOTE_KEYS,
+    TOLERANCE_KEYS,
+    known_keys,
+    layout,
+    read_case,
+    refuse_misspelt,
+)
+from exactref.files.json_text import json_text, parse_json
+from exactref.files.tables import table_rows
+from exactref.limits import MAX_FILE_BYTES
+from exactref.numbers.rounding import FORMATS
+from exactref.numbers.text import brief
+from exactref.records import UNCLAIMED, Case
+
+FORMAT = 1
+_HEADER_KEYS = (*FILE_KEYS, *TOLERANCE_KEYS, "generated")
+
+
+class CaseFile(NamedTuple):
+    exercise: str | None
+    cases: Sequence[Case]
+    header: Mapping[str, Any]  # Every other top-level field, the author's included.
+
+
+def read_cases(path: str | os.PathLike[str], parameters: Sequence[str] | None = None) -> CaseFile:
+    """Read a case file.
+
+    In a case with no `args`, `parameters` tells the arguments from the author's own fields.
+    Without it, every unknown key there is taken for an argument.
+    """
+    with located(path):
+        return parse_cases(read_text(path), Path(path).suffix, parameters)
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            size, pieces = os.fstat(file.fileno()).st_size, []
+            # A pipe has no size, so count as well.
+            while size <= MAX_FILE_BYTES and (piece := file.read(2**20)):
+                pieces.append(piece)
+                size = max(size, (len(pieces) - 1) * 2**20 + len(piece))
+    except OSError as error:
+        raise InputError(f"cannot read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError("not UTF-8 text. Save it as JSON or CSV in UTF-8.") from None
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
+    return "".join(pieces)
+
+
+def parse_cases(text: str, suffix: str, parameters: Sequence[str] | None = None) -> CaseFile:
+    """Read the text of a case file whose name ends in `suffix`."""
+    names = None if parameters is None else tuple(parameters)
+    if not text or text.isspace():
+        raise InputError("the file is empty. Add a case.")
+    if suffix.lower() not in (".json", ".jsonl") and not re.match(r"\s*[\[{]", text):
+        return _case_file({}, table_rows(text, names), "line {}", names)
+    if re.match(r"\s*{.*}[ \t]*\n\s*{", text):
+        lines = enumerate(text.split("\n"), 1)
+        rows = [(n, parse_json(line, n)) for n, line in lines if line.strip()]
+        header = rows.pop(0)[1] if _is_header(rows[0][1]) else {}
+        return _case_file(header, rows, "line {}", names)
+    return cases_in(parse_json(text), names)
+
+
+def cases_in(data: Any, parameters: tuple[str, ...] | None = None) -> CaseFile:
+    """Read parsed JSON: a whole case file, a bare list of cases, or one case."""
+    header, cases = {}, data
+    if isinstance(data, dict):
+        if key := known_keys(list(data), ["cases"]).get("cases"):
+            header, cases = {name: data[name] for name in data if name != key}, data[key]
+        elif _is_header(data):
+            header, cases = data, []
+        else:
+            refuse_misspelt(list(data), ["cases"])
+            cases = [data]
+    if not isinstance(cases, list):
+        check_format(header.get("format", FORMAT))
+        raise InputError(f'found {brief(cases)}, but needs a list, as in {{"cases": [...]}}.')
+    return _case_file(header, enumerate(cases), "cases[{}]", parameters)
+
+
+def check_format(version: Any) -> None:
+    if str(version) not in (f"{FORMAT}", f"{FORMAT}.0"):
+        raise InputError(
+            f"format is {brief(version)}, but this exactref reads format version {FORMAT}."
+            " For a newer file, upgrade exactref."
+        )
+
+
+def case_file_text(file: CaseFile) -> str:
+    """Write format 1, a case a line. The same cases always give the same bytes."""
+    named = {} if file.exercise is None else {"exercise": file.exercise}
+    head = json_text({"format": FORMAT, **named, **file.header}, ascii_only=False)
+    lines = ",\n".join(json_text(_fields(case), ascii_only=False) for case in file.cases)
+    return f'{head[:-1]}, "cases": [\n{lines}\n]}}\n'
+
+
+def _fields(case: Case) -> dict[str, Any]:
+    fields = {"id": case.id, "args": case.args}
+    if case.claimed is not UNCLAIMED:
+        fields["expected"] = case.claimed
+    if case.tolerance is not None:
+        pairs = zip(TOLERANCE_KEYS, case.tolerance, strict=True)
+        fields |= {key: value for key, value in pairs if value is not None}
+    return (
+        fields | {key: case.notes[key] for key in NOTE_KEYS if key in case.notes} | {**case.notes}
+    )
+
+
+def _is_header(fields: Any) -> bool:
+    """Tell a first line about the whole file from a case."""
+    if not isinstance(fields, dict):
+        return False
+    known = known_keys(list(fields), (*_HEADER_KEYS, "id", "args", "expected", "cases"))
+    is_case = known.keys() & {"id", "args", "expected", "cases"}
+    return not is_case and ("format" in known or len(known) == len(fields))
+
+
+def _read_header(fields: Mapping[str, Any]) -> dict[str, Any]:
+    ours = {key: name for name, key in known_keys(list(fields), _HEADER_KEYS).items()}
+    header = {ours.get(key, key): value for key, value in fields.items()}
+    check_format(header.get("format", FORMAT))
+    absent = [key for key in (*FILE_KEYS, *TOLERANCE_KEYS, "cases") if key not in header]
+    refuse_misspelt([key for key in fields if key not in ours], absent)
+    return header
+
+
+def _case_file(
+    top: Mapping[str, Any],
+    rows: Iterable[tuple[int, Any]],
+    place: str,
+    parameters: tuple[str, ...] | None,
+) -> CaseFile:
+    header = _read_header(top)
+    shared = {key: header.pop(key) for key in TOLERANCE_KEYS if key in header}
+    cases: list[Case] = []
+    seen: dict[str, int] = {}
+    for number, fields in rows:
+        try:
+            if not isinstance(fields, dict):
+                raise InputError(f'found {brief(fields)}, but needs a case: {{"args": {{...}}}}.')
+            plan = layout(tuple(fields), parameters)
+            for key in FILE_KEYS:
+                if key in plan.known:
+                    _share(header, key, fields[plan.known[key]])
+            case = read_case(fields, plan, f"case-{len(cases) + 1}", shared)
+            if seen.setdefault(case.id, number) != number:
+                first = place.format(seen[case.id])
+                raise InputError(f"duplicate id {brief(case.id)}, also at {first}. Rename one.")
+        except InputError as error:
+            raise InputError(f"{place.format(number)}: {error}") from None
+        cases.append(case)
+    check_format(header.pop("format", FORMAT))
+    exercise = header.pop("exercise", None)
+    if not isinstance(exercise, str | None):
+        raise InputError(f"exercise is {brief(exercise)}, but must be a name.")
+    if header.get("precision", "float64") not in list(FORMATS):
+        choices = " or ".join(FORMATS)
+        raise InputError(f"precision is {brief(header['precision'])}, but must be {choices}.")
+    return CaseFile(exercise, cases, header)
+
+
+def _share(header: dict[str, Any], key: str, value: Any) -> None:
+    if header.setdefault(key, value) != value:
+        raise InputError(
+            f"{key} is {brief(value)} here and {brief(header[key])} earlier."
+            " A file has only one: split it."
+        )

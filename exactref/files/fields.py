@@ -1,0 +1,146 @@
+"""The fields of one case: which are its arguments, its claim, its tolerance and its notes."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from exactref.errors import InputError
+from exactref.files.json_text import parse_value
+from exactref.numbers.reading import as_written, read_whole
+from exactref.numbers.rounding import nearest_float
+from exactref.numbers.text import brief
+from exactref.records import UNCLAIMED, Answer, Case, Tolerance
+
+TOLERANCE_KEYS = ("rtol", "atol", "round")
+FILE_KEYS = ("format", "exercise", "precision")  # A table or a line may repeat these in each case.
+NOTE_KEYS = ("purpose", "tags", "catches", "verdict")
+CASE_KEYS = ("id", "args", "expected", *TOLERANCE_KEYS, *FILE_KEYS, *NOTE_KEYS)
+MOST_DECIMALS = 324  # No double has a nonzero digit of its shortest spelling further out.
+
+# Taken for an author's own field, any of these would change a result in silence.
+_OTHER_NAMES = {
+    "expected": r"(exp|expect.*|claim(ed)?|want(ed)?|ans(wer)?s?|out(put)?s?|results?|correct)\d*",
+    "args": r"arguments|kwargs|param(eter)?s",
+    "rtol": r"rel(ative)?tol(erance)?|tolerance|[rtol]{4,5}",
+    "atol": r"abs(olute)?tol(erance)?|(?!total)[atol]{4,5}",
+    "round": r"decimals|rounding",
+    "precision": r"dtype",
+    "format": r"formatversion",
+    "exercise": r"",
+    "cases": r"tests|testcases",
+}
+
+
+class Layout(NamedTuple):
+    """The part that each key of a case plays. Keys are as the file spells them."""
+
+    known: Mapping[str, str]  # From our name to the file's.
+    args: Sequence[str]
+    notes: Sequence[tuple[str, str]]  # The name to keep, and the file's.
+
+
+def known_keys(keys: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+    """Find `names` among `keys`, whatever their letter case."""
+    found: dict[str, str] = {}
+    for key in keys:
+        name = key.strip().lower()
+        if name in names and found.setdefault(name, key) != key:
+            raise InputError(f"duplicate key: {brief(found[name])} and {brief(key)}. Keep one.")
+    return found
+
+
+def refuse_misspelt(keys: Sequence[str], absent: Sequence[str]) -> None:
+    """Refuse a key that seems meant for one of the `absent` ones."""
+    for key in keys:
+        bare = re.sub(r"[\W_]", "", key.lower())
+        for name in absent:
+            close = len(name) > 4 and get_close_matches(bare, [name], cutoff=0.8)
+            if bare and (close or bare == name or re.fullmatch(_OTHER_NAMES[name], bare)):
+                raise InputError(
+                    f"{brief(key)} is no known key, and {name!r} is absent. Rename it to {name!r},"
+                    f" or to {brief('my_' + key)} if it is a note of your own."
+                )
+
+
+@lru_cache(maxsize=256)
+def layout(keys: tuple[str, ...], parameters: tuple[str, ...] | None) -> Layout:
+    """Sort the keys of a case. With no `args`, the arguments stand among the other keys."""
+    flat = not known_keys(keys, ["args"])
+    lowered = [name.lower() for name in parameters or ()] if flat else []
+    args = [key for key in keys if key.strip().lower() in lowered]
+    known = known_keys([key for key in keys if key not in args], CASE_KEYS)
+    others = [key for key in keys if key not in args and key not in known.values()]
+    if flat and parameters is None:
+        args, others = others, []
+    # A misspelt parameter joins the arguments, where it is refused. As a note it would be lost.
+    unseen = set(lowered) - {key.strip().lower() for key in args}
+    args += [key for key in others if get_close_matches(key.lower(), unseen, cutoff=0.7)]
+    others = [key for key in others if key not in args]
+    watched = ("expected", "args", *TOLERANCE_KEYS, "precision")
+    refuse_misspelt(
+        [key for key in others if not key.startswith("my_")],
+        [name for name in watched if name not in known],
+    )
+    notes = [(name, known[name]) for name in NOTE_KEYS if name in known]
+    return Layout(known, args, notes + [(key, key) for key in others])
+
+
+def read_case(
+    fields: Mapping[str, Any], plan: Layout, default_id: str, shared: Mapping[str, Any]
+) -> Case:
+    """Build a case. `shared` holds the tolerance fields that the file gives for all cases."""
+    known = plan.known
+    args = fields[known["args"]] if "args" in known else {key: fields[key] for key in plan.args}
+    if not isinstance(args, Mapping):
+        raise InputError(f'args is {brief(args)}, but must name each value, as in {{"lr": 0.1}}.')
+    name = fields[known["id"]] if "id" in known else None
+    if not isinstance(name, str | int | float | None) or isinstance(name, bool):
+        raise InputError(f"id is {brief(name)}, but must be text or a number.")
+    given = {key: fields[known[key]] for key in TOLERANCE_KEYS if key in known}
+    return Case(
+        default_id if name in (None, "") else str(name),
+        args,
+        read_claim(fields[known["expected"]]) if "expected" in known else UNCLAIMED,
+        _tolerance({**shared, **given}) if given or shared else None,
+        {name: fields[key] for name, key in plan.notes},
+    )
+
+
+def read_claim(value: Any) -> Answer:
+    """Read an expected value. Its floats are doubles, however they are spelled."""
+    if isinstance(value, list):
+        return [item if type(item) in (int, float) else read_claim(item) for item in value]
+    if isinstance(value, dict):
+        raise InputError(f"expected is {brief(value)}, but must be a number, null or a list.")
+    if isinstance(value, str):
+        value = parse_value(value)
+        if isinstance(value, list | dict):
+            return read_claim(value)
+    if not isinstance(value, str | Decimal):
+        return value
+    exact = as_written(value, "expected")
+    return int(exact) if str(value).lstrip("-").isdigit() else nearest_float(exact)
+
+
+def _tolerance(fields: Mapping[str, Any]) -> Tolerance | None:
+    rtol, atol, decimals = map(fields.get, TOLERANCE_KEYS)
+    if rtol is None and atol is None and decimals is None:
+        return None
+    return Tolerance(
+        _allowance(rtol, "rtol"),
+        _allowance(atol, "atol"),
+        None if decimals is None else read_whole(decimals, "round", MOST_DECIMALS),
+    )
+
+
+def _allowance(value: Any, name: str) -> float:
+    if value is None:
+        return 0.0
+    number = value if type(value) is float else nearest_float(as_written(value, name))
+    if not 0 <= number < math.inf:
+        raise InputError(f"{name} is {brief(value)}, but must be finite, and 0 or more.")
+    return number
