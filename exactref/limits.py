@@ -8,3 +8,6 @@ MAX_NESTING = 32  # Lists and objects inside each other.
 MAX_FILE_BYTES = 2**29
 MAX_EXACT_BITS = 2**26  # In one exact weight: about 20 million digits.
 MAX_BALL_BITS = 2**17  # Working precision, before exact rationals take over.
+MAX_OWN_OPERATIONS = 2_000_000  # In one run of a user's own reference.
+MAX_OWN_SECONDS = 10  # Of processor time, for its exact answer to one case.
+MAX_OWN_BITS = 2**22  # In one of its fractions: about 1.2 million digits.
