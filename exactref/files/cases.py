@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ from exactref.records import UNCLAIMED, Case
 
 FORMAT = 1
 _HEADER_KEYS = (*FILE_KEYS, *TOLERANCE_KEYS, "generated")
+# The names of an exercise's parameters, or a way to find them from the name that a file gives.
+Parameters = Sequence[str] | Callable[[str], Sequence[str] | None] | None
 
 
 class CaseFile(NamedTuple):
@@ -33,7 +35,7 @@ class CaseFile(NamedTuple):
     header: Mapping[str, Any]  # Every other top-level field, the author's included.
 
 
-def read_cases(path: str | os.PathLike[str], parameters: Sequence[str] | None = None) -> CaseFile:
+def read_cases(path: str | os.PathLike[str], parameters: Parameters = None) -> CaseFile:
     """Read a case file.
 
     In a case with no `args`, `parameters` tells the arguments from the author's own fields.
@@ -60,8 +62,13 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return "".join(pieces)
 
 
-def parse_cases(text: str, suffix: str, parameters: Sequence[str] | None = None) -> CaseFile:
+def parse_cases(text: str, suffix: str, parameters: Parameters = None) -> CaseFile:
     """Read the text of a case file whose name ends in `suffix`."""
+    if callable(parameters):
+        file = parse_cases(text, suffix)
+        found = parameters(file.exercise) if file.exercise else None
+        sorted_well = not found or all(case.args.keys() <= set(found) for case in file.cases)
+        return file if sorted_well else parse_cases(text, suffix, found)
     names = None if parameters is None else tuple(parameters)
     if not text or text.isspace():
         raise InputError("the file is empty. Add a case.")
@@ -109,7 +116,7 @@ def case_file_text(file: CaseFile) -> str:
 
 
 def _fields(case: Case) -> dict[str, Any]:
-    fields = {"id": case.id, "args": case.args}
+    fields: dict[str, Any] = {"id": case.id, "args": case.args}
     if case.claimed is not UNCLAIMED:
         fields["expected"] = case.claimed
     if case.tolerance is not None:

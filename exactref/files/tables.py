@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from exactref.errors import InputError, located
@@ -51,7 +52,11 @@ def table_rows(text: str, parameters: tuple[str, ...] | None) -> Iterator[tuple[
                 )
             for name, cell in zip(names, row, strict=False):
                 if cell and (name in typed or (name in listed and cell[0] == "[")):
-                    fields[name] = _cell_value(name, cell, commas)
+                    # Until the parameters are known, any column may be the author's prose.
+                    unsure = parameters is None and name in plan.args
+                    fields[name] = cell
+                    with suppress(InputError) if unsure else nullcontext():
+                        fields[name] = _cell_value(name, cell, commas)
                 elif cell and name:
                     fields[name] = cell
         yield line, fields
