@@ -1,6 +1,6 @@
 """`Exercise`: all that is particular to one problem. Other layers know only this interface."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,7 +11,15 @@ from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Set
 
 
 class Exercise:
-    """One problem: a plain reference function, and what is known about it."""
+    """One problem: a plain reference function, and what is known about it.
+
+    `ranges` gives each parameter `(low, high)`, a set of choices, a list of ranges, or a function
+    of `(rng, args)`. `mistakes` are wrong float functions with the reference's parameters; the
+    docstring of each is shown to a learner who made it. `rtol` and `atol` replace the default
+    tolerance of float results. docs/own-exercises.md has the rest.
+
+    The built-in exercises are subclasses that override every method.
+    """
 
     name: str  # Of the function that a solution defines.
     reference: Callable[..., Any]
@@ -25,33 +33,62 @@ class Exercise:
     # Right solutions beyond `variants`. A generated case must not fail them either.
     right_solutions: Mapping[str, Callable[..., Answer]] = {}
 
+    def __init__(
+        self,
+        reference: Callable[..., Any],
+        ranges: Mapping[str, Any] | None = None,
+        *,
+        mistakes: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = (),
+        rtol: float | None = None,
+        atol: float | None = None,
+    ) -> None:
+        # Imported here, so that a run of a built-in exercise does not wait for them.
+        from exactref.exercises.own.judging import Judge
+        from exactref.exercises.own.mistakes import as_mistakes
+        from exactref.exercises.own.ranges import Ranges
+        from exactref.exercises.own.reference import Reference
+
+        function = Reference(reference)
+        self.name = function.name
+        self.reference = reference
+        self.parameters = tuple(function.kinds)
+        self.optional_parameters = tuple(function.defaults)
+        self.array_parameters = tuple(n for n, kind in function.kinds.items() if "array" in kind)
+        self.returns_array = function.returns_array
+        self.statement = function.statement
+        self.mistakes = as_mistakes(function, mistakes)
+        self._judge = Judge(function, rtol, atol)
+        self._ranges = Ranges(function, ranges or {})
+
     def assess(self, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
         """Give each case its exact answer and verdict. The caller has checked parameter names.
 
         Raises an ExactrefError, located at `case_place(case)`, for the first invalid case.
         """
-        raise NotImplementedError
+        return [self._judge.assess(case, settings) for case in cases]
 
     def exact_answer(self, args: Args, reading: Reading = "written") -> Answer:
         """Run in exact numbers, with no float filter in the way."""
-        raise NotImplementedError
+        return self._judge.exact_answer(args, reading)
 
     def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
         """Run every named faithful float implementation."""
-        raise NotImplementedError
+        return self._judge.float_answers(args, precision)
 
     def draw(self, rng: Random) -> Draft:
         """Draw one valid case, cheaply. It may turn out fragile."""
-        raise NotImplementedError
+        return Draft(self._ranges.args(self._ranges.draw(rng)), "An ordinary input.")
 
     def construct(self, rng: Random) -> list[Draft]:
         """Build a pool of a few hundred pointed cases, from which a small suite is chosen."""
-        raise NotImplementedError
+        from exactref.exercises.own.search import Search
+
+        return Search(self._ranges, rng).pool()
 
     def simpler(self, args: Args) -> Iterator[Args]:
         """Propose inputs a step simpler than `args`, boldest first. They may be invalid."""
-        raise NotImplementedError
+        return self._ranges.simpler(args)
 
     def evidence(self, result: CaseResult, got: Answer) -> list[str]:
         """Say, in exact numbers, why the answer is `result.expected` and not `got`."""
-        return []
+        return self._judge.evidence(result.case.args)

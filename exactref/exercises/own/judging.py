@@ -1,0 +1,176 @@
+"""The verdict on one case of a user's own exercise. It rests on evidence, never on proof."""
+
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from exactref.answers import agrees, leaves, rounded
+from exactref.errors import BudgetError, ExactrefError, InputError, located
+from exactref.exercises.own.exact import Closest, Trace, exact_trace, midpoint
+from exactref.exercises.own.guard import clock
+from exactref.exercises.own.reference import Reference, plain
+from exactref.exercises.own.run import Stop
+from exactref.exercises.own.sampling import LANES, MAGNIFIED, sampled_answers
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import decimal_text, significant
+from exactref.records import (
+    Answer,
+    Args,
+    Case,
+    CaseResult,
+    Fragility,
+    Settings,
+    Tolerance,
+    Verdict,
+    case_place,
+)
+
+# One float32 slip in a float64 solution costs about 1e-8; honest rounding stays near 1e-15.
+DEFAULT_RTOL = {"float64": 1e-10, "float32": 1e-4}
+_REAL_RUN = "the reference on floats"
+_CLOSE = {"float64": 1e-12, "float32": 1e-4}  # A margin that a few roundings can cross.
+
+
+class Failed(NamedTuple):
+    """A run that gave no answer. Where that is the fault of rounding, it is a witness too."""
+
+    text: str
+    by_rounding: bool
+
+
+class Judge:
+    def __init__(self, reference: Reference, rtol: float | None, atol: float | None) -> None:
+        for name, value in (("rtol", rtol), ("atol", atol)):
+            if value is not None and not (isinstance(value, int | float) and 0 <= value < math.inf):
+                raise InputError(f"{name} is {value!r}, but must be a finite number, 0 or more.")
+        self.reference, self.rtol, self.atol = reference, rtol, atol
+
+    def exact_answer(self, args: Args, reading: Reading) -> Answer:
+        return exact_trace(self.reference, args, reading).answer
+
+    def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
+        runs = self._float_runs(args, exact_trace(self.reference, args), precision)
+        return {name: got for name, got in runs if name and not isinstance(got, Failed)}
+
+    def assess(self, case: Case, settings: Settings) -> CaseResult:
+        with located(case_place(case)):
+            trace = exact_trace(self.reference, case.args, settings.reading)
+        tolerance = self._tolerance(case, trace.answer, settings.precision)
+        expected = rounded(trace.answer, tolerance)
+        margin = _margin(trace.closest)
+        verdict: Verdict = "likely-safe"
+        fragility = None
+        floats = {}
+        for name, got in self._evidence(case.args, trace, settings):
+            failed = isinstance(got, Failed)
+            differs = failed or not agrees(expected, rounded(got, tolerance), tolerance)
+            witness = differs and name and (not failed or got.by_rounding)
+            if not failed and (witness or not name.startswith("random")) and name:
+                floats[name] = rounded(got, tolerance)
+            if witness and not fragility:
+                shown = got.text if failed else floats[name]
+                fragility = Fragility(name, shown, *_cause(name, got, margin, trace, settings))
+            if differs:
+                verdict = "fragile" if fragility else "unproven"
+            if fragility and name.startswith("random"):
+                break
+        near = margin is not None and margin < settings.near
+        line = trace.closest and trace.closest.line
+        at = {"file": line.file, "line": line.line, "source": line.source} if line else None
+        return CaseResult(
+            case, expected, verdict, margin, at, near, None, tolerance, fragility, floats
+        )
+
+    def evidence(self, args: Args) -> list[str]:
+        closest = exact_trace(self.reference, args).closest
+        if closest is None:
+            return []
+        a, b = (decimal_text(midpoint(value)) for value in (closest.a, closest.b))
+        return [
+            f"The reference's closest comparison is of {a} with {b}, "
+            f"at line {closest.line.line}: {closest.line.source}"
+        ]
+
+    def _tolerance(self, case: Case, answer: Answer, precision: Precision) -> Tolerance | None:
+        sizes = [abs(leaf) for leaf in leaves(answer) if isinstance(leaf, float)]
+        if not sizes:
+            return None
+        if case.tolerance:
+            return case.tolerance
+        rtol = DEFAULT_RTOL[precision] if self.rtol is None else self.rtol
+        if self.atol is not None:
+            return Tolerance(rtol, self.atol)
+        # An entry that cancels to nothing is judged on the scale of the largest one.
+        scale = max((size for size in sizes if 0 < size < math.inf), default=0.01)
+        return Tolerance(rtol, float(f"{rtol * scale / 100:.0e}"))
+
+    def _evidence(self, args: Args, trace: Trace, settings: Settings) -> Iterator[tuple[str, Any]]:
+        """Give the answer of each other run. One with no name can cast doubt, but shows nothing."""
+        runs = self._float_runs(args, trace, settings.precision)
+        yield next(runs)
+        other: Reading = "stored" if settings.reading == "written" else "written"
+        try:
+            answer = self.exact_answer(args, other)
+        except ExactrefError as error:
+            answer = _failure(error)
+        yield f"the {other} reading", answer
+        yield from runs
+
+    def _float_runs(
+        self, args: Args, trace: Trace, precision: Precision
+    ) -> Iterator[tuple[str, Any]]:
+        answered = 0
+        for answers in sampled_answers(self.reference, args, trace, precision):
+            if not answered:
+                # Lane 0 has shown, on a budget, whether floats come to an end.
+                ends = not isinstance(answers[0], BudgetError)
+                yield _REAL_RUN, self._real_run(args, trace) if ends else _failure(answers[0])
+            answered += len(answers)
+            for lane, answer in answers.items():
+                name = f"random rounding, seed {lane}" if lane else f"{precision}, to nearest"
+                got = _failure(answer) if isinstance(answer, ExactrefError) else answer
+                yield "" if lane in MAGNIFIED else name, got
+        if answered < LANES:
+            yield "", Failed("was not run", by_rounding=False)
+
+    def _real_run(self, args: Args, trace: Trace) -> Any:
+        try:
+            with clock(2 + trace.operations * 1e-5):
+                return plain(self.reference.call(args, None, trace.arrays))
+        except (Exception, Stop, SystemExit) as error:
+            return _failure(error)
+
+
+def _failure(error: BaseException) -> Failed:
+    if isinstance(error, BudgetError | Stop):
+        return Failed("does not end", by_rounding=False)
+    cause = error.__cause__ or error if isinstance(error, ExactrefError) else error
+    numeric = isinstance(cause, ArithmeticError | ValueError | AssertionError)
+    return Failed(f"raises {type(cause).__name__}", numeric and not isinstance(cause, InputError))
+
+
+def _margin(closest: Closest | None) -> float | Decimal | None:
+    if closest is None:
+        return None
+    gap = significant(midpoint(closest.gap), 3)
+    return float(gap) if not gap or abs(gap.adjusted()) < 300 else gap
+
+
+def _cause(
+    witness: str, got: Any, margin: float | Decimal | None, trace: Trace, settings: Settings
+) -> tuple[str, str]:
+    if trace.closest and margin is not None and margin < _CLOSE[settings.precision]:
+        how = f"within {margin:g} of each other" if margin else "exactly equal"
+        cause = "near tie" if margin else "tie"
+        return cause, f"The sides of a comparison at {trace.closest.line} are {how}."
+    if witness.endswith("reading"):
+        return "reading", "The answer changes when the inputs are rounded to doubles."
+    if got == Failed("raises OverflowError", True) or any(map(_not_finite, leaves(got))):
+        return "overflow", "Floats leave their range, or divide by a zero that rounding made."
+    return "rounding", "Rounding errors grow, or terms cancel, until the answer changes."
+
+
+def _not_finite(leaf: Any) -> bool:
+    return isinstance(leaf, float) and not math.isfinite(leaf)

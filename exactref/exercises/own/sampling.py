@@ -1,0 +1,156 @@
+"""Float runs under random rounding, many at once: a value is an array with one lane for each.
+
+Lane 0 rounds to nearest. In the `RANDOM` lanes an inexact operation takes either float next to
+its true result. In the `MAGNIFIED` lanes it errs by up to 8 floats, which shows whether a case has
+room for operations in another order. Exact operations, and inputs, are the same in every lane.
+"""
+
+import math
+import operator
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from exactref.errors import ExactrefError
+from exactref.exercises.own.exact import Trace
+from exactref.exercises.own.number import Number
+from exactref.exercises.own.reference import Reference
+from exactref.exercises.own.run import Operation, Run
+from exactref.numbers.rounding import FORMATS, Precision, nearest_float
+from exactref.records import Answer, Args
+
+RANDOM = range(1, 41)
+MAGNIFIED = range(41, 64)
+LANES = MAGNIFIED.stop
+_RERUN_OPERATIONS = 400_000  # Lanes that branch apart need a call each. This much is spent on it.
+
+
+def _kick_table(rows: int = 509) -> Any:
+    """How many floats each lane moves, toward the true result and beyond."""
+    draw = Random(0).random
+    magnified = (-8, -5, -2, 0, 3, 6, 8)
+    coins = np.array([draw() for _ in range(rows * LANES)]).reshape(rows, LANES)
+    table = (coins < 0.5).astype(int)
+    table[:, MAGNIFIED] = np.take(magnified, (coins[:, MAGNIFIED] * len(magnified)).astype(int))
+    table[:, 0] = 0
+    return table
+
+
+_KICKS = {precision: list(_kick_table().astype(precision)) for precision in FORMATS}
+
+
+def sampled_answers(
+    reference: Reference, args: Args, trace: Trace, precision: Precision
+) -> Iterator[dict[int, Answer]]:
+    """Give the answers by lane, a call at a time. Where a call fails, they are its error."""
+    waiting = np.arange(LANES)
+    spent = calls = 0
+    while waiting.size and (calls < 4 or spent < _RERUN_OPERATIONS):
+        run = SampledRun(precision, waiting, budget=4 * trace.operations + 5000)
+        try:
+            answer = reference.answer(args, run, trace.arrays)
+        except ExactrefError as error:
+            answer = error
+        yield {lane: _in_lane(answer, lane) for lane in run.lanes.tolist()}
+        waiting = waiting[~np.isin(waiting, run.lanes)]
+        spent, calls = spent + run.operations, calls + 1
+
+
+def _in_lane(answer: Any, lane: int) -> Answer:
+    if isinstance(answer, list):
+        return [_in_lane(item, lane) for item in answer]
+    return answer[lane] if isinstance(answer, tuple) else answer
+
+
+class SampledRun(Run):
+    """The call follows the first of `lanes`. Those that would branch otherwise drop out."""
+
+    def __init__(self, precision: Precision, lanes: Any, budget: int) -> None:
+        super().__init__(budget)
+        self.lanes = lanes
+        self._dtype = np.dtype(precision)
+        self._kicks = _KICKS[precision]
+        self._splitter = self._filled(2.0 ** ((FORMATS[precision].bits + 1) // 2) + 1)
+        self._far = self._filled(2.0**100)
+
+    def number(self, value: Fraction) -> Number:
+        return Number(self, self._filled(nearest_float(value)))
+
+    def apply(self, operation: Operation, a: Any, b: Any) -> Number:
+        nearest = operation(a, b)
+        if operation is operator.mul:
+            error = self._product_error(a, b, nearest)
+        elif operation is operator.truediv:
+            error = self._remainder(a, nearest, b) / b
+        else:  # Knuth's two-sum.
+            part = nearest - a
+            error = (a - (nearest - part)) + ((b if operation is operator.add else -b) - part)
+        return self._rounded(nearest, error)
+
+    def function(self, name: str, x: Any) -> Number:
+        nearest = getattr(np, name)(x)
+        if name == "sqrt":
+            return self._rounded(nearest, self._remainder(x, nearest, nearest) / nearest)
+        return self._from_library(nearest, exact=x == (0 if name == "exp" else 1))
+
+    def power(self, x: Number, y: Number) -> Number:
+        if (y.value == 0.5).all():
+            return x.sqrt()
+        return self._from_library(x.value**y.value, exact=x.value == 1)
+
+    def side(self, a: Any, b: Any) -> float:
+        self.count()
+        return self._follow(np.where(a == b, 0, np.sign(a - b)))
+
+    def estimate(self, x: Any) -> Fraction:
+        return Fraction(self.nearest(x))
+
+    def nearest(self, x: Any) -> float:
+        return float(x[self.lanes[0]])
+
+    def whole(self, x: Any) -> int | None:
+        value = self._follow(np.where(x == np.floor(x), x, np.nan))
+        return int(value) if math.isfinite(value) else None
+
+    def result(self, x: Any) -> tuple[float, ...]:
+        return tuple(x.tolist())
+
+    def _follow(self, outcomes: Any) -> float:
+        outcomes = outcomes[self.lanes]
+        first = float(outcomes[0])
+        self.lanes = self.lanes[np.isnan(outcomes) if math.isnan(first) else outcomes == first]
+        return first
+
+    def _rounded(self, nearest: Any, error: Any) -> Number:
+        """Round anew, given `error`: the true result less `nearest`."""
+        self.count()
+        step = np.nextafter(nearest, nearest + error * self._far) - nearest
+        step[~np.isfinite(step)] = 0
+        # The value picks the kicks, so that a repeated operation repeats its result, as floats do.
+        size = abs(nearest.item(0))
+        row = hash(size) % len(self._kicks) if size < math.inf else 0
+        return Number(self, nearest + step * self._kicks[row])
+
+    def _from_library(self, nearest: Any, exact: Any) -> Number:
+        """Libraries' exp, log and pow may be off by a float, either way."""
+        either_way = np.resize((1, -1), LANES).astype(self._dtype)
+        return self._rounded(nearest, np.spacing(nearest) * either_way * ~exact)
+
+    def _product_error(self, a: Any, b: Any, product: Any) -> Any:
+        """Dekker's two-product: halves of a significand multiply exactly."""
+        a_high, b_high = a * self._splitter, b * self._splitter
+        a_high -= a_high - a
+        b_high -= b_high - b
+        a_low, b_low = a - a_high, b - b_high
+        return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+
+    def _remainder(self, total: Any, a: Any, b: Any) -> Any:
+        product = a * b
+        return total - product - self._product_error(a, b, product)
+
+    def _filled(self, value: float) -> Any:
+        with np.errstate(over="ignore"):
+            return np.full(LANES, value, self._dtype)
