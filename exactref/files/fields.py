@@ -25,12 +25,12 @@ MOST_DECIMALS = 324  # No double has a nonzero digit of its shortest spelling fu
 _OTHER_NAMES = {
     "expected": r"(exp|expect.*|claim(ed)?|want(ed)?|ans(wer)?s?|out(put)?s?|results?|correct)\d*",
     "args": r"arguments|kwargs|param(eter)?s",
-    "rtol": r"rel(ative)?tol(erance)?|tolerance|[rtol]{4,5}",
-    "atol": r"abs(olute)?tol(erance)?|(?!total)[atol]{4,5}",
+    "rtol": r"rel(ative)?tol(erance)?|tol(erance)?|r(to|tol+|tlo|otl)",
+    "atol": r"abs(olute)?tol(erance)?|a(to|tol+|tlo|otl)",
     "round": r"decimals|rounding",
     "precision": r"dtype",
     "format": r"formatversion",
-    "exercise": r"",
+    "exercise": r"exercisename",
     "cases": r"tests|testcases",
 }
 
@@ -55,11 +55,11 @@ def known_keys(keys: Sequence[str], names: Sequence[str]) -> dict[str, str]:
 
 def refuse_misspelt(keys: Sequence[str], absent: Sequence[str]) -> None:
     """Refuse a key that seems meant for one of the `absent` ones."""
-    for key in keys:
+    for key in (key for key in keys if not key.startswith("my_")):
         bare = re.sub(r"[\W_]", "", key.lower())
         for name in absent:
-            close = len(name) > 4 and get_close_matches(bare, [name], cutoff=0.8)
-            if bare and (close or bare == name or re.fullmatch(_OTHER_NAMES[name], bare)):
+            close = get_close_matches(bare, [name], cutoff=0.75 if name == "expected" else 0.85)
+            if close or re.fullmatch(_OTHER_NAMES[name], bare):
                 raise InputError(
                     f"{brief(key)} is no known key, and {name!r} is absent. Rename it to {name!r},"
                     f" or to {brief('my_' + key)} if it is a note of your own."
@@ -81,10 +81,7 @@ def layout(keys: tuple[str, ...], parameters: tuple[str, ...] | None) -> Layout:
     args += [key for key in others if get_close_matches(key.lower(), unseen, cutoff=0.7)]
     others = [key for key in others if key not in args]
     watched = ("expected", "args", *TOLERANCE_KEYS, "precision")
-    refuse_misspelt(
-        [key for key in others if not key.startswith("my_")],
-        [name for name in watched if name not in known],
-    )
+    refuse_misspelt(others, [name for name in watched if name not in known])
     notes = [(name, known[name]) for name in NOTE_KEYS if name in known]
     return Layout(known, args, notes + [(key, key) for key in others])
 
