@@ -60,7 +60,8 @@ class Choice(NamedTuple):
     def draw(self, rng: Random) -> Any:
         return rng.choice(self.options)
 
-    draw_binary = draw
+    def draw_binary(self, rng: Random) -> Any:
+        return self.draw(rng)
 
 
 class Point(NamedTuple):
@@ -125,7 +126,7 @@ class Ranges:
         if type(value) not in (int, float) or not (slot is None or isinstance(slot, Interval)):
             return
         if type(value) is int:
-            smaller = [n for n in (0, 1, 2, value // 2, value - 1) if 0 <= n < value]
+            smaller: list[float] = [n for n in (0, 1, 2, value // 2, value - 1) if 0 <= n < value]
         else:
             shorter = (0.0, 1.0, *(float(f"{value:.{digits}g}") for digits in (1, 2, 4)))
             smaller = [x for x in shorter if _length(x) < _length(value)]

@@ -59,7 +59,7 @@ class Reference:
 
     def arguments(self, args: Args, run: Run | None, arrays: bool) -> dict[str, Any]:
         """Make fresh arguments: Numbers of `run`, or plain floats if there is none."""
-        made = {}
+        made: dict[str, Any] = {}
         for name, value in {**self.defaults, **args}.items():
             kind = self.kinds[name]
             if name not in args and isinstance(value, float) and not is_short(value):
@@ -134,7 +134,7 @@ def plain(result: Any) -> Answer:
 def _argument(value: Any, name: str, kind: set[str], run: Run | None, top: bool = False) -> Any:
     if isinstance(value, dict):
         return {key: _argument(item, f"{name}[{key!r}]", kind, run) for key, item in value.items()}
-    if isinstance(value, list | tuple | range) or getattr(value, "shape", ()):
+    if isinstance(value, list | tuple | range) or getattr(value, "shape", None):
         items = enumerate(entries(value, name))
         return [_argument(item, f"{name}[{i}]", kind, run) for i, item in items]
     if isinstance(value, bool | np.bool_) and not kind & {"int", "float"}:
@@ -163,7 +163,9 @@ def _is_text(value: str, kind: set[str]) -> bool:
 
 def _float_literals(constants: tuple[Any, ...]) -> Iterator[float]:
     for constant in constants:
-        if isinstance(constant, CodeType | tuple):
-            yield from _float_literals(getattr(constant, "co_consts", constant))
+        if isinstance(constant, CodeType):
+            yield from _float_literals(constant.co_consts)
+        elif isinstance(constant, tuple):
+            yield from _float_literals(constant)
         elif isinstance(constant, float) and is_short(constant):
             yield abs(constant)

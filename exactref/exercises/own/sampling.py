@@ -25,21 +25,19 @@ from exactref.records import Answer, Args
 RANDOM = range(1, 41)
 MAGNIFIED = range(41, 64)
 LANES = MAGNIFIED.stop
+_ROWS = 509
 _RERUN_OPERATIONS = 400_000  # Lanes that branch apart need a call each. This much is spent on it.
 
 
-def _kick_table(rows: int = 509) -> Any:
-    """How many floats each lane moves, toward the true result and beyond."""
-    draw = Random(0).random
-    magnified = (-8, -5, -2, 0, 3, 6, 8)
-    coins = np.array([draw() for _ in range(rows * LANES)]).reshape(rows, LANES)
-    table = (coins < 0.5).astype(int)
-    table[:, MAGNIFIED] = np.take(magnified, (coins[:, MAGNIFIED] * len(magnified)).astype(int))
-    table[:, 0] = 0
+def _kick_table(lanes: range, kicks: tuple[int, ...]) -> Any:
+    """Say by how many floats each of `lanes` moves, toward the true result and beyond."""
+    table = np.zeros((_ROWS, LANES), np.float32)  # Narrow, so that it widens no run.
+    table[:, lanes] = np.reshape(Random(0).choices(kicks, k=_ROWS * len(lanes)), (_ROWS, -1))
     return table
 
 
-_KICKS = {precision: list(_kick_table().astype(precision)) for precision in FORMATS}
+_RANDOM_KICKS = _kick_table(RANDOM, (0, 1))
+_MAGNIFIED_KICKS = _kick_table(MAGNIFIED, (-8, -5, -2, 0, 3, 6, 8))
 
 
 def sampled_answers(
@@ -72,7 +70,6 @@ class SampledRun(Run):
         super().__init__(budget)
         self.lanes = lanes
         self._dtype = np.dtype(precision)
-        self._kicks = _KICKS[precision]
         self._splitter = self._filled(2.0 ** ((FORMATS[precision].bits + 1) // 2) + 1)
         self._far = self._filled(2.0**100)
 
@@ -128,11 +125,17 @@ class SampledRun(Run):
         """Round anew, given `error`: the true result less `nearest`."""
         self.count()
         step = np.nextafter(nearest, nearest + error * self._far) - nearest
-        step[~np.isfinite(step)] = 0
-        # The value picks the kicks, so that a repeated operation repeats its result, as floats do.
+        lost = ~np.isfinite(step)
+        if np.count_nonzero(lost):
+            step[lost] = 0
+            # In another order, an overflow may well end as inf - inf.
+            step[MAGNIFIED.start :][np.isinf(nearest[MAGNIFIED.start :])] = np.nan
+        # The value picks the random kicks, so that a repeated operation repeats its result, as it
+        # does in floats. Another order would break such a symmetry, and magnified kicks do too.
         size = abs(nearest.item(0))
-        row = hash(size) % len(self._kicks) if size < math.inf else 0
-        return Number(self, nearest + step * self._kicks[row])
+        row = hash(size) % _ROWS if size < math.inf else 0
+        kicks = _RANDOM_KICKS[row] + _MAGNIFIED_KICKS[self.operations % _ROWS]
+        return Number(self, nearest + step * kicks)
 
     def _from_library(self, nearest: Any, exact: Any) -> Number:
         """Libraries' exp, log and pow may be off by a float, either way."""

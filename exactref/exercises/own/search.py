@@ -82,7 +82,7 @@ class Search:
         return found
 
     def _specials(self, ordinary: list[Tried]) -> None:
-        """Put one value at a time at an end of its range, or at zero, so that none hides another."""
+        """Put one value at an end of its range, or at zero. Two at once could hide each other."""
         limit = self.spent + _POOL_OPERATIONS
         for round_ in range(8):
             for index, slot in enumerate(self.ranges.slots):
