@@ -26,6 +26,7 @@ class Exercise:
     parameters: tuple[str, ...]
     optional_parameters: tuple[str, ...] = ()  # Those that a case may leave out.
     array_parameters: tuple[str, ...] = ()  # Those that may come as a list or as a NumPy array.
+    arrays_only: bool = False  # They come as arrays alone: never call a solution with lists.
     returns_array: bool = False  # A solution must return a float array, not a list.
     statement: str  # The task, for a learner, as plain text.
     golden_file: Path | None = None  # Ready cases for an audit that is given none.
@@ -53,7 +54,8 @@ class Exercise:
         self.reference = reference
         self.parameters = tuple(function.kinds)
         self.optional_parameters = tuple(function.defaults)
-        self.array_parameters = tuple(n for n, kind in function.kinds.items() if "array" in kind)
+        self.array_parameters = function.array_parameters()
+        self.arrays_only = True  # A solution may rely on whatever the reference relies on.
         self.returns_array = function.returns_array
         self.statement = function.statement
         self.mistakes = as_mistakes(function, mistakes)
@@ -65,7 +67,10 @@ class Exercise:
 
         Raises an ExactrefError, located at `case_place(case)`, for the first invalid case.
         """
-        return [self._judge.assess(case, settings) for case in cases]
+        results = [self._judge.assess(case, settings) for case in cases]
+        # Only a run shows that a reference treats an unannotated list as an array.
+        self.array_parameters = self._judge.reference.array_parameters()
+        return results
 
     def exact_answer(self, args: Args, reading: Reading = "written") -> Answer:
         """Run in exact numbers, with no float filter in the way."""

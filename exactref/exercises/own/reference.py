@@ -54,8 +54,13 @@ class Reference:
         self.returns = kind_of(self.signature.return_annotation)
         self.returns_array = "array" in self.returns and not self.returns & {"list", "int"}
         self.statement = inspect.getdoc(function) or f"Write {self.name}({', '.join(self.kinds)})."
+        self._arrays: set[str] = set()
         code = getattr(inspect.unwrap(function), "__code__", None)
         self._literals = {0.0, math.inf, *_float_literals(code.co_consts if code else ())}
+
+    def array_parameters(self) -> tuple[str, ...]:
+        """Name those annotated as arrays, and those that runs so far have needed as arrays."""
+        return tuple(n for n, kind in self.kinds.items() if "array" in kind or n in self._arrays)
 
     def arguments(self, args: Args, run: Run | None, arrays: bool) -> dict[str, Any]:
         """Make fresh arguments: Numbers of `run`, or plain floats if there is none."""
@@ -93,9 +98,13 @@ class Reference:
         """Call the function on Numbers. Any failure is an ExactrefError that names the line."""
         try:
             floats = "float" in self.returns and "mixed" not in self.returns
-            return self._answer(self.call(args, run, arrays), run, floats)
+            answer = self._answer(self.call(args, run, arrays), run, floats)
         except (Exception, Stop, SystemExit) as error:
             raise explained(error) from error
+        if arrays:
+            made = self.arguments(args, None, arrays)
+            self._arrays |= {name for name in args if isinstance(made[name], np.ndarray)}
+        return answer
 
     def _answer(self, result: Any, run: Run, floats: bool) -> Answer:
         if isinstance(result, np.ndarray | np.generic):

@@ -1,0 +1,63 @@
+"""Users' own exercises: the race as a plain function, beside the same function on `Fraction`.
+
+Also gives its verdicts on the hard cases, to show what sampling misses.
+"""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+
+from exactref.exercises.own import load_exercise
+from exactref.records import Case, Settings
+
+TESTS = Path(__file__).parent.parent / "tests"
+TARGET = 20
+ORDINARY = {
+    "M": [[3, 1.2], [1.2, 0.8]],
+    "start": [-4.2, 1.6],
+    "lr": 0.037,
+    "beta": 0.85,
+    "tol": 1e-6,
+}
+
+
+def best_seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def fractions(value: object) -> object:
+    return [fractions(item) for item in value] if isinstance(value, list) else Fraction(str(value))
+
+
+def main() -> None:
+    race = load_exercise(f"{TESTS / 'own/plain_race.py'}:race_to_settle")
+    plain = {name: fractions(value) for name, value in ORDINARY.items()}
+    assert race.exact_answer(ORDINARY) == race.reference(**plain)
+    peer = best_seconds(lambda: race.reference(**plain), 3)
+    ours = best_seconds(lambda: race.exact_answer(ORDINARY), 10)
+    judged = best_seconds(lambda: race.assess([Case("", ORDINARY)], Settings()), 3)
+    print(f"on Fraction       {peer * 1e3:7.0f} ms")
+    print(f"exact answer      {ours * 1e3:7.0f} ms  {peer / ours:.0f}x faster (target {TARGET}x)")
+    print(f"with its verdict  {judged * 1e3:7.0f} ms  {peer / judged:.1f}x faster")
+
+    cases = json.loads((TESTS / "data/race_to_settle.json").read_text())["cases"]
+    results = race.assess([Case(case["id"], case["args"]) for case in cases], Settings())
+    pairs = list(zip(cases, results, strict=True))
+    right = sum(case["expected"] == result.expected for case, result in pairs)
+    print(f"\nhard cases: {right} of {len(cases)} answers right")
+    for (truth, verdict), n in sorted(Counter((c["truth"], r.verdict) for c, r in pairs).items()):
+        print(f"  model-labelled {truth:8} judged {verdict:12} {n:3}")
+    missed = [r.id for c, r in pairs if (c["truth"], r.verdict) == ("fragile", "likely-safe")]
+    print(f"missed: {', '.join(missed) or 'none'}")
+
+
+if __name__ == "__main__":
+    main()
