@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from exactref.errors import InputError, located
 from exactref.progress import Progress, quiet
 from exactref.reports.document import Report
 
@@ -37,6 +38,13 @@ reading_option = click.option(
     show_default=True,
     help="Whether 0.1 means 1/10, or the double that stores it.",
 )
+near_option = click.option(
+    "--near",
+    type=click.FloatRange(min=0),
+    default=1e-6,
+    show_default=True,
+    help="Flag a case whose margin is under this.",
+)
 output_option = click.option(
     "-o", "--output", type=click.Path(dir_okay=False), help="Write here, not to stdout."
 )
@@ -45,6 +53,29 @@ output_option = click.option(
 def format_option(*formats: str) -> Callable[[Any], Any]:
     choice = click.Choice(formats or REPORT_FORMATS)
     return click.option("--format", "form", type=choice, default="text", show_default=True)
+
+
+def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
+    """Read NAME=VALUE words. A value that the shell split at a space is joined again."""
+    from exactref.files.json_text import parse_value
+
+    texts: dict[str, str] = {}
+    name = ""
+    for word in words:
+        if "=" in word:
+            name, _, text = word.partition("=")
+            if name in texts:
+                raise InputError(f"{name!r} is given twice. Keep one.")
+            texts[name] = text
+        elif name and texts[name].count("[") > texts[name].count("]"):
+            texts[name] += f" {word}"
+        else:
+            raise InputError(f"{word[:60]!r} is not NAME=VALUE, as in lr=0.1 or 'start=[1, 2]'.")
+    values = {}
+    for name, text in texts.items():
+        with located(name):
+            values[name] = parse_value(text)
+    return values
 
 
 @contextmanager

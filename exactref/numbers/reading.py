@@ -16,6 +16,7 @@ from exactref.numbers.rounding import nearest_float
 from exactref.numbers.text import brief
 
 Reading = Literal["written", "stored"]
+OTHER_READING: dict[Reading, Reading] = {"written": "stored", "stored": "written"}
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
 

@@ -69,10 +69,14 @@ class _Reduced(NamedTuple):
 
 def nearest_float(value: Fraction | int) -> float:
     """Round to the nearest double, ties to even. Beyond the float range that is ±inf."""
+    return nearest_ratio(value.numerator, value.denominator)
+
+
+def nearest_ratio(numerator: int, denominator: int) -> float:
     try:
-        return value.numerator / value.denominator
+        return numerator / denominator  # Python rounds a quotient of ints correctly.
     except OverflowError:
-        return math.inf if value.numerator > 0 else -math.inf
+        return math.inf if numerator > 0 else -math.inf
 
 
 def ball_float(ball: arb) -> float | None:
@@ -95,6 +99,4 @@ def _end_float(point: arb) -> float:
     # An exponent can have dozens of digits; past the float range only its side matters.
     size = mantissa.bit_length()
     exponent = max(-1100 - size, min(exponent, 1100 - size))
-    if exponent >= 0:
-        return nearest_float(mantissa << exponent)
-    return nearest_float(_Reduced(mantissa, 1 << -exponent))  # type: ignore[arg-type]
+    return nearest_ratio(mantissa << max(exponent, 0), 1 << max(-exponent, 0))

@@ -1,0 +1,169 @@
+"""`check`: the exact answer and the verdict for each of many cases."""
+
+import os
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from exactref.answers import agrees, same_shape
+from exactref.errors import InputError, located
+from exactref.exercises.base import Exercise
+from exactref.exercises.lookup import (
+    ExerciseSpec,
+    built_in_parameters,
+    exercise_for,
+    find_exercise,
+)
+from exactref.files.cases import CaseFile, cases_in, read_cases
+from exactref.numbers.reading import OTHER_READING, Reading, as_received, as_written
+from exactref.numbers.rounding import FORMATS, Precision
+from exactref.numbers.text import brief
+from exactref.progress import Progress, quiet
+from exactref.records import (
+    FAIR,
+    UNCLAIMED,
+    Answer,
+    Case,
+    CaseResult,
+    Settings,
+    case_place,
+)
+
+LARGEST_PORTION = 2048  # Cases between two reports of progress.
+
+
+class CheckedFile(NamedTuple):
+    exercise: Exercise
+    file: CaseFile
+    results: list[CaseResult]
+    settings: Settings
+    path: str = ""
+
+
+def check(
+    exercise: ExerciseSpec,
+    cases: Iterable[Mapping[str, Any] | Case],
+    *,
+    precision: Precision = "float64",
+    reading: Reading = "written",
+    near: float = 1e-6,
+    progress: Progress = quiet,
+) -> list[CaseResult]:
+    """Judge each case: a mapping of arguments, or a whole case as a case file spells it.
+
+    >>> args = {"M": [[5, 2], [2, 2]], "start": [-1, 2], "lr": 0.5, "beta": 0.5, "tol": 0.001}
+    >>> [result] = check("race_to_settle", [args])
+    >>> result.expected, result.verdict, result.fragility.cause
+    ([1, 11], 'fragile', 'unstable mode')
+    """
+    found, settings = find_exercise(exercise), _settings(precision, reading, near)
+    if isinstance(cases, str | Mapping | os.PathLike):
+        raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
+    names = set(found.parameters)
+    prepared = [
+        Case(f"case-{number}", case)
+        if type(case) is dict and case.keys() == names
+        else _prepare(found, case, number)
+        for number, case in enumerate(cases, 1)
+    ]
+    results: list[CaseResult] = []
+    portion = min(max(len(prepared) // 20, 64), LARGEST_PORTION)
+    for first in range(0, len(prepared), portion):
+        results += found.assess(prepared[first : first + portion], settings)
+        progress(len(results), len(prepared))
+    return results
+
+
+def check_file(
+    path: str | os.PathLike[str],
+    exercise: ExerciseSpec | None = None,
+    *,
+    precision: Precision | None = None,
+    reading: Reading = "written",
+    near: float = 1e-6,
+    progress: Progress = quiet,
+) -> CheckedFile:
+    """Judge every case of a file, by default for the exercise and precision that it names."""
+    asked = None if exercise is None else find_exercise(exercise)
+    file = read_cases(path, asked.parameters if asked else built_in_parameters)
+    with located(path):
+        found = exercise_for(file, asked)
+        if not file.cases:
+            raise InputError("the file holds no cases. Add one.")
+        if not (asked or file.exercise):  # Only now can arguments be told from other fields.
+            file = read_cases(path, found.parameters)
+        settings = _settings(precision or file.header.get("precision", "float64"), reading, near)
+        results = check(found, file.cases, progress=progress, **settings._asdict())
+    return CheckedFile(found, file, results, settings, os.fspath(path))
+
+
+def claim_is_wrong(result: CaseResult) -> bool:
+    """Tell whether the case claims an answer, and not the exact one."""
+    claimed = result.case.claimed
+    if claimed is UNCLAIMED:
+        return False
+    return not agrees(result.expected, _like(result.expected, claimed), result.tolerance)
+
+
+def is_finding(result: CaseResult) -> bool:
+    return result.verdict not in FAIR or claim_is_wrong(result)
+
+
+def _like(expected: Answer, claimed: Answer) -> Answer:
+    """Respell a claim in the types of the answer: in a file, 3.0 and "3" are the count 3."""
+    if isinstance(expected, list | tuple):
+        claimed = claimed.tolist() if hasattr(claimed, "tolist") else claimed
+        return list(map(_like, expected, claimed)) if same_shape(expected, claimed) else claimed
+    if type(claimed) is type(expected) or type(expected) not in (int, float):
+        return claimed
+    try:
+        number = as_received(claimed)
+        whole = type(expected) is int and type(number) is float and as_written(claimed) == expected
+    except InputError:
+        return claimed
+    return expected if whole else number
+
+
+def _settings(precision: Precision, reading: Reading, near: float) -> Settings:
+    for name, value, choices in (
+        ("precision", precision, FORMATS),
+        ("reading", reading, OTHER_READING),
+    ):
+        if value not in list(choices):
+            raise InputError(f"{name} is {brief(value)}, but must be {' or '.join(choices)}.")
+    if not near >= 0:
+        raise InputError(f"near is {brief(near)}, but must be 0 or more.")
+    return Settings(precision, reading, near)
+
+
+def _prepare(exercise: Exercise, case: Mapping[str, Any] | Case, number: int) -> Case:
+    if not isinstance(case, Case):
+        if not isinstance(case, Mapping):
+            raise InputError(f"case {number} is {brief(case)}, but must map names to values.")
+        with located(f"case {number}"):
+            (case,) = cases_in([{"id": f"case-{number}", **case}], exercise.parameters).cases
+    if case.args.keys() == set(exercise.parameters):
+        return case
+    with located(case_place(case)):
+        return case._replace(args=match_parameters(exercise, case.args))
+
+
+def match_parameters(exercise: Exercise, args: Mapping[str, Any]) -> dict[str, Any]:
+    """Spell the names as the exercise does, whatever their letter case."""
+    spelling = {name.lower(): name for name in exercise.parameters}
+    wanted = ", ".join(exercise.parameters)
+    matched = {}
+    for key, value in args.items():
+        folded = str(key).strip().lower()
+        name = key if key in exercise.parameters else spelling.get(folded)
+        if name is None:
+            close = get_close_matches(folded, spelling, 1)
+            fix = f"Did you mean {spelling[close[0]]}?" if close else f"It takes {wanted}."
+            raise InputError(f"{exercise.name} has no parameter {brief(key)}. {fix}")
+        if name in matched:
+            raise InputError(f"{name} is given twice. Keep one.")
+        matched[name] = value
+    for name in exercise.parameters:
+        if name not in matched and name not in exercise.optional_parameters:
+            raise InputError(f"{name} is missing. {exercise.name} takes {wanted}.")
+    return {name: matched[name] for name in exercise.parameters if name in matched}

@@ -1,0 +1,46 @@
+"""`exactref run`."""
+
+import click
+
+from exactref.cli import options
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import Precision
+
+
+@click.command()
+@click.argument("exercise", shell_complete=options.complete_exercise)
+@click.argument("assignments", metavar="NAME=VALUE...", nargs=-1)
+@options.precision_option
+@options.reading_option
+@options.near_option
+@options.format_option("text", "json", "markdown")
+def run(
+    exercise: str,
+    assignments: tuple[str, ...],
+    precision: Precision | None,
+    reading: Reading,
+    near: float,
+    form: str,
+) -> None:
+    """Give the exact answer and the verdict for one case.
+
+    EXERCISE is a built-in name, file.py:name or module:name. Exits with 1 if the case is
+    fragile or unproven.
+
+    \b
+    Examples:
+      exactref run race_to_settle 'M=[[1,0],[0,1]]' 'start=[3,-1]' lr=0.45 beta=0.8 tol=0.001
+      exactref run momentum_descent 'curvature=[1]' 'w0=[1]' lr=1/10 beta=0.9 steps=2
+    """
+    from exactref.checking import check, is_finding, match_parameters
+    from exactref.exercises.lookup import find_exercise
+    from exactref.records import Case, Settings
+    from exactref.reports.cases import run_report
+
+    found, settings = find_exercise(exercise), Settings(precision or "float64", reading, near)
+    args = match_parameters(found, options.parse_assignments(assignments))
+    (result,) = check(found, [Case("run", args)], **settings._asdict())
+    if result.floats is None:
+        result = result._replace(floats=found.float_answers(args, settings.precision))
+    options.show(run_report(found.name, result, settings), form)
+    raise SystemExit(int(is_finding(result)))

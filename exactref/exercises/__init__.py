@@ -1,0 +1,1 @@
+"""The problems: two built in, which share the mathematics in `momentum`, and users' own."""

@@ -1,0 +1,123 @@
+"""momentum_descent: the weights after so many updates of PyTorch's SGD with momentum."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from exactref.errors import located
+from exactref.exercises.base import Exercise
+from exactref.exercises.descent import reference, verdicts
+from exactref.exercises.descent.floats import float_path, float_weights
+from exactref.exercises.descent.inputs import read_inputs
+from exactref.exercises.descent.weights import BOUND_BITS, drift_upper, exact_weight
+from exactref.exercises.momentum.nearby import simpler_numbers
+from exactref.exercises.momentum.study import Sample, Study
+from exactref.exercises.momentum.trajectory import Trajectory
+from exactref.numbers.reading import Reading, as_received
+from exactref.numbers.rounding import FORMATS, Precision, nearest_float, working_precision
+from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Settings, case_place
+
+STATEMENT = """\
+Write momentum_descent(curvature, w0, lr, beta, steps), which returns the weights after `steps`
+updates as a 1-D float array.
+
+curvature and w0 are lists or 1-D arrays of one length, lr > 0, 0 <= beta < 1, and steps is a
+whole number, 0 or more. The loss is L = 0.5 * sum(c * w^2), with gradient g = c * w.
+
+One update is v <- beta*v + g, then w <- w - lr*v, with v = 0 at first.
+"""
+
+
+def momentum_descent(
+    curvature: Any, w0: Any, lr: Any, beta: Any, steps: Any, *, reading: Reading = "written"
+) -> NDArray[np.float64]:
+    """Give the exact weights, each rounded once. One beyond the float range is ±inf.
+
+    >>> momentum_descent([1.0], [1.0], 0.1, 0.9, 2)
+    array([0.72])
+    """
+    args = {"curvature": curvature, "w0": w0, "lr": lr, "beta": beta, "steps": steps}
+    return np.array(verdicts.weights(read_inputs(args, reading)), float)
+
+
+def descent_trajectory(
+    curvature: Any, w0: Any, lr: Any, beta: Any, *, reading: Reading = "written"
+) -> Trajectory:
+    """Give the run, for its exact weights and loss at any step."""
+    args = {"curvature": curvature, "w0": w0, "lr": lr, "beta": beta, "steps": 0}
+    return Trajectory(list(read_inputs(args, reading).blocks()))
+
+
+class Descent(Exercise):
+    name = "momentum_descent"
+    parameters = ("curvature", "w0", "lr", "beta", "steps")
+    array_parameters = ("curvature", "w0")
+    returns_array = True
+    statement = STATEMENT
+    golden_file = Path(__file__).with_name("golden.json")
+
+    def __init__(self) -> None:
+        self.reference = reference.momentum_descent
+
+    def assess(self, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
+        results = []
+        for case in cases:
+            with located(case_place(case)):
+                results.append(verdicts.assess(case, settings))
+        return results
+
+    def exact_answer(self, args: Args, reading: Reading = "written") -> Answer:
+        inputs = read_inputs(args, reading)
+        return [exact_weight(block, inputs.steps) for block in inputs.blocks()]
+
+    def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
+        return float_weights(read_inputs(args), precision)
+
+    def simpler(self, args: Args) -> Iterator[Args]:
+        args = as_received(dict(args))
+        c, w, steps = args["curvature"], args["w0"], int(args["steps"])
+        half = len(w) // 2
+        for part in (slice(half), slice(half, None)) if half else ():
+            yield {**args, "curvature": c[part], "w0": w[part]}
+        fewer = sorted({1, 2, 3, steps // 10, steps // 2, steps * 9 // 10})
+        yield from ({**args, "steps": new} for new in fewer if 0 < new < steps)
+        for name, values in (("curvature", c), ("w0", w)):
+            for i, value in enumerate(values[:3]):
+                for new in simpler_numbers(value, 1):
+                    yield {**args, name: [*values[:i], new, *values[i + 1 :]]}
+        for name, plainest in (("lr", [0.1]), ("beta", [0, 0.5])):
+            yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
+
+    def evidence(self, result: CaseResult, got: Answer) -> list[str]:
+        return []  # The weights and their tolerance say it all.
+
+    def study(self, args: Args, settings: Settings) -> Study:
+        written, inputs = read_inputs(args), read_inputs(args, settings.reading)
+        run, form = Trajectory(list(inputs.blocks())), FORMATS[settings.precision]
+        curvature = np.array([nearest_float(c) for c in inputs.curvature])
+
+        @np.errstate(all="ignore")
+        def sample(name: str, steps: Sequence[int]) -> list[Sample]:
+            bits = BOUND_BITS + 2 * len(steps) * max(steps, default=0).bit_length()
+            with working_precision(min(bits, 4096)):
+                bands = [arb(0)] * len(steps)
+                for block in written.blocks():
+                    for i, (w,) in enumerate(block.weights(steps, exact=False)):
+                        error = drift_upper(block, steps[i], form)[0]
+                        ends = [(abs(w) - error).lower().max(0), (abs(w) + error).upper()]
+                        bands[i] += arb.union(*(block.loss([end]) for end in ends))
+                path = float_path(written, form.name, steps)
+                floats = [None] * len(steps) if path is None else (path**2 @ curvature / 2).tolist()
+                losses = run.enclose_losses(steps, min(bits, 4096))
+                return [
+                    Sample(t, arb(loss), band.lower(), band.upper(), seen)
+                    for t, loss, band, seen in zip(steps, losses, bands, floats, strict=True)
+                ]
+
+        return Study({"momentum": run}, inputs.steps, None, sample)

@@ -1,0 +1,106 @@
+"""Proving that every faithful run ends within a case's tolerance, or showing one that does not."""
+
+import math
+from contextlib import suppress
+from decimal import ROUND_CEILING, Context
+
+from exactref.answers import agrees, rounded
+from exactref.errors import InputError
+from exactref.exercises.descent.floats import float_weights
+from exactref.exercises.descent.inputs import Inputs, read_inputs
+from exactref.exercises.descent.weights import error_upper, is_never_rounded, rounded_weight
+from exactref.exercises.momentum.nearby import short_neighbours
+from exactref.numbers.reading import OTHER_READING, as_written
+from exactref.numbers.rounding import FORMATS, Format
+from exactref.records import Args, Case, CaseResult, Fragility, Settings, Tolerance
+
+DEFAULT_TOLERANCE = {"float64": Tolerance(1e-9, 1e-12), "float32": Tolerance(1e-3, 1e-4)}
+COMPARISON_SLACK = 1 + 2.0**-20  # A grader evaluates the tolerance in floats too.
+
+
+def weights(inputs: Inputs) -> list[float]:
+    return [rounded_weight(block, inputs.steps) for block in inputs.blocks()]
+
+
+def assess(case: Case, settings: Settings) -> CaseResult:
+    form, inputs = FORMATS[settings.precision], read_inputs(case.args)
+    tolerance = case.tolerance or DEFAULT_TOLERANCE[form.name]
+    written = expected = weights(inputs)
+    if settings.reading != "written":
+        expected = weights(read_inputs(case.args, settings.reading))
+    expected = rounded(expected, tolerance)
+    errors = _errors(inputs, form, written, expected, tolerance)
+    result = CaseResult(case, expected, "safe", proved=errors, tolerance=tolerance)
+    if _all_allowed(errors, expected, tolerance):
+        return result
+
+    floats, other = float_weights(inputs, form.name), OTHER_READING[settings.reading]
+    with suppress(InputError):  # No double stores some numbers.
+        floats[f"the {other} reading"] = weights(read_inputs(case.args, other))
+    for witness, answer in floats.items():
+        for index, (want, have) in enumerate(zip(expected, answer, strict=True)):
+            if not agrees(want, have, tolerance):
+                cause, why = _cause(inputs, index, want, have, witness, result, form)
+                fragility = Fragility(witness, answer, cause, why, _fix(inputs, result, form))
+                return result._replace(verdict="fragile", fragility=fragility, floats=floats)
+    return result._replace(verdict="unproven", floats=floats)
+
+
+def _errors(
+    inputs: Inputs, form: Format, written: list[float], expected: list[float], tolerance: Tolerance
+) -> list[float]:
+    errors = []
+    for block, weight, target in zip(inputs.blocks(), written, expected, strict=True):
+        error = error_upper(block, inputs.steps, form, weight, target)
+        if not _all_allowed([error], [target], tolerance) and weight == target:
+            error = 0.0 if is_never_rounded(block, inputs.steps, form) else error
+        errors.append(error)
+    return errors
+
+
+def _all_allowed(errors: list[float], expected: list[float], tolerance: Tolerance) -> bool:
+    return all(
+        error < math.inf and error * COMPARISON_SLACK <= tolerance.allowed(weight)
+        for error, weight in zip(errors, expected, strict=True)
+    )
+
+
+def _cause(
+    inputs: Inputs, index: int, want: float, have: float, witness: str, of: CaseResult, form: Format
+) -> tuple[str, str]:
+    weight = f"weight {index}"
+    if not (math.isfinite(want) and math.isfinite(have)):
+        return "overflow", f"The run of {weight} overflows the float range."
+    if (
+        of.tolerance
+        and of.tolerance.decimals is not None
+        and abs(have - want) < 1.01 * of.tolerance.atol
+    ):
+        return "tie", f"It is a tie: {weight} lies on a rounding boundary."
+    if witness.endswith("reading"):
+        return "reading", f"The numbers as written and as stored give {weight} different values."
+    sizes = (want, inputs.lr, inputs.curvature[index], inputs.w0[index])
+    if any(0 < abs(size) < form.tiny * 2**form.bits for size in sizes):
+        return "underflow", f"Values underflow and lose their digits, which moves {weight}."
+    if abs(have - want) < 10 * form.unit * (inputs.steps + 1) * abs(want):
+        return "tolerance", f"The tolerance is tighter than ordinary rounding in {weight}."
+    return "cancellation", f"Cancellation leaves rounding noise in {weight} beyond the tolerance."
+
+
+def _fix(inputs: Inputs, result: CaseResult, form: Format) -> Args | None:
+    """Widen the tolerance if that leaves it meaningful; else move lr, or stop earlier."""
+    assert result.proved is not None and result.tolerance is not None
+    tolerance, worst = result.tolerance, max(result.proved)
+    if tolerance.decimals is None and worst < 1e-3 * max(map(abs, result.expected)):
+        return {"atol": float(Context(1, ROUND_CEILING).create_decimal(worst * 1.01))}
+    rates = [rate for rate in set(short_neighbours(inputs.lr)) if 0 < rate < math.inf]
+    nearest = sorted(rates, key=lambda rate: (abs(as_written(rate) - inputs.lr), rate))[:8]
+    changes: list[Args] = [{"lr": rate} for rate in nearest]
+    changes += [{"steps": inputs.steps // 10**n} for n in range(1, len(str(inputs.steps)) + 1)]
+    for change in changes:
+        changed = read_inputs({**result.case.args, **change})
+        written = weights(changed)
+        expected = rounded(written, tolerance)
+        if _all_allowed(_errors(changed, form, written, expected, tolerance), expected, tolerance):
+            return change
+    return None

@@ -1,0 +1,92 @@
+"""Faithful float implementations of one update. They serve as witnesses, never as proof.
+
+Each moves one weight w, whose gradient is h*x + k*y, and returns it with its memory: a velocity,
+or the weight before. They run on floats, NumPy scalars and arrays alike.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactref.numbers.rounding import Precision, nearest_ratio
+
+Float = Any
+Update = Callable[..., tuple[Float, Float]]
+
+FLOAT_TYPES: dict[Precision, Callable[[Any], Float]] = {"float64": float, "float32": np.float32}
+
+
+class Form(NamedTuple):
+    update: Update
+    remembers_weight: bool = False
+    own_term_first: bool = False  # x must be w itself.
+    fused: bool = False  # Slow, and for scalars only.
+
+    def first_memory(self, w: Float) -> Float:
+        return w if self.remembers_weight else type(w)(0) if np.isscalar(w) else np.zeros_like(w)
+
+
+def fma(a: Float, b: Float, c: Float) -> Float:
+    """Compute a*b + c without rounding the product."""
+    if not (math.isfinite(a) and math.isfinite(b)):
+        return a * b + c
+    if not math.isfinite(c):
+        return c
+    (p, q), (r, s), (t, u) = a.as_integer_ratio(), b.as_integer_ratio(), c.as_integer_ratio()
+    return type(c)(nearest_ratio(p * r * u + t * q * s, q * s * u))
+
+
+FORMS = {
+    "heavy ball": Form(
+        lambda lr, beta, w, v, h, x, k, y: (w + (v := beta * v - lr * (h * x + k * y)), v)
+    ),
+    "heavy ball, lr folded in": Form(
+        lambda lr, beta, w, v, h, x, k, y: (w + (v := beta * v - lr * h * x - lr * k * y), v)
+    ),
+    "heavy ball, weights scaled first": Form(
+        lambda lr, beta, w, v, h, x, k, y: (w + (v := beta * v - lr * y * k - lr * x * h), v)
+    ),
+    "PyTorch velocity": Form(
+        lambda lr, beta, w, v, h, x, k, y: (w - lr * (v := beta * v + (h * x + k * y)), v)
+    ),
+    "step matrix": Form(
+        lambda lr, beta, w, v, h, x, k, y: (
+            (1 - lr * h) * x - lr * k * y + beta * v,
+            -lr * h * x - lr * k * y + beta * v,
+        ),
+        own_term_first=True,
+    ),
+    "two-step": Form(
+        lambda lr, beta, w, old, h, x, k, y: (
+            (1 + beta) * w - beta * old - lr * (h * x + k * y),
+            w,
+        ),
+        remembers_weight=True,
+    ),
+    "two-step by difference": Form(
+        lambda lr, beta, w, old, h, x, k, y: (w - lr * (h * x + k * y) + beta * (w - old), w),
+        remembers_weight=True,
+    ),
+    "two-step, term by term": Form(
+        lambda lr, beta, w, old, h, x, k, y: (
+            w - lr * h * x - lr * k * y + beta * w - beta * old,
+            w,
+        ),
+        remembers_weight=True,
+    ),
+    "two-step matrix": Form(
+        lambda lr, beta, w, old, h, x, k, y: ((1 + beta - lr * h) * x - lr * k * y - beta * old, w),
+        remembers_weight=True,
+        own_term_first=True,
+    ),
+    "heavy ball with FMA": Form(
+        lambda lr, beta, w, v, h, x, k, y: (w + (v := fma(-lr, fma(h, x, k * y), beta * v)), v),
+        fused=True,
+    ),
+    "PyTorch velocity with FMA": Form(
+        lambda lr, beta, w, v, h, x, k, y: (fma(-lr, v := beta * v + fma(k, y, h * x), w), v),
+        fused=True,
+    ),
+}

@@ -1,0 +1,129 @@
+"""Reports on cases: what `run` and `check` show."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from exactref.answers import leaves
+from exactref.checking import CheckedFile, claim_is_wrong, is_finding
+from exactref.files.json_text import json_text
+from exactref.records import FAIR, UNCLAIMED, Answer, CaseResult, Settings
+from exactref.reports.document import Item, Report, Table
+
+LONGEST_ANSWER = 12  # Entries shown; JSON reports have them all.
+
+
+def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
+    lines = [
+        f"exact answer: {answer_text(result.expected)}",
+        f"verdict: {result.verdict} in {settings.precision}",
+    ]
+    data = {"exercise": name, **_settings_data(settings), **_case_data(result)}
+    return Report(name, "\n".join(lines + case_details(result)), [], [], data)
+
+
+def check_report(checked: CheckedFile) -> Report:
+    results, settings = checked.results, checked.settings
+    counts = Counter[str](result.verdict for result in results)
+    counts["with a wrong claimed value"] = sum(map(claim_is_wrong, results))
+    counts["near"] = sum(result.near for result in results)
+    tally = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    rows = [
+        (r.id, answer_text(r.expected), r.verdict, _margin_text(r) + " near" * r.near)
+        for r in results
+    ]
+    data = {
+        "format": 1,
+        "exercise": checked.exercise.name,
+        **_settings_data(settings),
+        "cases": [_case_data(result) for result in results],
+    }
+    return Report(
+        f"{checked.exercise.name} in {settings.precision}",
+        f"{len(results):,} case{'s' * (len(results) != 1)}: {tally}",
+        [_item(result, checked.path or None) for result in results],
+        [Table("", ("id", "exact answer", "verdict", "margin"), rows)],
+        data,
+    )
+
+
+def _settings_data(settings: Settings) -> dict[str, Any]:
+    return {"precision": settings.precision, "reading": settings.reading}
+
+
+def case_details(result: CaseResult) -> list[str]:
+    """Describe a verdict, a line for each thing that is known."""
+    return list(_details(result))
+
+
+def answer_text(answer: Answer) -> str:
+    if isinstance(answer, list | tuple):
+        more = [f"... ({len(answer):,} in all)"] * (len(answer) > LONGEST_ANSWER)
+        return f"[{', '.join([*map(answer_text, answer[:LONGEST_ANSWER]), *more])}]"
+    return repr(answer) if answer is None or isinstance(answer, float) else json_text(answer)
+
+
+def _details(result: CaseResult) -> Iterator[str]:
+    if any(isinstance(leaf, float) and math.isinf(leaf) for leaf in leaves(result.expected)):
+        yield "inf stands for an exact value beyond the float range"
+    if fragility := result.fragility:
+        yield f"why: {fragility.why}"
+        yield f"witness: {answer_text(fragility.answer)} from {fragility.witness}"
+        if fragility.fix:
+            changes = (f"{name}={json_text(value)}" for name, value in fragility.fix.items())
+            yield f"safe with: {' '.join(changes)}"
+    if result.margin is not None:
+        place = ", ".join(f"{key} {value}" for key, value in (result.margin_at or {}).items())
+        yield f"margin: {_margin_text(result)}{' (near)' * result.near} at {place}"
+    if result.tolerance:
+        yield f"tolerance: rtol {result.tolerance.rtol:g}, atol {result.tolerance.atol:g}"
+    if result.proved is not None:
+        spans = [_proved_text(each) for each in result.proved[:LONGEST_ANSWER]]
+        yield f"proved for faithful floats: [{', '.join(spans)}]"
+    givers = defaultdict(list)
+    for name, answer in (result.floats or {}).items():
+        givers[answer_text(answer)].append(name)
+    for text, (first, *others) in givers.items():
+        yield f"floats: {text} from {first}" + f" and {len(others)} more" * bool(others)
+
+
+def _proved_text(proved: Any) -> str:
+    if isinstance(proved, float):
+        # Two digits, rounded up so that it stays a bound.
+        return f"±{proved * 1.06:.1e}" if 0 < proved < math.inf else f"±{proved:g}"
+    first, last = proved
+    return str(first) if first == last else f"{first} to {last}"
+
+
+def _margin_text(result: CaseResult) -> str:
+    return "" if result.margin is None else f"{result.margin:.3g}"
+
+
+def _item(result: CaseResult, path: str | None) -> Item:
+    if not is_finding(result):
+        return Item(result.id, "passed", result.verdict, file=path)
+    headline = f"{result.verdict}, exact answer {answer_text(result.expected)}"
+    if claim_is_wrong(result):
+        headline = f"wrong claimed value {answer_text(result.claimed)}; {headline}"
+    details = case_details(result) if result.verdict not in FAIR else ()
+    return Item(result.id, "failed", headline, details, file=path)
+
+
+def _case_data(result: CaseResult) -> dict[str, Any]:
+    claims = result.case.claimed is not UNCLAIMED
+    return {
+        "id": result.id,
+        "expected": result.expected,
+        "claimed": result.claimed,
+        "claim": ("wrong" if claim_is_wrong(result) else "right") if claims else None,
+        "verdict": result.verdict,
+        "margin": result.margin,
+        "margin_at": result.margin_at,
+        "near": result.near,
+        "proved": result.proved,
+        "rtol": result.tolerance and result.tolerance.rtol,
+        "atol": result.tolerance and result.tolerance.atol,
+        "fragility": result.fragility and result.fragility._asdict(),
+        "floats": result.floats,
+    }
