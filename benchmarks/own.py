@@ -27,9 +27,9 @@ ORDINARY = {
 def best_seconds(work: Callable[[], object], repeats: int) -> float:
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = time.perf_counter()
         work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 

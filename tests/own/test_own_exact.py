@@ -84,6 +84,14 @@ def test_a_tie_of_irrationals_is_reported_not_guessed():
         answer(lambda x: exactref.sqrt(x) * exactref.sqrt(x) < x, x=2)
 
 
+def test_irrationals_reached_the_same_way_tie():
+    def nearest(points):
+        distances = [abs(exactref.sqrt(x * x + y * y) - 3) / 7 for x, y in points]
+        return [d == min(distances) for d in distances], distances[0] - distances[1] < 0
+
+    assert answer(nearest, points=[[1, 2], [-2, 1], [1, 1]]) == [[True, True, False], False]
+
+
 def test_chaos_is_followed_past_the_reach_of_fractions():
     def logistic(x, steps: int):
         for _ in range(steps):

@@ -113,6 +113,11 @@ def test_a_float_in_one_branch_stops_the_search():
         exercise.construct(Random(0))
 
 
+def test_a_result_that_is_now_a_count_and_now_a_float_is_refused():
+    with pytest.raises(InputError, match="Write constants as floats"):
+        exactref.Exercise(lambda x: max(0, x), {"x": (-1, 1)}).construct(Random(0))
+
+
 def test_ranges_full_of_runaways_stop_the_search(monkeypatch):
     monkeypatch.setattr(exact, "MAX_OWN_OPERATIONS", 1000)
     with pytest.raises(BudgetError, match="The input was"):

@@ -115,6 +115,12 @@ def test_a_rounding_boundary_is_fragile():
     assert judge(lambda x: x * 3, grader, x=0.115).verdict == "fragile"
 
 
+@pytest.mark.parametrize(("function", "expected"), [(np.sign, 1.0), (math.floor, 10**17)])
+def test_whole_results_are_typed_and_judged_as_floats_give_them(function, expected):
+    result = judge(lambda x: function(x), x=1e17)
+    assert (repr(result.expected), result.verdict) == (repr(expected), "likely-safe")
+
+
 def test_overflow_is_fragile():
     result = judge(lambda x: x**2 / x, x=1e200)
     assert result.fragility[1:3] == ("raises OverflowError", "overflow")

@@ -6,13 +6,13 @@ higher precision also keeps fractions for longer, and they can.
 """
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from exactref.errors import BudgetError
 from exactref.exercises.own.guard import Line, clock, explained, users_frame
 from exactref.exercises.own.number import Number
 from exactref.exercises.own.reference import Reference
@@ -29,7 +29,10 @@ from exactref.numbers.rounding import (
 from exactref.records import Answer, Args
 
 # The bits of a ball, and the most bits of a fraction, in each attempt.
-_ATTEMPTS = (*((2**n, 2**n) for n in (8, 10, 12, 14)), (MAX_BALL_BITS, MAX_OWN_BITS))
+# The first suits a thousand steps, as a ball tends to lose about a bit in each.
+_ATTEMPTS = ((1536, 256), (2**12, 2**10), (2**14, 2**14), (MAX_BALL_BITS, MAX_OWN_BITS))
+_RECALL_FROM = 2**14  # Recalling slows a run, and few need it.
+_RECALL_BITS = 2**30  # The memory that it may take.
 _GAP_BITS = 24  # A margin is reported to three digits, so its sign alone is not enough.
 _FAR = 2**18  # Past this exponent a ball's midpoint is too long to write out.
 _ZERO = fmpq(0)
@@ -75,14 +78,14 @@ def exact_trace(reference: Reference, args: Args, reading: Reading = "written") 
 
 def _refine(reference: Reference, args: Args, reading: Reading, arrays: bool) -> Trace:
     for ball_bits, fraction_bits in _ATTEMPTS:
-        run = ExactRun(reading, fraction_bits)
+        run = (ExactRun if ball_bits < _RECALL_FROM else RecallingRun)(reading, fraction_bits)
         try:
             with working_precision(ball_bits):
                 answer = reference.answer(args, run, arrays)
             return Trace(answer, run.closest, run.sites, run.operations, arrays)
         except Undecided as error:
             undecided = error
-    raise BudgetError(
+    raise Undecided(
         f"{undecided} within the budget of {MAX_OWN_BITS:,} bits a fraction and "
         f"{MAX_BALL_BITS:,} a ball. It may be a tie of irrational numbers, or digits that grow "
         "without end; change the input."
@@ -154,6 +157,8 @@ class ExactRun(Run):
 
     def side(self, a: Any, b: Any) -> int:
         self.count()
+        if a is b and type(a) is arb:
+            return 0  # As where max(xs) meets itself.
         difference = a - b
         if type(difference) is arb and difference.rel_accuracy_bits() < _GAP_BITS:
             self._undecided("this comparison")
@@ -203,6 +208,36 @@ class ExactRun(Run):
 
     def _undecided(self, what: str) -> NoReturn:
         self.stop(Undecided(f"cannot decide {what}"))
+
+
+class RecallingRun(ExactRun):
+    """The same operation on the same values gives the very same ball, and so ties with itself.
+
+    That decides the ties of irrationals that inputs bring about, such as two equal distances.
+    """
+
+    def __init__(self, reading: Reading, fraction_bits: int) -> None:
+        super().__init__(reading, fraction_bits)
+        self._results: dict[tuple[Any, ...], tuple[Number, Any]] = {}
+
+    def apply(self, operation: Operation, a: Any, b: Any) -> Number:
+        if a is b and operation is operator.sub:
+            a = b = _ZERO
+        return self._recalled(super().apply(operation, a, b), operation, a, b)
+
+    def function(self, name: str, x: Any) -> Number:
+        return self._recalled(super().function(name, x), name, x)
+
+    def signed(self, change: Callable[[Any], Any], x: Number) -> Number:
+        return self._recalled(super().signed(change, x), change, x.value)
+
+    def _recalled(self, result: Number, how: object, *values: Any) -> Number:
+        if type(result.value) is fmpq:
+            return result
+        key = (how, *((v.p, v.q) if type(v) is fmpq else id(v) for v in values))
+        if len(self._results) * ctx.prec < _RECALL_BITS:
+            self._results.setdefault(key, (result, values))  # Kept alive, so no id is reused.
+        return self._results.get(key, (result,))[0]
 
 
 def _rational_root(x: Any, degree: int) -> Any:

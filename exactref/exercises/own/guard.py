@@ -19,8 +19,7 @@ from exactref.exercises.own.run import FaultyReference, Stop
 _LIBRARIES = {"exactref", "flint", "numpy", *sys.stdlib_module_names} - {"__main__"}
 _STDOUT_LOCK = threading.RLock()
 _NUMPY_FIX = (
-    " NumPy cannot do this with exact numbers: use exactref.array, zeros, sqrt, exp and log, "
-    "or write it out."
+    " Exact numbers cannot do this: use exactref.array, zeros, sqrt, exp and log, or write it out."
 )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import Any, NamedTuple
 
 from exactref.answers import agrees, leaves, rounded
@@ -57,13 +58,16 @@ class Judge:
     def assess(self, case: Case, settings: Settings) -> CaseResult:
         with located(case_place(case)):
             trace = exact_trace(self.reference, case.args, settings.reading)
-        tolerance = self._tolerance(case, trace.answer, settings.precision)
-        expected = rounded(trace.answer, tolerance)
+        runs = self._float_runs(case.args, trace, settings.precision)
+        real = next(runs)
+        answer = _typed_like(real[1], trace.answer)
+        tolerance = self._tolerance(case, answer, settings.precision)
+        expected = rounded(answer, tolerance)
         margin = _margin(trace.closest)
         verdict: Verdict = "likely-safe"
         fragility = None
         floats = {}
-        for name, got in self._evidence(case.args, trace, settings):
+        for name, got in chain([real, self._other_reading(case.args, settings.reading)], runs):
             failed = isinstance(got, Failed)
             differs = failed or not agrees(expected, rounded(got, tolerance), tolerance)
             witness = differs and name and (not failed or got.by_rounding)
@@ -106,21 +110,18 @@ class Judge:
         scale = max((size for size in sizes if 0 < size < math.inf), default=0.01)
         return Tolerance(rtol, float(f"{rtol * scale / 100:.0e}"))
 
-    def _evidence(self, args: Args, trace: Trace, settings: Settings) -> Iterator[tuple[str, Any]]:
-        """Give the answer of each other run. One with no name can cast doubt, but shows nothing."""
-        runs = self._float_runs(args, trace, settings.precision)
-        yield next(runs)
-        other: Reading = "stored" if settings.reading == "written" else "written"
+    def _other_reading(self, args: Args, reading: Reading) -> tuple[str, Any]:
+        other: Reading = "stored" if reading == "written" else "written"
         try:
             answer = self.exact_answer(args, other)
         except ExactrefError as error:
             answer = _failure(error)
-        yield f"the {other} reading", answer
-        yield from runs
+        return f"the {other} reading", answer
 
     def _float_runs(
         self, args: Args, trace: Trace, precision: Precision
     ) -> Iterator[tuple[str, Any]]:
+        """Give each run's name and answer. One with no name can cast doubt, but is no witness."""
         answered = 0
         for answers in sampled_answers(self.reference, args, trace, precision):
             if not answered:
@@ -141,6 +142,13 @@ class Judge:
                 return plain(self.reference.call(args, None, trace.arrays))
         except (Exception, Stop, SystemExit) as error:
             return _failure(error)
+
+
+def _typed_like(real: Any, exact: Answer) -> Answer:
+    """Make floats of the ints that are floats in a float run, such as those from np.sign."""
+    if isinstance(exact, list) and isinstance(real, list) and len(exact) == len(real):
+        return list(map(_typed_like, real, exact))
+    return real if type(exact) is int and type(real) is float and real == exact else exact
 
 
 def _failure(error: BaseException) -> Failed:

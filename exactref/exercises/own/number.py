@@ -28,6 +28,8 @@ def _arithmetic(operation: Operation, *, reflected: bool = False) -> Callable[[A
     def method(self: "Number", other: Any) -> Any:
         run = self.run
         if type(other) is not Number or other.run is not run:
+            if type(other) is np.ndarray:
+                return NotImplemented  # NumPy comes back with each entry.
             if not isinstance(other, _OPERANDS):
                 return _decline(other)
             if isinstance(other, float) and other in _INFINITIES:
@@ -58,7 +60,7 @@ def _comparison(relation: Operation) -> Callable[[Any, Any], Any]:
             if isinstance(other, float) and other in _INFINITIES:
                 return relation(0.0, float(other))
             other = lift(run, other)
-        return relation(0 if other is self else run.side(self.value, other.value), 0)
+        return relation(run.side(self.value, other.value), 0)
 
     return method
 
@@ -92,15 +94,15 @@ class Number:
         return hash(self.run.nearest(self.value))
 
     def __neg__(self) -> "Number":
-        return Number(self.run, -self.value)
+        return self.run.signed(operator.neg, self)
 
     def __abs__(self) -> "Number":
-        return Number(self.run, abs(self.value))
+        return self.run.signed(abs, self)
 
     def __pos__(self, *_: object) -> "Number":
         return self
 
-    conjugate = __copy__ = __deepcopy__ = __pos__
+    conjugate = item = __copy__ = __deepcopy__ = __pos__
     real = property(__pos__)
 
     # NumPy's functions of these names call them on object arrays.
@@ -138,7 +140,8 @@ class Number:
     def __floor__(self) -> int:
         whole = math.floor(self.run.estimate(self.value))
         # A step function hides two comparisons. Made openly, they are checked like any other.
-        return whole + (self >= whole + 1) - (self < whole)  # type: ignore[no-any-return]
+        # In floats, whole + 1 may round to whole.
+        return whole + int(self >= whole + 1 and self > whole) - int(self < whole)
 
     def __ceil__(self) -> int:
         return -math.floor(-self)

@@ -53,6 +53,10 @@ class Run:
         """Add, subtract, multiply or divide the values of two Numbers."""
         raise NotImplementedError
 
+    def signed(self, change: Callable[[Any], Any], x: "Number") -> "Number":
+        """Negate `x` or take its size, which never rounds."""
+        return type(x)(self, change(x.value))
+
     def function(self, name: str, x: Any) -> "Number":
         """Take the sqrt, exp or log of a value."""
         raise NotImplementedError

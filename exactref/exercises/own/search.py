@@ -13,7 +13,7 @@ from exactref.answers import agrees, leaves
 from exactref.errors import BudgetError, ExactrefError, InputError
 from exactref.exercises.own.exact import Site, Trace, exact_trace
 from exactref.exercises.own.ranges import Choice, Interval, Point, Ranges
-from exactref.exercises.own.run import FaultyReference
+from exactref.exercises.own.run import FaultyReference, Undecided
 from exactref.numbers.text import brief
 from exactref.records import Draft, Tolerance
 
@@ -21,6 +21,7 @@ from exactref.records import Draft, Tolerance
 _POOL_OPERATIONS = 100_000  # For each kind of draft; judging one costs some 15 exact runs.
 _SEARCH_OPERATIONS = 1_000_000
 _CALL_OPERATIONS = 100  # What a call costs before its first operation.
+_UNDECIDED_OPERATIONS = 20_000  # What it costs to fail at every precision.
 _RUNAWAYS = 3  # So many inputs over budget mean that the ranges, or the loop, need mending.
 _WIDTHS = {"close to": 1e-3, "very close to": 1e-6, "a hair from": 1e-10}
 _SIDES = {-1: "less", 0: "equal", 1: "greater"}
@@ -36,6 +37,7 @@ class Search:
     def __init__(self, ranges: Ranges, rng: Random) -> None:
         self.ranges, self.rng = ranges, rng
         self.drafts: dict[str, Draft] = {}
+        self.first_leaves: dict[tuple[int, ...], float] = {}
         self.spent = 0
         self.errors: list[ExactrefError] = []
 
@@ -64,18 +66,36 @@ class Search:
             trace = exact_trace(self.ranges.reference, args)
         except (InputError, BudgetError) as error:
             self.errors.append(type(error)(f"{error} The input was {brief(args)}."))
-            runaways = sum(isinstance(seen, BudgetError) for seen in self.errors)
+            if isinstance(error, Undecided):
+                self.spent += _UNDECIDED_OPERATIONS
+            runaways = sum(type(seen) is BudgetError for seen in self.errors)
             if isinstance(error, FaultyReference) or runaways >= _RUNAWAYS:
                 raise self.errors[-1] from None
             return None
         self.spent += trace.operations
+        self._check_types(trace.answer)
         return Tried(point, trace)
+
+    def _check_types(self, answer: Any, place: tuple[int, ...] = ()) -> None:
+        """Refuse the likes of max(0, x), whose 0 would be a count, and fail a right 0.0."""
+        if isinstance(answer, list):
+            for i, item in enumerate(answer):
+                self._check_types(item, (*place, i, len(answer)))
+        elif type(answer) in (int, float):
+            first = self.first_leaves.setdefault(place, answer)
+            if type(first) is not type(answer):
+                raise FaultyReference(
+                    f"{self.ranges.reference.name} returns {first!r} for one input and {answer!r} "
+                    "for another, but an int is a count, which no float may match. "
+                    "Write constants as floats, such as 0.0."
+                )
 
     def _sample(self, most: int, binary: bool) -> list[Tried]:
         found: list[Tried] = []
         limit = self.spent + _POOL_OPERATIONS
         for _ in range(20 * most):
-            if len(found) >= most or (self.spent > limit and len(found) >= most // 5):
+            enough = most // 5 if self.spent < 10 * limit else int(not binary)
+            if len(found) >= most or (self.spent > limit and len(found) >= enough):
                 break
             if tried := self._try(self.ranges.draw(self.rng, binary=binary)):
                 found.append(tried)
