@@ -1,8 +1,10 @@
 """Reading a case file from JSON, JSON Lines or CSV, and writing it as JSON."""
 
+import gc
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,6 +64,19 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return "".join(pieces)
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Cases hold no cycles, yet looking for some takes half the time of a large read."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@collector_paused()
 def parse_cases(text: str, suffix: str, parameters: Parameters = None) -> CaseFile:
     """Read the text of a case file whose name ends in `suffix`."""
     if callable(parameters):
@@ -72,6 +87,8 @@ def parse_cases(text: str, suffix: str, parameters: Parameters = None) -> CaseFi
     names = None if parameters is None else tuple(parameters)
     if not text or text.isspace():
         raise InputError("the file is empty. Add a case.")
+    if text.startswith("```"):
+        raise InputError("line 1 opens a Markdown code block. Remove the ``` lines.")
     if suffix.lower() not in (".json", ".jsonl") and not re.match(r"\s*[\[{]", text):
         return _case_file({}, table_rows(text, names), "line {}", names)
     if re.match(r"\s*{.*}[ \t]*\n\s*{", text):

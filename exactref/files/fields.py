@@ -125,13 +125,12 @@ def read_claim(value: Any) -> Answer:
 
 def _tolerance(fields: Mapping[str, Any]) -> Tolerance | None:
     rtol, atol, decimals = map(fields.get, TOLERANCE_KEYS)
-    if rtol is None and atol is None and decimals is None:
-        return None
-    return Tolerance(
-        _allowance(rtol, "rtol"),
-        _allowance(atol, "atol"),
-        None if decimals is None else read_whole(decimals, "round", MOST_DECIMALS),
-    )
+    if decimals is not None:
+        decimals = read_whole(decimals, "round", MOST_DECIMALS)
+    if rtol is None and atol is None:
+        # Half a unit of the last decimal admits just what rounds to the expected value.
+        return None if decimals is None else Tolerance(0.0, float(f"5e-{decimals + 1}"), decimals)
+    return Tolerance(_allowance(rtol, "rtol"), _allowance(atol, "atol"), decimals)
 
 
 def _allowance(value: Any, name: str) -> float:

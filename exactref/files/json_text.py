@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cache
@@ -44,8 +45,7 @@ def parse_json(text: str, first_line: int = 1) -> Any:
     >>> parse_json("[1, 1.0, 0.10, 0.10000000000000000001]")
     [1, 1.0, 0.1, Decimal('0.10000000000000000001')]
     """
-    if _depth_exceeds_limit(text):
-        raise InputError(f"brackets nest more than {MAX_NESTING} deep, the limit. Flatten them.")
+    _check_nesting(text)
     try:
         return _DECODER.decode(text)
     except simplejson.JSONDecodeError as error:
@@ -66,16 +66,14 @@ def parse_value(text: str) -> Any:
         return _whole(text) if text.lstrip("+-").isdigit() else _decimal(text)
     if not text.startswith(("[", "(", "{", '"', "'")):
         return _WORDS.get(text.lower(), text)
-    try:
+    _check_nesting(text.replace("(", "[").replace(")", "]"))
+    with suppress(InputError):
         return parse_json(text)
-    except InputError:
-        if _depth_exceeds_limit(text.replace("(", "[").replace(")", "]")):
-            raise
     try:
         return parse_json(re.sub(r",\s*]", "]", _TOKEN.sub(_as_json, text)))
     except InputError:
         raise InputError(
-            f"{brief(text)} is not a value. Close its brackets and put commas between entries."
+            f"{brief(text)} is not a value. Check its brackets, commas and keys."
         ) from None
 
 
@@ -130,13 +128,15 @@ _DECODER = simplejson.JSONDecoder(
 )
 
 
-def _depth_exceeds_limit(text: str) -> bool:
+def _check_nesting(text: str) -> None:
+    """Sum the brackets outside strings, before the decoder would recurse into them."""
     if text.count("[") + text.count("{") <= MAX_NESTING:
-        return False
+        return
     unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = unescaped.translate(_DEPTH_CHANGE, _NOT_STRUCTURE + b"\x01\xff").replace(b'""', b"")
     changes = np.frombuffer(re.sub(b'"[^"]*"?', b"", marks), np.int8)
-    return bool(changes.cumsum(dtype=np.int8).max(initial=0) > MAX_NESTING)
+    if changes.cumsum(dtype=np.int8).max(initial=0) > MAX_NESTING:
+        raise InputError(f"brackets nest more than {MAX_NESTING} deep, the limit. Flatten them.")
 
 
 def _as_json(match: re.Match[str]) -> str:

@@ -73,6 +73,7 @@ def test_every_form_gives_the_clean_cases(read, suffix, text, saved):
     [
         (".json", " \n", "empty"),
         (".json", "[]".encode("utf-16"), "UTF-8"),
+        (".csv", "```csv\nlr\n1\n```", "Markdown"),
         (".json", "3", "needs a list"),
         (".json", "[3]", r"cases\[0\]: found 3"),
         (".json", '{"format": 2, "cases": {}}', "format is 2.*upgrade"),
@@ -136,6 +137,10 @@ def test_null_is_a_claim_and_an_absent_value_is_none(read):
 def test_a_tolerance_for_the_whole_file_fills_in_for_its_cases(read):
     file = read('{"rtol": 0.5, "cases": [{"args": {}}, {"args": {}, "atol": "1/4"}]}')
     assert [case.tolerance for case in file.cases] == [Tolerance(0.5, 0), Tolerance(0.5, 0.25)]
+
+
+def test_rounding_alone_allows_half_a_unit(read):
+    assert read('[{"args": {}, "round": 4}]').cases[0].tolerance == Tolerance(0, 0.00005, 4)
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

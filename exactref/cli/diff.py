@@ -1,0 +1,30 @@
+"""`exactref diff`."""
+
+import sys
+
+import click
+
+from exactref import diffing
+from exactref.cli.options import format_option, output_option, show
+from exactref.reports.changes import diff_report
+
+
+@click.command()
+@click.argument("old", type=click.Path())
+@click.argument("new", type=click.Path())
+@format_option()
+@output_option
+def diff(old: str, new: str, form: str, output: str | None) -> None:
+    """Compare two case files, or two JSON audit reports, by meaning.
+
+    Order and spelling are no change. Exits with 1 if cases changed or a result got worse.
+
+    \b
+    Examples:
+      exactref diff old.json new.json
+      git show main:cases.json | exactref diff /dev/stdin cases.json
+      exactref diff before.json after.json --format markdown
+    """
+    found = diffing.diff(old, new)
+    show(diff_report(found, old, new), form, output)
+    sys.exit(0 if found.ok else 1)

@@ -1,0 +1,57 @@
+"""`exactref export`."""
+
+import click
+
+from exactref import exports
+from exactref.cli.options import exercise_option, precision_option, progress_bar
+from exactref.numbers.rounding import Precision
+
+
+@click.command()
+@click.argument("file", type=click.Path())
+@click.option("--to", required=True, type=click.Choice(exports.TARGETS))
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(),
+    help="A file, or a new folder for a package.",
+)
+@exercise_option
+@precision_option
+@click.option(
+    "--accepted",
+    type=click.Path(dir_okay=False),
+    help="A package's accepted solution.  [default: the reference]",
+)
+def export(
+    file: str,
+    to: str,
+    output: str,
+    exercise: str | None,
+    precision: Precision | None,
+    accepted: str | None,
+) -> None:
+    """Write a case file as tests that run without exactref.
+
+    Nothing is written if a claimed value is wrong or a case is unfair. The pytest file tests
+    solution.py, or the file named in the environment variable EXACTREF_SOLUTION.
+
+    \b
+    Examples:
+      exactref export cases.json --to pytest -o test_solution.py
+      exactref export cases.json --to deep-ml -o tests.json
+      exactref export cases.json --to problem-package -o race
+    """
+    with progress_bar("cases") as progress:
+        count = exports.export(
+            file,
+            to,
+            output,
+            exercise=exercise,
+            precision=precision,
+            accepted=accepted,
+            progress=progress,
+        )
+    # On stderr, since the output may be /dev/stdout.
+    click.echo(f"Exported {count:,} case{'s' * (count != 1)} to {output}.", err=True)

@@ -1,0 +1,38 @@
+"""What changed between two case files, or two audit reports, by meaning and not by spelling."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from exactref.diffing.audits import diff_audits
+from exactref.diffing.cases import diff_cases
+from exactref.diffing.changes import Diff
+from exactref.errors import InputError, located
+from exactref.exercises.lookup import built_in_parameters, exercise_for
+from exactref.files.audits import Outcome, audit_in
+from exactref.files.cases import CaseFile, collector_paused, parse_cases, read_text
+
+
+@collector_paused()
+def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> Diff:
+    """Compare two case files, or two reports of `audit --format json`. No code is run."""
+    before, after = _read(old), _read(new)
+    if isinstance(before, CaseFile) and isinstance(after, CaseFile):
+        return diff_cases(before, after, (old, new))
+    if isinstance(before, list) and isinstance(after, list):
+        return diff_audits(before, after)
+    cases, audit = (old, new) if isinstance(before, CaseFile) else (new, old)
+    raise InputError(f"{cases} is a case file and {audit} an audit report. Give two of one kind.")
+
+
+def _read(path: str | os.PathLike[str]) -> CaseFile | list[Outcome]:
+    with located(path):
+        text, suffix = read_text(path), Path(path).suffix
+        if (audit := audit_in(text)) is not None:
+            return audit
+        file = parse_cases(text, suffix, built_in_parameters)
+        if file.exercise is None:
+            with suppress(InputError):  # Any other exercise's fields all count as arguments.
+                parameters = exercise_for(file, None).parameters
+                return parse_cases(text, suffix, parameters)
+        return file

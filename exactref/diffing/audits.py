@@ -1,0 +1,63 @@
+"""Comparing two audit reports."""
+
+from collections.abc import Callable, Hashable
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from exactref.diffing.changes import Change, Diff, Edit, Kind, meaning, paired, same_answer
+from exactref.files.audits import SEVERITY, Outcome
+from exactref.records import UNCLAIMED
+
+
+def diff_audits(old: list[Outcome], new: list[Outcome]) -> Diff:
+    changes: list[Change] = []
+    compared = 0
+    # Two checkouts differ in their folders, and two versions of one solution in their names.
+    for before, after in paired(
+        old,
+        new,
+        lambda solution: (PurePosixPath(solution.name), solution.exercise),
+        lambda solution: solution.name,
+        _path_below_common_folder(old, new),
+        lambda solution: (solution.exercise,) if len(old) == len(new) == 1 else None,
+    ):
+        path = (after or before or old[0]).name
+        changes += _outcome_change(before, after, None, path)
+        if before and after:
+            compared += 1
+            for was, now in paired(before.cases, after.cases, lambda case: case.name):
+                if was and now:
+                    changes += _outcome_change(was, now, now.name, path)
+                elif (case := was or now) and case.verdict != "pass":
+                    changes += _outcome_change(was, now, case.name, path)
+    return Diff("audits", changes, compared)
+
+
+def _path_below_common_folder(*reports: list[Outcome]) -> Callable[[Outcome], Hashable]:
+    below: dict[str, tuple[str, ...]] = {}
+    for report in reports:
+        paths = {solution.name: PurePosixPath(solution.name).parts for solution in report}
+        levels = zip(*(parts[:-1] for parts in paths.values()), strict=False)
+        shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+        below |= {name: parts[shared:] for name, parts in paths.items()}
+    return lambda solution: (below[solution.name], solution.exercise)
+
+
+def _outcome_change(
+    old: Outcome | None, new: Outcome | None, case: str | None, path: str
+) -> list[Change]:
+    verdicts = Edit("verdict", *(side.verdict if side else UNCLAIMED for side in (old, new)))
+    if not (old and new):
+        return [Change("removed" if old else "added", case, [verdicts], path)]
+    edits = [verdicts] if old.verdict != new.verdict else []
+    facts = {
+        key: Edit(key, old.facts[key], new.facts[key]) for key in old.facts if key in new.facts
+    }
+    if "args" in facts and meaning(facts["args"].old) != meaning(facts["args"].new):
+        return [Change("changed", case, [*edits, facts["args"]], path)]  # Not the same test.
+    if {old.verdict, new.verdict} != {"pass"}:  # Within the tolerance, digits may come and go.
+        answers = (facts[key] for key in ("expected", "got") if key in facts)
+        edits += [edit for edit in answers if not same_answer(edit.old, edit.new)]
+    worse = SEVERITY[new.verdict] - SEVERITY[old.verdict]
+    kind: Kind = "regression" if worse > 0 else "fix" if worse < 0 else "changed"
+    return [Change(kind, case, edits, path)] if edits else []

@@ -1,0 +1,76 @@
+"""A case file as tests for other graders. They run without exactref."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from exactref.answers import rounded
+from exactref.checking import check_file, claim_is_wrong
+from exactref.errors import InputError, located
+from exactref.exercises.base import Exercise
+from exactref.exports.deep_ml import deep_ml_text
+from exactref.exports.package import check_folder, package_files
+from exactref.exports.source import Bundle, fair_test, fill
+from exactref.files.writing import write_folder, write_text
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import brief
+from exactref.progress import Progress, quiet
+from exactref.records import FAIR, CaseResult, case_place
+
+TARGETS = ("pytest", "deep-ml", "problem-package")
+
+
+def export(
+    file: str | os.PathLike[str],
+    to: str,
+    output: str | os.PathLike[str],
+    *,
+    exercise: str | Exercise | Callable[..., Any] | None = None,
+    precision: Precision | None = None,
+    accepted: str | os.PathLike[str] | None = None,
+    progress: Progress = quiet,
+) -> int:
+    """Check a case file, then write it to `output` in one of TARGETS. Return the number of cases.
+
+    Nothing is written if a claimed value is wrong or a case is unfair. `accepted` is a solution
+    file for a problem package, in place of the exercise's reference.
+    """
+    if to not in TARGETS:
+        raise InputError(f"to is {brief(to)}, but must be one of {', '.join(TARGETS)}.")
+    if Path(output).is_file() and Path(file).exists() and Path(output).samefile(file):
+        raise InputError(f"{output} is the case file itself. Choose another output.")
+    if to == "problem-package":
+        check_folder(Path(output))
+    elif accepted:
+        raise InputError(f"only a problem package takes an accepted solution, and not {to}.")
+    checked = check_file(file, exercise, precision=precision, progress=progress)
+    with located(file):
+        _refuse_unfit(checked.results)
+    tests = [fair_test(checked.exercise, result) for result in checked.results]
+    bundle = Bundle(checked.exercise, checked.settings.precision, tests)
+    if to == "problem-package":
+        write_folder(output, package_files(bundle, accepted))
+    elif to == "deep-ml":
+        write_text(output, deep_ml_text(bundle))
+    else:
+        write_text(output, fill("pytest.py", bundle=bundle, exercise=bundle.exercise))
+    return len(tests)
+
+
+def _refuse_unfit(results: Sequence[CaseResult]) -> None:
+    faults = [(result, fault) for result in results if (fault := _fault(result))]
+    if faults:
+        result, fault = faults[0]
+        more = f" ({len(faults) - 1:,} more cases are unfit too)" if faults[1:] else ""
+        raise InputError(
+            f"{case_place(result.case)} {fault}{more}. Nothing was exported."
+            " `exactref check` says what to change."
+        )
+
+
+def _fault(result: CaseResult) -> str | None:
+    if claim_is_wrong(result):
+        expected = rounded(result.expected, result.tolerance)
+        return f"claims {brief(result.claimed)}, but the answer is {brief(expected)}"
+    return None if result.verdict in FAIR else f"is {result.verdict}, so a right solution may fail"

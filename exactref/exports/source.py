@@ -1,0 +1,79 @@
+"""What the export formats share: the checked tests, and ways to write them as Python."""
+
+import inspect
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import jinja2
+
+from exactref.answers import rounded
+from exactref.exercises.base import Exercise
+from exactref.exports import portable
+from exactref.numbers.reading import as_received
+from exactref.numbers.rounding import Precision
+from exactref.records import Answer, CaseResult
+
+
+class FairTest(NamedTuple):
+    id: str
+    args: Mapping[str, Any]  # As a solution receives them, in the order of the parameters.
+    expected: Answer
+    tolerance: tuple[Any, ...]  # The arguments of `_passes` after `expected`.
+    sample: bool = False  # Learners may see it.
+
+
+class Bundle(NamedTuple):
+    exercise: Exercise
+    precision: Precision
+    tests: Sequence[FairTest]
+
+    @property
+    def bits(self) -> int:
+        return int(self.precision.removeprefix("float"))
+
+
+def fair_test(exercise: Exercise, result: CaseResult) -> FairTest:
+    args, tags = result.case.args, result.case.notes.get("tags")
+    return FairTest(
+        result.id,
+        {name: as_received(args[name]) for name in exercise.parameters if name in args},
+        rounded(result.expected, result.tolerance),
+        tuple(result.tolerance or ()),
+        sample="sample" in (tags if isinstance(tags, list) else [tags]),
+    )
+
+
+def literal(value: Any) -> str:
+    """Write data as a Python expression, in ASCII. Text in it can never become code."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(literal, value)) + "]"
+    if isinstance(value, float):
+        return repr(float(value)) if math.isfinite(value) else f"float('{value}')"
+    return ascii(value)
+
+
+@cache
+def helper(name: str) -> str:
+    """Give the source of a function in `portable`."""
+    return inspect.getsource(getattr(portable, name))
+
+
+def fill(template: str, **values: Any) -> str:
+    return _environment().get_template(f"{template}.jinja").render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("exactref.exports"),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    environment.filters["literal"] = literal
+    environment.globals["helper"] = helper
+    return environment

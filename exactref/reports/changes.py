@@ -1,0 +1,69 @@
+"""The report of `diff`."""
+
+from collections import Counter
+from typing import Any
+
+from exactref.diffing.changes import Change, Diff, Edit
+from exactref.files.json_text import json_text
+from exactref.records import UNCLAIMED
+from exactref.reports.document import Item, Report, Status
+
+LONGEST_VALUE = 200  # Characters. The JSON report holds every value whole.
+_PLURALS = {"regression": "regressions", "fix": "fixes"}
+
+
+def diff_report(found: Diff, old: str, new: str) -> Report:
+    counts = Counter(change.kind for change in found.changes)
+    tally = ", ".join(f"{n:,} {_PLURALS.get(k, k) if n > 1 else k}" for k, n in counts.items())
+    noun = ("case" if found.subject == "cases" else "solution") + "s" * (found.compared != 1)
+    summary = f"{tally or 'No change'}; {found.compared:,} {noun} in both."
+    items = [_item(found, change, new) for change in found.changes]
+    data = {
+        "format": 1,
+        "subject": found.subject,
+        "ok": found.ok,
+        "compared": found.compared,
+        "changes": [_change_data(change) for change in found.changes],
+    }
+    unchanged = [Item("diff", "passed", "no change")]
+    return Report(f"Changes from {old} to {new}", summary, items or unchanged, [], data)
+
+
+def _item(found: Diff, change: Change, new: str) -> Item:
+    status: Status = "failed" if found.is_finding(change) else "warning"
+    return Item(
+        name=change.id or change.solution or new,
+        status=status,
+        headline=change.kind,
+        details=[line for edit in change.edits for line in _edit_lines(edit)],
+        group=change.solution or "",
+        file=change.solution or new,
+    )
+
+
+def _edit_lines(edit: Edit) -> list[str]:
+    old, new = _spelled(edit.old), _spelled(edit.new)
+    if max(len(old), len(new)) > LONGEST_VALUE:
+        both_lists = isinstance(edit.old, list) and isinstance(edit.new, list)
+        if both_lists and len(edit.old) == len(edit.new):  # Point at the first entry to differ.
+            pairs = enumerate(zip(edit.old, edit.new, strict=True))
+            edits = [Edit(f"{edit.field}[{i}]", a, b) for i, (a, b) in pairs if repr(a) != repr(b)]
+            more = [f"and {len(edits) - 1:,} more entries"] if len(edits) > 1 else []
+            return _edit_lines(edits[0]) + more
+        old, new = (t if len(t) <= LONGEST_VALUE else f"{t[:LONGEST_VALUE]}..." for t in (old, new))
+    retyped = " (a solution tells an int from a float)" if edit.old == edit.new else ""
+    return [f"{edit.field}: {old} -> {new}{retyped}"]
+
+
+def _spelled(value: Any) -> str:
+    if value is UNCLAIMED:
+        return "(absent)"
+    return value if isinstance(value, str) else json_text(value)
+
+
+def _change_data(change: Change) -> dict[str, Any]:
+    edits = [
+        {key: value for key, value in edit._asdict().items() if value is not UNCLAIMED}
+        for edit in change.edits
+    ]
+    return {"kind": change.kind, "solution": change.solution, "id": change.id, "edits": edits}
