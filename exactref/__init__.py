@@ -18,6 +18,7 @@ _HOMES = {
     "exactref.exercises.descent": ["descent_trajectory", "momentum_descent"],
     "exactref.exercises.own": ["array", "exp", "log", "sqrt", "zeros"],
     "exactref.exercises.race": ["race_to_settle", "race_trajectories"],
+    "exactref.explaining": ["explain"],
     "exactref.exports": ["export"],
     "exactref.generation": ["generate"],
     "exactref.numbers.reading": ["as_stored", "as_written"],

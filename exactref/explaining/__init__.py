@@ -1,0 +1,111 @@
+"""`explain`: why one case has its answer and its verdict."""
+
+import os
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from exactref.checking import check, claim_is_wrong
+from exactref.errors import InputError, located
+from exactref.exercises.base import Exercise
+from exactref.exercises.lookup import ExerciseSpec, built_in_parameters, exercise_for, find_exercise
+from exactref.exercises.momentum.study import Study
+from exactref.explaining.losses import RunLosses, deciding_losses
+from exactref.explaining.modes import Analysis, analyse
+from exactref.files.cases import read_cases
+from exactref.numbers.reading import Reading, entries
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import brief
+from exactref.records import Args, Case, CaseResult, Settings
+
+
+@runtime_checkable
+class Studied(Protocol):
+    """An exercise that runs momentum on a quadratic loss.
+
+    Its parameters begin with the loss's numbers, the start, lr and beta. The loss is w'Mw if
+    those numbers are a matrix M, and sum(c*w*w)/2 if they are a list c. With a `tol`, its
+    answer is a count for each run.
+    """
+
+    def study(self, args: Args, settings: Settings) -> Study: ...
+
+
+class Explanation(NamedTuple):
+    exercise: Exercise
+    settings: Settings
+    result: CaseResult
+    evidence: Sequence[str] = ()  # The exercise's own words, if it has no study.
+    study: Study | None = None
+    losses: Sequence[RunLosses] = ()
+    analysis: Analysis | None = None
+
+
+def explain(
+    exercise: ExerciseSpec,
+    case: Mapping[str, Any] | Case,
+    *,
+    precision: Precision = "float64",
+    reading: Reading = "written",
+) -> Explanation:
+    """Explain one case: a mapping of arguments, or a whole case as a case file spells it.
+
+    >>> args = {"M": [[5, 2], [2, 2]], "start": [-1, 2], "lr": 0.5, "beta": 0.5, "tol": 0.001}
+    >>> steep = explain("race_to_settle", args).analysis.modes[-1]
+    >>> steep.eigenvalue.exact, steep.share.exact, steep.motion["momentum"].regime
+    ('6', '0', 'unstable')
+    """
+    found, settings = find_exercise(exercise), Settings(precision, reading)
+    (result,) = check(found, [case], precision=precision, reading=reading)
+    args = result.case.args
+    if result.floats is None:
+        result = result._replace(floats=found.float_answers(args, precision))
+    if not isinstance(found, Studied):
+        got = result.claimed if claim_is_wrong(result) else result.expected
+        # `evidence` speaks of the numbers as written.
+        evidence = found.evidence(result, got) if reading == "written" else ()
+        return Explanation(found, settings, result, evidence)
+    study = found.study(args, settings)
+    *_, run = study.runs.values()
+    if not run.blocks:
+        return Explanation(found, settings, result)
+    is_matrix = np.ndim(entries(args[found.parameters[0]], "the loss")[0]) > 0
+    analysis = analyse(run.blocks, hessian_factor=2 if is_matrix else 1)
+    losses = deciding_losses(study, result, precision)
+    return Explanation(found, settings, result, (), study, losses, analysis)
+
+
+def explain_file(
+    path: str | os.PathLike[str],
+    case_id: str | None = None,
+    exercise: ExerciseSpec | None = None,
+    *,
+    precision: Precision | None = None,
+    reading: Reading = "written",
+) -> Explanation:
+    """Explain one case of a file. A file of one case needs no id."""
+    asked = None if exercise is None else find_exercise(exercise)
+    file = read_cases(path, asked.parameters if asked else built_in_parameters)
+    with located(path):
+        found = exercise_for(file, asked)
+        if not (asked or file.exercise):  # Only now can arguments be told from other fields.
+            file = read_cases(path, found.parameters)
+        precision = precision or file.header.get("precision", "float64")
+        return explain(found, _pick(file.cases, case_id), precision=precision, reading=reading)
+
+
+def _pick(cases: Sequence[Case], case_id: str | None) -> Case:
+    by_id = {case.id: case for case in cases}
+    if case_id in by_id:
+        return by_id[case_id]
+    if not cases:
+        raise InputError("the file holds no cases. Add one.")
+    if case_id is None:
+        if len(cases) == 1:
+            return cases[0]
+        raise InputError(f"the file holds {len(cases):,} cases. Give an id: {brief(list(by_id))}.")
+    close = get_close_matches(case_id, by_id, 1)
+    fix = f"Did you mean {brief(close[0])}?" if close else f"The ids are {brief(list(by_id))}."
+    raise InputError(f"no case has the id {brief(case_id)}. {fix}")

@@ -1,0 +1,177 @@
+"""The numbers behind the pictures. To fit any scale, losses are logs and weights have a unit."""
+
+import math
+import shlex
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, fmpq
+
+from exactref.exercises.momentum.study import Sample, Study
+from exactref.exercises.momentum.trajectory import Block
+from exactref.explaining import Explanation, Studied
+from exactref.explaining.losses import tight_losses
+from exactref.files.json_text import json_text
+from exactref.numbers.reading import entries
+from exactref.numbers.rounding import nearest_float, to_fraction, working_precision
+from exactref.records import Settings
+
+MOST_POINTS = 1001  # On one curve or path.
+SAMPLE_BUDGET = 20_000  # Weights times points, so that a long vector gets fewer points.
+PATH_BITS = 8192
+FAR = 10**6  # Units; a path ends once it is this far out.
+
+
+def figure_data(explanation: Explanation) -> dict[str, Any]:
+    """Gather what the page's script draws. `explanation` must have a study."""
+    exercise, study = explanation.exercise, explanation.study
+    assert study is not None and isinstance(exercise, Studied)
+    args, beta = explanation.result.case.args, exercise.parameters[3]
+    runs = [(name, study, name) for name in study.runs]
+    if len(runs) == 1:
+        runs.insert(
+            0, ("plain", exercise.study({**args, beta: 0}, explanation.settings), runs[0][0])
+        )
+    counts = {run.run: run.settles_at for run in explanation.losses}
+    *_, momentum = study.runs.values()
+    picked = _pick_weights(momentum.blocks)
+    blocks = [momentum.blocks[index] for index in picked]
+    return {
+        "steps": study.steps,
+        "tol": study.tol and _log10(arb(study.tol.numerator) / study.tol.denominator),
+        "signed": any(block.hessian[0][0] < 0 for block in momentum.blocks),
+        "curves": [
+            {"name": name, "count": counts.get(name), **_curve(source, key)}
+            for name, source, key in runs
+        ],
+        "plane": _plane(blocks, study),
+        "axes": ["x", "y"] if study.tol else [f"w[{index}]" for index in picked],
+        "partial": len(picked) < len(momentum.blocks),
+        "command": _command(explanation, picked if len(picked) < len(momentum.blocks) else None),
+    }
+
+
+def _curve(study: Study, name: str) -> dict[str, Any]:
+    run = study.runs[name]
+    gaps = min(study.steps, MOST_POINTS - 1, max(SAMPLE_BUDGET // len(run.blocks), 2))
+    steps = [study.steps * point // gaps for point in range(gaps + 1)] if gaps else [0]
+    samples = study.sample(name, steps)
+    vague = [s.step for s in samples if not s.loss.rel_accuracy_bits() > 80]
+    sharpened = dict(zip(vague, tight_losses(run, vague), strict=True))
+    with working_precision(128):
+        points = [
+            _point(sample, arb(sharpened.get(sample.step, sample.loss))) for sample in samples
+        ]
+    return {"steps": steps} | {series: [point[series] for point in points] for series in points[0]}
+
+
+def _point(sample: Sample, loss: arb) -> dict[str, float]:
+    """Give the logarithms of one step's losses and relative errors; NaN for what is unknown."""
+    low, high = _size_range(sample.low, sample.high)
+    ran = sample.float_loss is not None
+    seen = arb(sample.float_loss or 0)
+    reach = (sample.high - loss).max(loss - sample.low)
+    return {
+        "exact": _log10(loss),
+        "float": _log10(seen) if ran else math.nan,
+        "low": low,
+        "high": high,
+        "bound": math.nan if loss.is_zero() else _log10(reach / loss),
+        "error": _log10((seen - loss) / loss) if ran and not loss.is_zero() else math.nan,
+    }
+
+
+def _size_range(low: arb, high: arb) -> tuple[float, float]:
+    if not (low.is_finite() and high.is_finite()):
+        return -math.inf, math.inf
+    least, most = sorted([_log10(low), _log10(high)])
+    return least if low > 0 or high < 0 else -math.inf, most
+
+
+def _log10(ball: arb) -> float:
+    """Give log10 of the size: -inf for zero, and +inf for a float that has overflowed."""
+    if not ball.is_finite():
+        return math.inf
+    size = abs(ball.mid())
+    return -math.inf if size.is_zero() else round(float(size.log()) / math.log(10), 4)
+
+
+def _pick_weights(blocks: Sequence[Block]) -> list[int]:
+    """Of a long vector, take the flattest and the steepest weights that move."""
+    moving = [index for index, block in enumerate(blocks) if not block.at_rest]
+    if len(moving) < 2:
+        return sorted([*moving, *(i for i in range(len(blocks[:2])) if i not in moving)][:2])
+    moving.sort(key=lambda index: blocks[index].hessian[0][0])
+    return sorted([moving[0], moving[-1]])
+
+
+def _plane(blocks: Sequence[Block], study: Study) -> dict[str, Any]:
+    """Describe the bowl under one or two weights, in units that doubles can hold."""
+    start = [weight for block in blocks for weight in block.start]
+    if len(blocks[0].start) == 2:
+        (p, q), (_, r) = blocks[0].hessian
+    else:
+        p, q, r = blocks[0].hessian[0][0], fmpq(0), blocks[-1].hessian[0][0] * (len(blocks) - 1)
+    weight_power, hessian_power = (
+        _unit_power(start, range(-2, 4)),
+        _unit_power([p, r], range(-30, 30)),
+    )
+    loss_power = hessian_power + 2 * weight_power
+
+    def scaled(value: fmpq, power: int) -> float:
+        return nearest_float(to_fraction(value / fmpq(10) ** power))
+
+    steps = range(min(study.steps + 1, MOST_POINTS))
+    return {
+        "weightPower": weight_power,
+        "lossPower": loss_power,
+        "hessian": [scaled(entry, hessian_power) for entry in (p, q, r)],
+        "start": [scaled(weight, weight_power) for weight in start],
+        "lr": scaled(blocks[0].lr, -hessian_power),
+        "beta": scaled(blocks[0].beta, 0),
+        "tol": study.tol and nearest_float(study.tol / Fraction(10) ** loss_power),
+        "paths": {
+            name: list(_path(blocks, beta, steps, fmpq(10) ** weight_power))
+            for name, beta in (("plain", fmpq(0)), ("momentum", blocks[0].beta))
+        },
+    }
+
+
+def _unit_power(values: Sequence[fmpq], ordinary: range) -> int:
+    largest = max(map(abs, values))
+    power = math.floor(_log10(arb(largest))) if largest else 0
+    return 0 if power in ordinary else power
+
+
+def _path(blocks: Sequence[Block], beta: fmpq, steps: range, unit: fmpq) -> Iterator[list[float]]:
+    copies = [Block(block.hessian, block.start, block.lr, beta) for block in blocks]
+    with working_precision(PATH_BITS):
+        for parts in zip(*(copy.weights(steps, exact=False) for copy in copies), strict=True):
+            point = [weight / unit for part in parts for weight in part]
+            if not all(weight.rad() < 1e-6 for weight in point):
+                return
+            size = max(abs(weight.mid()) for weight in point)
+            # A far point keeps its direction, which is all that shows of it.
+            yield [float(f"{float(weight / (size / FAR).max(1)):.6g}") for weight in point]
+            if size > FAR:
+                return
+
+
+def _command(explanation: Explanation, picked: list[int] | None) -> dict[str, Any]:
+    """Spell the exact run of the weights in the picture, with places for the start and beta."""
+    names, args = explanation.exercise.parameters, dict(explanation.result.case.args)
+    for name in names[:2] if picked else ():
+        values = entries(args[name], name)
+        args[name] = [values[index] for index in picked or ()]
+    options = [
+        f"--{name}={value}"
+        for name, value in explanation.settings._asdict().items()
+        if value != Settings._field_defaults[name]
+    ]
+    words = [f"{name}={json_text(args[name])}".replace(" ", "") for name in names]
+    return {
+        "head": f"exactref run {explanation.exercise.name}",
+        "words": [*map(shlex.quote, words), *options],
+        "names": names,
+    }

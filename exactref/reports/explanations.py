@@ -1,0 +1,66 @@
+"""An explanation as text, JSON or one HTML page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from exactref.checking import claim_is_wrong, is_finding
+from exactref.explaining import Explanation
+from exactref.records import UNCLAIMED
+from exactref.reports.cases import answer_text, case_details, run_report
+from exactref.reports.document import Report
+from exactref.reports.explanation_tables import explanation_tables
+from exactref.reports.formats import render
+from exactref.reports.renderers.escaping import printable, printable_lines
+from exactref.reports.renderers.text import paragraphs, table_lines
+
+
+def render_explanation(explanation: Explanation, form: str = "text") -> str:
+    """Write an explanation as "text", "json" or "html"."""
+    result = explanation.result
+    title = f"{explanation.exercise.name}: {result.id}"
+    facts, tables = list(_facts(explanation)), list(explanation_tables(explanation))
+    if form == "text":
+        blocks = [[printable(title)], printable_lines(facts), *map(table_lines, tables)]
+        return paragraphs(blocks)
+    if form != "html":
+        return render(Report(title, "\n".join(facts), [], tables, _data(explanation)), form)
+
+    from exactref.explaining.figures import figure_data
+    from exactref.reports.renderers.html import page
+
+    return page(
+        "explain.html",
+        title=title,
+        status="failed" if is_finding(result) else "passed",
+        facts=facts,
+        tables=tables,
+        precision=explanation.settings.precision,
+        figure=explanation.study and figure_data(explanation),
+    )
+
+
+def _facts(explanation: Explanation) -> Iterator[str]:
+    result, settings = explanation.result, explanation.settings
+    args = (f"{name}={answer_text(value)}" for name, value in result.case.args.items())
+    yield f"arguments: {' '.join(args)}" + " (as stored)" * (settings.reading == "stored")
+    if purpose := result.case.notes.get("purpose"):
+        yield f"purpose: {purpose}"
+    yield f"exact answer: {answer_text(result.expected)}"
+    if result.case.claimed is not UNCLAIMED:
+        judgement = "wrong" if claim_is_wrong(result) else "right"
+        yield f"claimed: {answer_text(result.claimed)}, which is {judgement}"
+    yield f"verdict: {result.verdict} in {settings.precision}"
+    # Float results have a table, which says more than a line for each run.
+    yield from case_details(result._replace(floats=None) if result.tolerance else result)
+    yield from explanation.evidence
+
+
+def _data(explanation: Explanation) -> dict[str, Any]:
+    name, result = explanation.exercise.name, explanation.result
+    return {
+        **run_report(name, result, explanation.settings).data,
+        "args": result.case.args,
+        "evidence": explanation.evidence,
+        "runs": explanation.losses,
+        "analysis": explanation.analysis,
+    }

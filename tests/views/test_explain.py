@@ -1,0 +1,143 @@
+import json
+from decimal import Decimal
+from fractions import Fraction
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+
+from exactref import explain
+from exactref.cli import main
+from exactref.reports.explanations import render_explanation
+
+TIE = {"M": [[1, 0], [0, 1]], "start": [3, -1], "lr": 0.45, "beta": 0.8, "tol": 0.001}
+WOKEN = {"M": [[5, 2], [2, 2]], "start": [-1, 2], "lr": 0.5, "beta": 0.5, "tol": 0.001}
+
+
+def invoke(*words):
+    return CliRunner().invoke(main, ["explain", *map(str, words)], catch_exceptions=False)
+
+
+def inline(args):
+    return [f"{name}={value}" for name, value in args.items()]
+
+
+def by_hand(args, beta, steps):
+    numbers = [*args["M"][0], args["M"][1][1], *args["start"], args["lr"], beta]
+    p, q, r, x, y, lr, beta = (Fraction(str(number)) for number in numbers)
+    vx = vy = 0
+    for _ in range(steps + 1):
+        yield p * x * x + 2 * q * x * y + r * y * y
+        vx, vy = beta * vx - 2 * lr * (p * x + q * y), beta * vy - 2 * lr * (q * x + r * y)
+        x, y = x + vx, y + vy
+
+
+@pytest.fixture
+def case_file(tmp_path):
+    path = tmp_path / "cases.json"
+    cases = [
+        {"id": "tie", "args": TIE, "expected": [9, 40], "purpose": "<b>\x1b[2J\n::error::"},
+        {"id": "lr=0.5", "args": WOKEN},
+        {"id": "broken", "args": {**TIE, "beta": 1}},
+    ]
+    path.write_text(json.dumps({"exercise": "race_to_settle", "cases": cases}))
+    return path
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_losses_are_those_of_a_fraction_loop(seed):
+    rng = Random(seed)
+    p, r, q, x, y = (rng.randint(*ends) / 10 for ends in [(20, 40)] * 2 + [(1, 9)] * 3)
+    args = {"M": [[p, q], [q, r]], "start": [x, y], "lr": 0.07, "beta": 0.6, "tol": 1e-9}
+    for run, beta in zip(explain("race_to_settle", args).losses, [0, 0.6], strict=True):
+        exact = list(by_hand(args, beta, run.losses[-1].step))
+        sides = {loss.step: loss.side for loss in run.losses}
+        assert (sides[run.settles_at - 1], sides[run.settles_at]) == ("above", "below")
+        for loss in run.losses:
+            assert abs(Fraction(loss.exact) / exact[loss.step] - 1) < 1e-19
+            assert loss.low <= Decimal(loss.float_loss) <= loss.high < loss.low * Decimal("1.001")
+
+
+@pytest.mark.parametrize(
+    ("tol", "side"),
+    [("0.001", "equal"), (f"0.001{'0' * 300}1", "below"), (f"0.000{'9' * 300}", "above")],
+)
+def test_the_side_of_tol_rests_on_every_digit(tol, side):
+    plain, _ = explain("race_to_settle", {**TIE, "tol": tol}).losses
+    (loss,) = (loss for loss in plain.losses if loss.step == 2)
+    assert (loss.exact, loss.side, loss.float_below) == (Decimal("0.001"), side, True)
+
+
+def test_the_step_at_which_floats_stray_is_shown():
+    _, momentum = explain("race_to_settle", WOKEN).losses
+    strays = [loss for loss in momentum.losses if loss.side == "below" and not loss.float_below]
+    assert 100 < strays[0].step < 200 and strays[-1].step == 1000
+
+
+def test_a_loss_far_beyond_the_float_range_keeps_its_digits():
+    args = {"curvature": [2], "w0": [3], "lr": 5.5, "beta": 0, "steps": 10**9}  # w <- -10*w
+    why = explain("momentum_descent", args)
+    assert why.losses[0].losses[-1].exact == Decimal("9e2000000000")
+    assert "1,000,000,000  9e+2000000000  too long to run" in render_explanation(why)
+
+
+def test_the_terminal_shows_the_tie_and_the_analysis():
+    result = invoke("race_to_settle", *inline(TIE))
+    text = " ".join(result.stdout.split())
+    assert result.exit_code == 0
+    assert "2 0.001 = tol 0.000999999999999998 < tol (!)" in text
+    assert "momentum 1 underdamped 0.894427191 2*sqrt(5)/5" in text
+    assert "momentum unstable above lr 1.8 9/5" in text
+
+
+def test_json_has_the_result_the_losses_and_the_modes():
+    data = json.loads(invoke("race_to_settle", *inline(WOKEN), "--format", "json").stdout)
+    assert (data["expected"], data["verdict"], data["args"]) == ([1, 11], "fragile", WOKEN)
+    assert [run["settles_at"] for run in data["runs"]] == [1, 11]
+    assert data["analysis"]["modes"][1]["eigenvalue"] == {"value": 6, "exact": "6"}
+
+
+def test_a_case_is_found_by_its_id_whatever_else_the_file_holds(case_file):
+    text = invoke(case_file, "--id", "tie").stdout
+    assert text == invoke(case_file, "tie").stdout
+    assert "claimed: [9, 40], which is wrong" in text
+    assert "\n8 " in text  # The step on which the claim rests.
+    assert "\x1b" not in text and "\n::" not in text
+    assert "exact answer: [1, 11]" in invoke(case_file, "lr=0.5").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["FILE"], "holds 3 cases. Give an id"),
+        (["FILE", "tei"], "no case has the id 'tei'. Did you mean 'tie'?"),
+        (["FILE", "broken"], "needs 0 <= beta < 1"),
+        (["FILE", "tie", "--id", "tie"], "one id"),
+        (["FILE", "tie", "-o", "FILE"], "is the case file itself"),
+        (["missing.json", "tie"], "missing.json: cannot read"),
+        (["race_to_setle", "lr=1"], "there is no exercise 'race_to_setle'"),
+        (["race_to_settle", "lr=1"], "M is missing"),
+    ],
+)
+def test_bad_input_gets_one_line(case_file, words, message):
+    before = case_file.read_text()
+    result = invoke(*(case_file if word == "FILE" else word for word in words))
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+    assert case_file.read_text() == before
+
+
+def test_an_output_named_html_gets_the_page(case_file, tmp_path):
+    invoke(case_file, "tie", "-o", tmp_path / "why.html")
+    page = (tmp_path / "why.html").read_text()
+    assert page.startswith("<!doctype html>") and "&lt;b&gt;\\x1b[2J" in page
+
+
+def test_an_own_exercise_shows_its_closest_comparison(tmp_path):
+    path = tmp_path / "own.py"
+    path.write_text("def over(a, b, limit):\n    return [a + b > limit, a / 3]\n")
+    text = invoke(f"{path}:over", "a=0.1", "b=0.2", "limit=0.3").stdout
+    assert "exact answer: [false, 0.03333333333333333]" in text.lower()
+    assert "verdict: fragile" in text
+    assert "0.3 with 0.3" in text and "a + b > limit" in text
+    assert "Float results" in text

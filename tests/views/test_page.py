@@ -1,0 +1,146 @@
+"""The explain page in a real browser."""
+
+import json
+import re
+import shlex
+from fractions import Fraction
+
+import pytest
+from click.testing import CliRunner
+
+from exactref import explain
+from exactref.cli import main
+from exactref.reports.explanations import render_explanation
+
+
+def race(*values):
+    return "race_to_settle", dict(zip(["M", "start", "lr", "beta", "tol"], values, strict=True))
+
+
+def descent(*values):
+    names = ["curvature", "w0", "lr", "beta", "steps"]
+    return "momentum_descent", dict(zip(names, values, strict=True))
+
+
+ORDINARY = race([[3, 1.2], [1.2, 0.8]], [-4.2, 1.6], 0.037, 0.85, 1e-6)
+AWKWARD = {
+    "diverging": race([[1, 0], [0, 1]], [1.0, 0.0], 2.0, 0.0, 0.25),
+    "woken mode": race([[5, 2], [2, 2]], [-0.1, 0.2], 0.43, 0.3, 0.001),
+    "at rest": race([[1, 0], [0, 2]], [0, 0], 0.1, 0.5, 1),
+    "huge": race([[3e200, 1e200], [1e200, 1e200]], ["4e300", "1e300"], 3e-202, 0.8, "1e794"),
+    "tiny": descent([1, 20], ["-4e-400", "1e-400"], 0.09, 0.6, 30),
+    "lands on zero": descent([10], [0.3], 0.1, 0, 5),
+    "saddle": descent([-1, 3, 0], [0.1, 2, 1], 0.1, 0.5, 25),
+    "flat": descent([0, 0], [1, 2], 0.1, 0.5, 3),
+    "no steps": descent([1, 2], [1, 1], 0.1, 0.5, 0),
+    "many steps": descent([50], [1], 0.09, 0.6, 10**9),
+    "one leap": descent([1, 2], [1, 1], "1e400", 0.5, 3),
+}
+
+
+@pytest.fixture
+def open_case(open_page):
+    return lambda case, **options: open_page(render_explanation(explain(*case, **options), "html"))
+
+
+def exact_run(page):
+    words = shlex.split(page.inner_text("#command"))
+    assert words[:2] == ["exactref", "run"]
+    return json.loads(CliRunner().invoke(main, [*words[1:], "--format", "json"]).stdout)
+
+
+def centre(page, selector):
+    box = page.locator(selector).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def vertices(page, selector):
+    path = page.locator(selector).get_attribute("d")
+    return [(float(x), float(y)) for x, y in re.findall(r"([-\d.]+),([-\d.]+)", path)]
+
+
+def drag_start_halfway_home(page):
+    page.locator("#preview").scroll_into_view_if_needed()
+    (x, y), (home_x, home_y) = centre(page, "#preview .start"), centre(page, "#preview > rect")
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move((x + home_x) / 2, (y + home_y) / 2, steps=2)
+    page.mouse.up()
+
+
+def test_each_curve_meets_tol_at_its_settling_step(open_case):
+    page = open_case(ORDINARY)
+    tol = vertices(page, "#near-tol .tol")[0][1]
+    for name, count in [("plain", 365), ("momentum", 107)]:
+        curve = vertices(page, f"#near-tol .{name} .exact")
+        assert vertices(page, f"#near-tol .{name} .settles")[1] == (curve[count][0], tol)
+        assert curve[count - 1][1] <= tol <= min(y for _, y in curve[count:])  # y runs down.
+        # Away from overflow and underflow the preview retraces the exact path.
+        exact, live = (vertices(page, f"{s} .{name} .exact") for s in ("#exact-paths", "#preview"))
+        assert sum(live, ()) == pytest.approx(sum(exact, ()), abs=0.11)
+
+
+def test_a_contour_has_one_loss_all_along(open_case):
+    page = open_case(race([[3, 1.2], [1.2, 0.8]], [-4.2, 1.6], 0.037, 0.85, 2))
+    frame, start = page.locator("#exact-paths > rect"), page.locator("#exact-paths .start")
+    home_x, home_y = (float(frame.get_attribute(side)) / 2 for side in ("width", "height"))
+    unit = (home_x - float(start.get_attribute("cx"))) / 4.2
+    for quarter in range(4):
+        for across, down in vertices(page, f"#exact-paths .tol >> nth={quarter}"):
+            x, y = (across - home_x) / unit, (home_y - down) / unit
+            assert 3 * x * x + 2.4 * x * y + 0.8 * y * y == pytest.approx(2, rel=0.01)
+
+
+def test_dragging_and_tuning_preview_what_the_command_then_confirms(open_case):
+    page = open_case(ORDINARY)
+    drag_start_halfway_home(page)
+    page.locator("#beta").fill("0.5")
+    command = page.inner_text("#command")
+    assert json.loads(re.search(r"start=(.*?)'", command)[1]) == pytest.approx(
+        [-2.1, 0.8], abs=0.03
+    )
+    assert "beta=0.5 " in command
+    counts = [int(n) for n in re.findall(r"\d+", page.inner_text("#readout"))]
+    assert exact_run(page)["expected"] == counts != [365, 107]
+    page.locator("#preview .start").press("ArrowUp")
+    assert page.inner_text("#command") != command
+    page.get_by_text("Reset").click()
+    assert exact_run(page)["expected"] == [365, 107]
+
+
+def test_the_preview_gives_the_numbers_of_the_exercises_own_figure(open_case):
+    page = open_case(descent([1, 20], [-4.2, 1.6], 0.09, 0.6, 30))
+    assert page.inner_text("#readout").splitlines() == [
+        "plain     (-0.248, 0.00198), loss 0.0308",
+        "momentum  (-0.00257, 9.10e-5), loss 3.38e-6",
+    ]
+    assert page.get_by_text("float preview", exact=True).is_visible()
+
+
+def test_the_command_keeps_spelling_options_and_scale(open_case):
+    case = descent([3, "1/3", 7, 20], ["9e-50", "4e-50", 0, "2e-50"], 0.01, "2/3", 0)
+    page = open_case(case, precision="float32")
+    data = exact_run(page)
+    assert (data["expected"], data["precision"]) == ([4e-50, 2e-50], "float32")
+    assert "2/3" in page.inner_text("#command")
+    drag_start_halfway_home(page)
+    assert [Fraction(w) * 10**50 for w in exact_run(page)["expected"]] == pytest.approx(
+        [2, 1], 0.03
+    )
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_an_awkward_case_draws_only_finite_shapes(open_case, name):
+    page = open_case(AWKWARD[name])
+    page.locator("#beta").fill("0.99")
+    for svg in page.locator("figure > svg").all():
+        assert not re.search("NaN|Infinity|undefined", svg.inner_html())
+    assert vertices(page, "#whole-run .momentum .exact")
+    assert vertices(page, "#exact-paths .momentum .exact")
+    assert not re.search("NaN|undefined", page.inner_text("#readout"))
+
+
+def test_no_weights_make_a_page_without_pictures(open_case):
+    page = open_case(descent([], [], 0.1, 0.5, 3))
+    assert page.inner_text(".verdict") == "safe in float64"
+    assert page.locator("svg").count() == 0
