@@ -1,0 +1,163 @@
+"""`audit`: match solutions with exercises and cases, run them, and gather the outcomes."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
+from exactref.auditing.examining import Examiner
+from exactref.auditing.judging import FAILING, Judge
+from exactref.auditing.outcomes import Audit, SolutionOutcome
+from exactref.auditing.processes import Limits
+from exactref.auditing.replaying import replay
+from exactref.auditing.running import Runner
+from exactref.auditing.solutions import (
+    Given,
+    Solution,
+    find_program,
+    find_solutions,
+    without_helpers,
+)
+from exactref.auditing.suites import FRESH, Cases, Suite, file_suite, golden_suite, listed_suite
+from exactref.errors import InputError
+from exactref.exercises.base import Exercise
+from exactref.exercises.lookup import BUILT_IN, ExerciseSpec, find_exercise
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import brief
+from exactref.progress import Progress, quiet
+from exactref.records import Answer, Args
+
+DEFAULT = Limits()
+SHRINK = 5
+
+
+def audit(
+    solutions: Given | Iterable[Given] = (),
+    cases: Cases | None = None,
+    *,
+    exercise: ExerciseSpec | None = None,
+    command: str | Sequence[str] | None = None,
+    python: str | os.PathLike[str] | None = None,
+    precision: Precision | None = None,
+    only: Sequence[str] = (),
+    fresh: int | None = None,
+    seed: int = 0,
+    timeout: float = DEFAULT.timeout,
+    memory: int = DEFAULT.memory,
+    shrink: int = SHRINK,
+    learner: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = quiet,
+) -> Audit:
+    """Judge files, folders or functions against exact answers, each in a child process.
+
+    Without `cases` (a file, or a list as `check` takes), use the exercise's golden cases and
+    `fresh` ones drawn from `seed`. `only` keeps the cases with these ids. The first `shrink`
+    failing solutions get a small example. With `learner`, the result holds nothing of a hidden
+    case but its verdict. An `executor` runs the solutions, and needs no shared disk.
+    """
+    _check_numbers(timeout=timeout, memory=memory, jobs=jobs, fresh=fresh, shrink=shrink)
+    single = isinstance(solutions, str) or not isinstance(solutions, Iterable)
+    given: list[Any] = [solutions] if single else list(solutions)  # type: ignore[arg-type]
+    found = find_solutions(given, command)
+    chosen = None if exercise is None else find_exercise(exercise)
+    file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
+    from_file = None if file is None else file_suite(file, chosen, precision)
+    entries = _entries(found, given, from_file.exercise if from_file else chosen)
+    tasks = dict.fromkeys(task for _, task in entries)
+    if cases is not None and len(tasks) > 1:
+        raise InputError("the solutions are for several exercises. Choose one with --exercise.")
+
+    def suite_for(task: Exercise) -> Suite:
+        if cases is None:
+            suite = golden_suite(task, precision)
+        else:
+            suite = from_file or listed_suite(cases, task, precision)  # type: ignore[arg-type]
+        suite = suite.with_fresh((FRESH if cases is None else 0) if fresh is None else fresh, seed)
+        return suite.only(only) if only else suite
+
+    suites = {task: suite_for(task) for task in tasks}
+    options = {
+        "exercise": exercise,
+        "cases": file,
+        "command": command,
+        "python": python and os.fspath(python),
+        "fresh": fresh,
+        "seed": seed or None,
+        "timeout": None if timeout == DEFAULT.timeout else timeout,
+        "memory": None if memory == DEFAULT.memory else memory,
+    }
+    again = partial(replay, {name: value for name, value in options.items() if value is not None})
+    if python is not None:  # An executor's interpreter need not exist on this machine.
+        python = os.fspath(python) if executor else find_program(os.fspath(python))
+    with Runner(Limits(timeout, memory), python, executor, jobs) as runner:
+        examiners = {task: Examiner(suites[task], runner, again, learner) for task in suites}
+        work = [(solution, examiners[task]) for solution, task in entries]
+        outcomes = _examine(work, runner, shrink, progress)
+    warnings = [] if learner else [w for suite in suites.values() for w in suite.wrong_claims()]
+    return Audit(outcomes, warnings)
+
+
+def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) -> list[Answer]:
+    """Run one solution in a child. Where a call fails, its answer is an exception."""
+    [solution] = find_solutions([path], None)
+    judge = Judge(exercise, "float64")
+    with Runner(DEFAULT, jobs=1) as runner:
+        replies = runner.run(solution, [judge.calls(args)[0] for args in inputs])
+    if replies and replies[0].loading:
+        raise InputError(f"{solution.name} does not load: {brief(replies[0].message)}.")
+    kinds = {"error": RuntimeError, "timeout": TimeoutError}
+    return [
+        kinds[reply.failure](reply.message) if reply.failure else reply.value for reply in replies
+    ]
+
+
+def _examine(
+    work: Sequence[tuple[Solution, Examiner]], runner: Runner, shrink: int, progress: Progress
+) -> list[SolutionOutcome]:
+    replies = {}
+    for index, answered in runner.run_all([examiner.job(solution) for solution, examiner in work]):
+        replies[index] = answered
+        progress(len(replies), len(work))
+    outcomes = []
+    for index, (solution, examiner) in enumerate(work):
+        outcomes.append(examiner.outcome(solution, replies.pop(index), deep=shrink > 0))
+        shrink -= outcomes[-1].verdict in FAILING
+    return outcomes
+
+
+def _entries(
+    found: Sequence[Solution], given: Sequence[Given], chosen: Exercise | None
+) -> list[tuple[Solution, Exercise]]:
+    """Pair each solution with every exercise whose function it has, else the commonest one."""
+    exercises = [chosen] if chosen else list(BUILT_IN.values())
+    names = [task.name for task in exercises]
+    solutions = without_helpers(found, given, names)
+    if not solutions:
+        raise InputError(f"{given[0]}: found no solution. One must define {' or '.join(names)}.")
+    if chosen:
+        return [(solution, chosen) for solution in solutions]
+    matches = [
+        [task for task in exercises if solution.defines(task.name)]
+        or [task for task in exercises if solution.mentions(task.name)]
+        for solution in solutions
+    ]
+    commonest = [task for task, _ in Counter(t for tasks in matches for t in tasks).most_common(1)]
+    if not commonest:
+        raise InputError(
+            f"{solutions[0].name}: found no function named {' or '.join(names)}."
+            " Rename it, or give --exercise."
+        )
+    pairs = zip(solutions, matches, strict=True)
+    return [(solution, task) for solution, tasks in pairs for task in tasks or commonest]
+
+
+def _check_numbers(**numbers: float | None) -> None:
+    for name, value in numbers.items():
+        may_be_zero = name in ("fresh", "shrink")
+        if value is not None and not (value >= 0 if may_be_zero else value > 0):
+            rule = "0 or more" if may_be_zero else "more than 0"
+            raise InputError(f"{name} is {brief(value)}, but must be {rule}.")

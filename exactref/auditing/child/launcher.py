@@ -1,0 +1,105 @@
+"""Start solutions one at a time, each in a fork of this process, and clear up after them.
+
+A fork saves starting Python and importing NumPy for each solution. Requests and replies pass
+through descriptors that this process never reads, so no fork inherits another's data.
+
+On the socket that is stdin: a job comes with three descriptors, and its pid goes back; then any
+byte ends the job, and its wait status goes back. A closed socket ends the job too, so nothing
+outlives an audit that was killed.
+"""
+
+from __future__ import annotations
+
+import array
+import contextlib
+import ctypes
+import gc
+import glob
+import json
+import os
+import resource
+import signal
+import socket
+import sys
+from typing import Any, NoReturn
+
+PR_SET_CHILD_SUBREAPER = 36
+LARGEST_FILE = 2**30
+
+
+def main() -> None:
+    import worker  # type: ignore[import-not-found]
+
+    del sys.path[0], sys.modules["worker"]  # A solution may have a sibling of that name.
+    if sys.platform == "linux":  # Adopt orphans, even those that left their process group.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    channel = socket.socket(fileno=0)
+    while True:
+        streams = array.array("i")
+        message, attached, _, _ = channel.recvmsg(1, socket.CMSG_SPACE(3 * streams.itemsize))
+        if not message:
+            return
+        streams.frombytes(attached[0][2])
+        with channel.makefile("rb") as lines:
+            job = json.loads(lines.readline())
+        if job["numpy"] and sys.platform == "linux":  # macOS's BLAS is not safe to fork.
+            with contextlib.suppress(ImportError):
+                __import__("numpy")
+        gc.freeze()  # Or a collection in the fork would copy every page.
+        pid = os.fork()
+        if not pid:
+            become(job, list(streams), worker.serve)
+        try:
+            for stream in streams:
+                os.close(stream)
+            channel.sendall(b"%d\n" % pid)
+            channel.recv(1)
+        finally:
+            status = end(pid)
+        channel.sendall(b"%d\n" % status)
+
+
+def become(job: dict[str, Any], streams: list[int], serve: Any) -> NoReturn:
+    try:
+        os.setsid()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+            os.close(stream)
+        os.chdir(job["folder"])
+        os.environ.update(HOME=job["folder"], TMPDIR=job["folder"])
+        for limit, most in [(resource.RLIMIT_CORE, 0), (resource.RLIMIT_FSIZE, LARGEST_FILE)]:
+            with contextlib.suppress(ValueError):  # It is lower already.
+                resource.setrlimit(limit, (most, most))
+        if job["command"]:
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            os.execvp(job["command"][0], job["command"])
+        serve(job["path"])
+        os._exit(0)
+    except BaseException as error:
+        os.write(2, f"{type(error).__name__}: {error}\n".encode())
+    finally:
+        os._exit(1)
+
+
+def end(pid: int) -> int:
+    """Kill a job and all that it started. Return its wait status."""
+    for kill in (os.kill, os.killpg):
+        with contextlib.suppress(OSError):
+            kill(pid, signal.SIGKILL)
+    status = os.waitpid(pid, 0)[1]
+    with contextlib.suppress(ChildProcessError):
+        while True:  # Each orphan that dies hands its own children to this process.
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                kill_orphans()
+    return status
+
+
+def kill_orphans() -> None:
+    for path in glob.glob("/proc/[0-9]*/stat"):
+        with contextlib.suppress(OSError, IndexError), open(path, "rb") as stat:
+            if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                os.kill(int(path.split("/")[2]), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main()

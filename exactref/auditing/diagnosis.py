@@ -1,0 +1,137 @@
+"""Naming the known mistake behind a solution's answers, and the precision that they suggest."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+
+from exactref.answers import agrees, leaves, rounded, same_shape
+from exactref.auditing.judging import FAILING, Attempt
+from exactref.records import Answer, Args, Mistake
+
+# A mistake's floats come from another order of operations than a solution's, so they match
+# when they are far closer to each other than to the right answer.
+CLOSER = 1e-3
+# Two float32 runs err by different amounts of one size, and part ways on knife-edge counts.
+NOISE_RATIO, NOISE_SHARE = 100, 0.8
+
+Match = Callable[[Sequence[Attempt], Sequence[Answer]], bool]
+
+
+class Catalogue:
+    """What every known mistake answers on one list of cases, computed when first needed."""
+
+    def __init__(self, mistakes: Sequence[Mistake], inputs: Sequence[Args]) -> None:
+        self._mistakes, self._inputs = mistakes, inputs
+
+    @cached_property
+    def _answers(self) -> list[tuple[Mistake, list[Answer]]]:
+        return [(mistake, mistake.answers(self._inputs)) for mistake in self._mistakes]
+
+    def explain(self, attempts: Sequence[Attempt]) -> Mistake | None:
+        """Find the likeliest mistake that gives these answers, an attempt for each case."""
+        failed = [attempt for attempt in attempts if attempt.verdict in FAILING]
+        if all(a.reply.loading or a.reply.lost or a.reply.skipped for a in failed):
+            return None
+        matches: list[tuple[Match, str]] = []
+        if any(attempt.fault not in ("container", "dtype") for attempt in failed):
+            matches.append((_gives_all, ""))
+        if any(attempt.fault == "value" for attempt in failed):
+            matches += [(_gives_all_returned, ""), (_errs_alike, "float32")]
+        for match, prefix in matches:
+            for mistake, answers in self._answers:
+                if mistake.name.startswith(prefix) and match(attempts, answers):
+                    return mistake
+        return None
+
+
+def precision_hint(attempts: Sequence[Attempt]) -> str | None:
+    """Say what the size and the digits of wrong floats suggest."""
+    pairs = [
+        (want, float(have))
+        for attempt in attempts
+        if attempt.verdict == "wrong" and attempt.fault == "value"
+        for want, have in _pairs(attempt.result.expected, attempt.reply.value)
+        if isinstance(want, float) and 0 < abs(want) < math.inf and abs(have) < 2**1024
+        if not agrees(want, have, attempt.result.tolerance)
+    ]
+    if not pairs:
+        return None
+    error = median(abs(have / want - 1) for want, have in pairs)
+    for decimals in range(1, 13):
+        cut = (round(h, decimals) == h and abs(h - w) < 10**-decimals for w, h in pairs)
+        if any(have for _, have in pairs) and all(cut):
+            return f"Its results are the right ones, rounded to {decimals} decimals."
+    size = f"Its wrong values are typically off by {error:.1e} of their size"
+    with np.errstate(over="ignore"):
+        for kind, most in [(np.float16, 0.2), (np.float32, 1e-3)]:
+            if error < most and all(np.array(have, kind).item() == have for _, have in pairs):
+                return f"{size}, and each fits in {kind.__name__}: it works in that precision."
+    if error < 1e-11:
+        return f"{size}: float64, in a form that loses more digits than the plain update."
+    if error < 1e-5:
+        return f"{size}, which suggests an input or a step held in float32."
+    return f"{size}, too much for float32 or float64 rounding."
+
+
+def _pairs(expected: Answer, got: Answer) -> Iterator[tuple[Answer, Answer]]:
+    return zip(leaves(expected), leaves(got), strict=True)
+
+
+def _gives_all(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
+    return all(map(_gives, attempts, answers))
+
+
+def _gives_all_returned(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
+    """A second fault, which makes a solution raise now and then, should not hide the first."""
+    returned = [pair for pair in zip(attempts, answers, strict=True) if not pair[0].reply.failure]
+    return 2 * len(returned) > len(attempts) and all(_gives(*pair) for pair in returned)
+
+
+def _gives(attempt: Attempt, answer: Answer) -> bool:
+    result, reply = attempt.result, attempt.reply
+    if attempt.verdict in ("rounding", "undecided"):
+        return True  # Here the answer hangs on the order of operations, so it tells nothing.
+    if isinstance(answer, BaseException) or reply.failure:
+        return reply.message.partition(":")[0] == type(answer).__name__
+    if not same_shape(answer, reply.value):
+        return False
+    if not same_shape(result.expected, answer):
+        return all(_near(0.0, theirs, have) for theirs, have in _pairs(answer, reply.value))
+    answers = (rounded(x, result.tolerance) for x in (result.expected, answer, reply.value))
+    return all(
+        agrees(want, theirs, result.tolerance)
+        if agrees(want, have, result.tolerance)
+        else _near(want, theirs, have)
+        for want, theirs, have in zip(*map(leaves, answers), strict=True)
+    )
+
+
+def _near(want: Answer, theirs: Answer, have: Answer) -> bool:
+    if not (isinstance(theirs, float) and isinstance(want, float)):
+        return type(theirs) is type(have) and bool(theirs == have)
+    if type(have) not in (int, float):
+        return False
+    if not (math.isfinite(theirs) and abs(have) < 2**1024):
+        return not math.isfinite(theirs) and not abs(have) < 2**1024
+    return bool(abs(have - theirs) <= CLOSER * abs(theirs - want))
+
+
+def _errs_alike(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
+    def alike(want: Answer, theirs: Answer, have: Answer) -> bool:
+        if not all(isinstance(x, float) and math.isfinite(x) for x in (want, theirs, have)):
+            return _near(want, theirs, have)
+        floor = abs(want) * 2.0**-24
+        return bool(abs(have - want) <= NOISE_RATIO * max(abs(theirs - want), floor))
+
+    votes = [
+        attempt.fault == "value"
+        and same_shape(attempt.result.expected, answer)
+        and not agrees(attempt.result.expected, answer, attempt.result.tolerance)
+        and all(map(alike, *map(leaves, (attempt.result.expected, answer, attempt.reply.value))))
+        for attempt, answer in zip(attempts, answers, strict=True)
+        if attempt.verdict == "wrong" and attempt.fault == "value"
+    ]
+    return sum(votes) >= NOISE_SHARE * len(votes)

@@ -1,0 +1,132 @@
+"""Judging one reply: each count or weight on its own, against the recomputed answer."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from exactref.answers import agrees, leaves, rounded, same_shape, within
+from exactref.auditing.protocol import Call, Reply
+from exactref.exercises.base import Exercise
+from exactref.numbers.reading import as_received
+from exactref.numbers.rounding import Precision
+from exactref.records import FAIR, Answer, Args, CaseResult
+
+Verdict = Literal["pass", "rounding", "undecided", "timeout", "error", "wrong"]
+VERDICTS: tuple[Verdict, ...] = ("pass", "rounding", "undecided", "timeout", "error", "wrong")
+FAILING = VERDICTS[3:]
+Fault = Literal["value", "shape", "type", "container", "dtype"]
+
+
+class Attempt(NamedTuple):
+    """A call on a case, judged."""
+
+    result: CaseResult
+    call: Call
+    reply: Reply
+    verdict: Verdict
+    fault: Fault | None = None
+    witness: str | None = None  # For `rounding`: the faithful variant that gives the same.
+
+
+class Judge:
+    def __init__(self, exercise: Exercise, precision: Precision) -> None:
+        self.exercise, self.precision = exercise, precision
+        self._variants: dict[str, dict[str, Answer]] = {}
+
+    def calls(self, args: Args) -> list[Call]:
+        """Call with lists, and where the exercise allows arrays, with those too."""
+        names = [name for name in self.exercise.parameters if name in args]
+        call = Call(self.exercise.name, {name: as_received(args[name]) for name in names})
+        arrays = tuple(name for name in self.exercise.array_parameters if name in args)
+        return [call, call._replace(arrays=arrays)] if arrays else [call]
+
+    def judge(self, result: CaseResult, call: Call, reply: Reply) -> Attempt:
+        attempt = Attempt(result, call, reply, reply.failure or "wrong")
+        if reply.failure:
+            return attempt
+        if not same_shape(result.expected, reply.value):
+            return attempt._replace(fault="shape")
+        expected, got = (
+            rounded(answer, result.tolerance) for answer in (result.expected, reply.value)
+        )
+        if not agrees(expected, got, result.tolerance):
+            if not all(map(_same_kind, leaves(expected), leaves(got))):
+                return attempt._replace(fault="type")
+            verdict, witness = max(self._differences(result, expected, got), key=_rank)
+            if verdict == "wrong":
+                return attempt._replace(fault="value")
+            attempt = attempt._replace(verdict=verdict, fault="value", witness=witness)
+        else:
+            attempt = attempt._replace(verdict="pass")
+        if fault := self._array_fault(reply):
+            return attempt._replace(verdict="wrong", fault=fault, witness=None)
+        return attempt
+
+    def _array_fault(self, reply: Reply) -> Fault | None:
+        if not self.exercise.returns_array:
+            return None
+        if reply.type:
+            return "container"
+        wide = "64|96|128" if self.precision == "float64" else "32|64|96|128"
+        return None if re.fullmatch(f"float({wide})", reply.dtype or "float64") else "dtype"
+
+    def _differences(
+        self, result: CaseResult, expected: Answer, got: Answer
+    ) -> Iterator[tuple[Verdict, str | None]]:
+        if result.verdict in FAIR:
+            yield "wrong", None
+            return
+        variants = {
+            name: list(leaves(rounded(answer, result.tolerance)))
+            for name, answer in self._variants_of(result).items()
+            if same_shape(expected, answer)
+        }
+        for index, (want, have) in enumerate(zip(leaves(expected), leaves(got), strict=True)):
+            if agrees(want, have, result.tolerance):
+                continue
+            if twins := [name for name, its in variants.items() if _identical(its[index], have)]:
+                yield "rounding", twins[0]
+            elif result.proved is None or within(_widened(result, index), want, have):
+                yield "undecided", None
+            else:
+                yield "wrong", None
+
+    def _variants_of(self, result: CaseResult) -> dict[str, Answer]:
+        key = repr(result.case.args)
+        if key not in self._variants:
+            ran = self.exercise.float_answers(result.case.args, self.precision)
+            self._variants[key] = {**ran, **(result.floats or {})}
+        return self._variants[key]
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=VERDICTS.index)
+
+
+def worst_attempt(attempts: Sequence[Attempt]) -> Attempt:
+    """Choose the first of the worst. A call that was not made counts only if none was."""
+    made = [attempt for attempt in attempts if not attempt.reply.skipped]
+    return max(made or attempts, key=lambda attempt: VERDICTS.index(attempt.verdict))
+
+
+def _rank(difference: tuple[Verdict, str | None]) -> int:
+    return VERDICTS.index(difference[0])
+
+
+def _widened(result: CaseResult, index: int) -> Any:
+    """A leaf's proved range. Rounding to decimals can part two floats by one more unit."""
+    assert result.proved is not None
+    proved, tolerance = result.proved[index], result.tolerance
+    if isinstance(proved, float) and tolerance and tolerance.decimals is not None:
+        return proved + 10.0**-tolerance.decimals
+    return proved
+
+
+def _same_kind(want: Any, have: Any) -> bool:
+    if isinstance(want, float):
+        return type(have) in (int, float)
+    return have is None or type(have) is type(want) or (want is None and type(have) in (int, float))
+
+
+def _identical(theirs: Any, ours: Any) -> bool:
+    return agrees(theirs, ours, None) or (theirs != theirs and ours != ours)

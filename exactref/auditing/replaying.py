@@ -1,0 +1,56 @@
+"""The command, or the line of Python, that shows a failure again."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from exactref.auditing.solutions import Solution
+from exactref.auditing.suites import Suite
+from exactref.files.fields import TOLERANCE_KEYS
+from exactref.files.json_text import json_text
+from exactref.numbers.reading import as_received
+from exactref.records import CaseResult
+
+LONGEST_CASE = 2000  # A longer one is left in its file.
+
+
+def replay(
+    options: Mapping[str, Any], solution: Solution, suite: Suite, result: CaseResult | None
+) -> str:
+    """`options` are those of the audit that differ from the defaults. No `result` means all."""
+    options = {"exercise": suite.exercise.name, **options}
+    if suite.precision != "float64":
+        options["precision"] = suite.precision
+    case = None if result is None else _fields(result)
+    if case and len(json_text(case)) <= LONGEST_CASE:
+        options = {k: v for k, v in options.items() if k not in ("cases", "fresh", "seed")}
+    else:
+        case = None
+    if solution.pickled or not isinstance(options["exercise"], str):
+        return _python(solution, options, case)
+    path = [os.path.join(os.curdir * solution.name.startswith("-"), solution.name)]
+    words = ["exactref", "audit", *(path if solution.path else [])]
+    for name, value in options.items():
+        words += [f"--{name}", _word(value)]
+    return shlex.join(words + (["--case", json_text(case)] if case else []))
+
+
+def _fields(result: CaseResult) -> dict[str, Any]:
+    tolerance = zip(TOLERANCE_KEYS, result.tolerance or (), strict=False)
+    return {"args": result.case.args} | {key: x for key, x in tolerance if x is not None}
+
+
+def _word(value: Any) -> str:
+    is_command = isinstance(value, Sequence) and not isinstance(value, str)
+    return shlex.join(map(str, value)) if is_command else str(value)
+
+
+def _python(solution: Solution, options: dict[str, Any], case: dict[str, Any] | None) -> str:
+    words = [solution.source.decode() if solution.pickled else repr(solution.name)]
+    if case:
+        words.append(repr([{**case, "args": as_received(dict(case["args"]))}]))
+    for name, value in options.items():
+        is_object = name == "exercise" and not isinstance(value, str)
+        words.append(f"{name}={'exercise' if is_object else repr(value)}")
+    return f"exactref.audit({', '.join(words)})"

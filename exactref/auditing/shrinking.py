@@ -1,0 +1,61 @@
+"""Making a failing input small, while it stays fair and fails in the same way."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from exactref.answers import agrees, rounded
+from exactref.auditing.judging import Attempt, Judge
+from exactref.auditing.protocol import Call, Reply
+from exactref.files.json_text import json_text
+from exactref.records import FAIR, Args
+
+BATCH = 12  # Candidates for one process.
+MOST_BATCHES = 60
+MOST_SECONDS = 5.0  # Only a slow solution meets this, so results repeat for the rest.
+
+Run = Callable[[Sequence[Call]], list[Reply]]
+
+
+def plainest(attempts: Sequence[Attempt]) -> Attempt:
+    """Choose the failure that is best to start from: on a fair case, and short."""
+    return min(
+        attempts,
+        key=lambda a: (a.reply.skipped, a.result.verdict not in FAIR, len(json_text(a.call.args))),
+    )
+
+
+def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
+    from exactref.generation import fair_results
+
+    smallest, deadline = failure, time.monotonic() + MOST_SECONDS
+    seen = {json_text(failure.result.case.args)}
+    proposals = _unseen(judge, failure, seen)
+    for _ in range(MOST_BATCHES):
+        batch = list(islice(proposals, BATCH))
+        if not batch or time.monotonic() > deadline:
+            break
+        results = fair_results(judge.exercise, batch, judge.precision)
+        calls = [judge.calls(result.case.args)[-bool(failure.call.arrays)] for result in results]
+        for attempt in map(judge.judge, results, calls, run(calls)):
+            if _fails_alike(failure, attempt):
+                smallest, proposals = attempt, _unseen(judge, attempt, seen)
+                break
+            seen.add(json_text(attempt.result.case.args))
+        seen.add(json_text(smallest.result.case.args))
+    return smallest
+
+
+def _unseen(judge: Judge, attempt: Attempt, seen: set[str]) -> Iterator[Args]:
+    simpler = judge.exercise.simpler(attempt.result.case.args)
+    return (args for args in simpler if json_text(args) not in seen)
+
+
+def _fails_alike(first: Attempt, other: Attempt) -> bool:
+    kinds = [(a.verdict, a.fault, a.reply.message.partition(":")[0]) for a in (first, other)]
+    if kinds[0] != kinds[1] or other.fault != "value":
+        return kinds[0] == kinds[1]
+    # A candidate comes with a tight tolerance, and must fail the author's own as well.
+    tolerance = first.result.tolerance
+    expected, got = (rounded(x, tolerance) for x in (other.result.expected, other.reply.value))
+    return not agrees(expected, got, tolerance)

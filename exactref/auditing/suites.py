@@ -1,0 +1,76 @@
+"""The cases of an audit: the author's, or the golden ones with fresh ones."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exactref.checking import check, check_file, claim_is_wrong
+from exactref.errors import InputError
+from exactref.exercises.base import Exercise
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import brief
+from exactref.records import Case, CaseResult, case_place
+
+FRESH = 24  # Fresh cases beside the golden ones, unless told otherwise.
+Listed = Iterable[Mapping[str, Any] | Case]
+Cases = str | os.PathLike[str] | Listed
+
+
+class Suite(NamedTuple):
+    exercise: Exercise
+    results: Sequence[CaseResult]
+    precision: Precision
+
+    def with_fresh(self, count: int, seed: int) -> "Suite":
+        if not count:
+            return self
+        from exactref.generation import fresh_cases
+
+        return self.extended(fresh_cases(self.exercise, count, seed, self.precision), "fresh")
+
+    def extended(self, results: Sequence[CaseResult], label: str) -> "Suite":
+        """Add cases under ids that none of ours has."""
+        taken = {result.id for result in self.results}
+        ids = (f"{label}-{n}" for n in range(1, len(taken) + len(results) + 1))
+        free = (name for name in ids if name not in taken)
+        added = [result._replace(case=result.case._replace(id=next(free))) for result in results]
+        return self._replace(results=[*self.results, *added])
+
+    def only(self, ids: Sequence[str]) -> "Suite":
+        for name in set(ids) - {result.id for result in self.results}:
+            raise InputError(f"no case has the id {brief(name)}. Give an id from the report.")
+        return self._replace(results=[result for result in self.results if result.id in ids])
+
+    def wrong_claims(self) -> Iterator[str]:
+        for result in filter(claim_is_wrong, self.results):
+            yield (
+                f"{case_place(result.case)} claims {brief(result.claimed)}, but solutions were "
+                f"judged against the exact answer, {brief(result.expected)}."
+            )
+
+
+def file_suite(path: str | Path, exercise: Exercise | None, precision: Precision | None) -> Suite:
+    checked = check_file(path, exercise, precision=precision)
+    return Suite(checked.exercise, checked.results, checked.settings.precision)
+
+
+def listed_suite(cases: Listed, exercise: Exercise, precision: Precision | None) -> Suite:
+    results = check(exercise, cases, precision=precision or "float64")
+    if not results:
+        raise InputError("there are no cases, so nothing can pass. Add one.")
+    return Suite(exercise, results, precision or "float64")
+
+
+def golden_suite(exercise: Exercise, precision: Precision | None) -> Suite:
+    if exercise.golden_file and precision in (None, "float64"):
+        return file_suite(exercise.golden_file, exercise, precision)
+    from exactref.generation import generate
+
+    precision = precision or "float64"
+    return Suite(exercise, generate(exercise, precision=precision).results, precision)
+
+
+def is_visible(case: Case) -> bool:
+    """Tell whether the author lets a learner see a case. Unless it says so, it is hidden."""
+    return case.notes.get("visibility") == "visible"

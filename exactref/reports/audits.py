@@ -1,0 +1,161 @@
+"""An audit as a `Report`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from exactref.auditing.judging import FAILING, VERDICTS, Verdict
+from exactref.auditing.outcomes import Audit, CaseOutcome, SolutionOutcome
+from exactref.files.cases import FORMAT
+from exactref.reports.document import Item, Report, Status, Table
+
+PER_CASE_FORMATS = ("junit", "gradescope")  # Test runners want an item for each case.
+WIDEST_GRID = 200
+_MARKS = dict(zip(VERDICTS, ".~?TEX", strict=True))
+
+
+def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Report:
+    """Build the report for one format. With `strict`, rounding is a failure."""
+    solutions = audit.solutions
+    several = len({solution.exercise for solution in solutions}) > 1
+    labels = [f"{s.path} ({s.exercise})" if several else s.path for s in solutions]
+    items = [
+        item
+        for solution, label in zip(solutions, labels, strict=True)
+        for item in (case_items if form in PER_CASE_FORMATS else _solution_items)(
+            solution, label, strict
+        )
+    ]
+    counts = Counter(solution.verdict for solution in solutions)
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    summary = [*audit.warnings, f"{_count(len(solutions), 'solution')}: {tally}."]
+    if form == "gradescope":  # Hidden tests show nothing, so this is all that a learner reads.
+        summary += [remark for solution in solutions for remark in solution.remarks]
+    exercises = list(dict.fromkeys(solution.exercise for solution in solutions))
+    tables = [_overview(solutions, labels, strict)]
+    if form == "html":
+        tables += [_grid([s for s in solutions if s.exercise == e], strict) for e in exercises]
+    data = {
+        "format": FORMAT,
+        "verdict": audit.verdict,
+        "solutions": list(map(_solution_data, solutions)),
+        "warnings": audit.warnings,
+    }
+    return Report(f"Audit of {' and '.join(exercises)}", "\n".join(summary), items, tables, data)
+
+
+def explanation(solution: SolutionOutcome, case: CaseOutcome | None = None) -> list[str]:
+    """Say why a solution did not pass: on `case`, or as a whole."""
+    shown = case or solution.example or _first_worst(solution)
+    lines = [*case.details] if case else _case_lines(shown)
+    lines += solution.remarks
+    if case and case.verdict in FAILING and solution.example:
+        lines += _case_lines(solution.example)
+    return lines + ([f"replay: {solution.replay}"] if solution.replay else [])
+
+
+def status_of(verdict: Verdict, strict: bool = False) -> Status:
+    if verdict in ("pass", "rounding"):
+        return "passed" if verdict == "pass" else "failed" if strict else "warning"
+    return "failed" if verdict == "wrong" else "error"
+
+
+def _solution_items(solution: SolutionOutcome, label: str, strict: bool) -> Iterator[Item]:
+    differing = sum(case.verdict != "pass" for case in solution.cases)
+    total = _count(len(solution.cases), "case")
+    yield Item(
+        label,
+        status_of(solution.verdict, strict),
+        f"{solution.verdict} on {f'{differing} of' if differing else 'all'} {total}",
+        explanation(solution) if differing else (),
+        label,
+        solution.path if solution.is_file else None,
+        (solution.example or _first_worst(solution)).line,
+    )
+
+
+def case_items(solution: SolutionOutcome, label: str, strict: bool) -> Iterator[Item]:
+    for case in solution.cases:
+        # Without a safe case to stand on, what looks like rounding is undecided too.
+        unsure = case.verdict == "rounding" and solution.verdict == "undecided"
+        yield Item(
+            case.id,
+            status_of("undecided" if unsure else case.verdict, strict),
+            ": ".join(filter(None, [case.verdict, case.message])),
+            explanation(solution, case) if case.verdict != "pass" else (),
+            label,
+            solution.path if solution.is_file else None,
+            case.line,
+            case.hidden,
+        )
+
+
+def _case_lines(case: CaseOutcome) -> list[str]:
+    return [f"case {case.id}: {case.message}", *(f"  {line}" for line in case.details)]
+
+
+def _first_worst(solution: SolutionOutcome) -> CaseOutcome:
+    return max(solution.cases, key=lambda case: VERDICTS.index(case.verdict))
+
+
+def _overview(solutions: Sequence[SolutionOutcome], labels: list[str], strict: bool) -> Table:
+    rows = [
+        [
+            label,
+            solution.verdict,
+            f"{sum(case.verdict == 'pass' for case in solution.cases)}/{len(solution.cases)}",
+            _marks(solution.cases),
+            solution.mistake or "",
+        ]
+        for solution, label in zip(solutions, labels, strict=True)
+    ]
+    statuses = [[None, status_of(s.verdict, strict), None, None, None] for s in solutions]
+    return Table("", ["solution", "verdict", "passed", "cases", "mistake"], rows, statuses)
+
+
+def _marks(cases: Sequence[CaseOutcome]) -> str:
+    marks = "".join(_MARKS[case.verdict] for case in cases)
+    return marks if len(marks) <= 60 else marks[:59] + ">"
+
+
+def _grid(solutions: Sequence[SolutionOutcome], strict: bool) -> Table:
+    """Lay out solutions against cases, the longer of the two going down the page."""
+    verdicts = {s.path: {case.id: case.verdict for case in s.cases} for s in solutions}
+    ids = list(dict.fromkeys(name for row in verdicts.values() for name in row))[:WIDEST_GRID]
+    cells = [[row.get(name) for name in ids] for row in verdicts.values()]
+    corner, down, across = "solution", list(verdicts), ids
+    if len(across) > len(down):
+        corner, down, across, cells = (
+            "case",
+            across,
+            down,
+            list(map(list, zip(*cells, strict=True))),
+        )
+    return Table(
+        f"Solutions against cases: {solutions[0].exercise}",
+        [corner, *across],
+        [[name, *(v or "" for v in row)] for name, row in zip(down, cells, strict=True)],
+        [[None, *(status_of(v, strict) if v else None for v in row)] for row in cells],
+    )
+
+
+def _solution_data(solution: SolutionOutcome) -> dict[str, Any]:
+    return {
+        "path": solution.path,
+        "verdict": solution.verdict,
+        "exercise": solution.exercise,
+        "mistake": solution.mistake,
+        "remarks": solution.remarks,
+        "example": solution.example and _case_data(solution.example),
+        "replay": solution.replay,
+        "cases": list(map(_case_data, solution.cases)),
+    }
+
+
+def _case_data(case: CaseOutcome) -> dict[str, Any]:
+    private = ("args", "expected", "got") if case.hidden else ()
+    return {key: value for key, value in case._asdict().items() if key not in private}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
