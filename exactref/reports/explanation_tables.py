@@ -78,6 +78,7 @@ def _error(want: float, got: Any) -> float:
 def _loss_table(run: RunLosses, precision: str) -> Table:
     has_tol = run.losses[0].side is not None
     outcome = "never settles" if run.settles_at is None else f"settles at step {run.settles_at}"
+    band = "any faithful run" if has_tol else "exact loss of any faithful weights"
     rows, statuses = [], []
     for loss in run.losses:
         exact, seen = _decimal_text(loss.exact), _float_text(loss.float_loss)
@@ -90,7 +91,7 @@ def _loss_table(run: RunLosses, precision: str) -> Table:
         statuses.append([None, None, status, None])
     return Table(
         f"The {run.run} run {outcome}" if has_tol else f"The last losses of the {run.run} run",
-        ["step", "exact loss", f"one {precision} run", "any faithful run, barring overflow"],
+        ["step", "exact loss", f"one {precision} run", f"{band}, barring overflow"],
         rows,
         statuses,
     )

@@ -37,4 +37,4 @@ def _shown(value: Any) -> Any:
 
 def _is_grid(table: Table) -> bool:
     """Tell a table of many narrow columns, such as solutions against cases."""
-    return len(table.columns) > 7 and all(len(cell) < 10 for row in table.rows for cell in row[2:])
+    return len(table.columns) > 7 and all(len(cell) < 10 for row in table.rows for cell in row[1:])
