@@ -1,0 +1,34 @@
+"""What exactref claims. Nothing else in the stress test touches the product."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from exactref import check
+from exactref.exercises.race.decisions import exact_spans, faithful_least
+from exactref.exercises.race.filter import enclose
+from exactref.exercises.race.inputs import read_inputs, read_row
+from exactref.exercises.race.proof import span_by_bands
+from exactref.numbers.rounding import FORMATS, to_fmpq
+
+__all__ = ["ball_spans", "check", "filter_spans"]
+
+PORTION = 64
+
+
+def filter_spans(cases: Sequence[Mapping[str, Any]], precision: str) -> Any:
+    """Give the filter's proved counts by [case, run, end]. Never is 1001."""
+    spans = []
+    for first in range(0, len(cases), PORTION):
+        rows = [read_row(args) for args in cases[first : first + PORTION]]
+        found = enclose(rows, FORMATS[precision])
+        least, most = exact_spans(found)
+        spans.append(np.stack([faithful_least(found, least), most], -1))
+    return np.concatenate(spans)
+
+
+def ball_spans(args: Mapping[str, Any], precision: str) -> list[tuple[int, int]]:
+    """Give the proof in balls, which `check` skips when it has the filter's proof or a witness."""
+    inputs = read_inputs(args)
+    return [span_by_bands(run, to_fmpq(inputs.tol), FORMATS[precision]) for run in inputs.runs()]
