@@ -10,15 +10,18 @@ import sys
 import tempfile
 import textwrap
 import uuid
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from exactref.checking import check
 from exactref.errors import ExactrefError, InputError, located
 from exactref.exports.portable import _passes
 from exactref.exports.source import Bundle, FairTest, fair_test, fill
 from exactref.files.cases import read_text
 from exactref.files.writing import write_folder
 from exactref.limits import MAX_SUBMISSION_SECONDS
+from exactref.records import FAIR, Tolerance
 
 _SAMPLE_SEED = 104_729  # Not one that a golden file is likely to have.
 
@@ -69,17 +72,34 @@ def _fresh_sample(bundle: Bundle) -> dict[str, FairTest]:
     """Draw a sample, so that no hidden case is published. That needs input ranges."""
     from exactref.generation import fresh_cases  # No other export waits for it to load.
 
-    with suppress(ExactrefError):
-        for result in fresh_cases(bundle.exercise, 1, _SAMPLE_SEED, bundle.precision):
-            test = fair_test(bundle.exercise, result)._replace(id="sample", sample=True)
-            return {_input(test): test}
-    return {}
+    try:
+        drawn = fresh_cases(bundle.exercise, 8, _SAMPLE_SEED, bundle.precision)
+    except ExactrefError:
+        return {}
+    # A sample is judged too, so it may ask nothing that the author's own cases do not.
+    tags = {tag for test in bundle.tests for tag in test.tags}
+    cases = [result.case for result in drawn]
+    if tolerances := [test.tolerance for test in bundle.tests if test.tolerance]:
+        cases = [case._replace(tolerance=_loosest([*tolerances, case.tolerance])) for case in cases]
+    results = check(bundle.exercise, cases, precision=bundle.precision)
+    fair = [fair_test(bundle.exercise, result) for result in results if result.verdict in FAIR]
+    fair.sort(key=lambda test: len(test.tags - tags))
+    return {
+        _input(test): test._replace(id="sample", tags=frozenset(["sample"])) for test in fair[:1]
+    }
+
+
+def _loosest(tolerances: Iterable[tuple[Any, ...] | None]) -> Tolerance:
+    rtols, atols, decimals = zip(*filter(None, tolerances), strict=True)
+    return Tolerance(max(rtols), max(atols), min(set(decimals) - {None}, default=None))
 
 
 def _statement(bundle: Bundle) -> str:
+    # A line too long for the page runs on into the next, and is wrapped anew.
+    text = re.sub(r"(?m)^(.{79,})\n(?=\S)", r"\1 ", bundle.exercise.statement)
     lines = [
         textwrap.fill(line, 78, subsequent_indent=line[: len(line) - len(line.lstrip())])
-        for line in bundle.exercise.statement.splitlines()
+        for line in text.splitlines()
     ]
     return fill(
         "statement.tex",

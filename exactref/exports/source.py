@@ -21,7 +21,12 @@ class FairTest(NamedTuple):
     args: Mapping[str, Any]  # As a solution receives them, in the order of the parameters.
     expected: Answer
     tolerance: tuple[Any, ...]  # The arguments of `_passes` after `expected`.
-    sample: bool = False  # Learners may see it.
+    tags: frozenset[str]
+
+    @property
+    def sample(self) -> bool:
+        """Tell whether learners may see it."""
+        return "sample" in self.tags
 
 
 class Bundle(NamedTuple):
@@ -35,13 +40,13 @@ class Bundle(NamedTuple):
 
 
 def fair_test(exercise: Exercise, result: CaseResult) -> FairTest:
-    args, tags = result.case.args, result.case.notes.get("tags")
+    args, tags = result.case.args, result.case.notes.get("tags", [])
     return FairTest(
         result.id,
         {name: as_received(args[name]) for name in exercise.parameters if name in args},
         rounded(result.expected, result.tolerance),
         tuple(result.tolerance or ()),
-        sample="sample" in (tags if isinstance(tags, list) else [tags]),
+        frozenset(map(str, tags if isinstance(tags, list) else [tags])),
     )
 
 

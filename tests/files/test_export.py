@@ -166,6 +166,16 @@ def test_the_package_passes_verifyproblem(suite, tmp_path):
     assert len(list(Path("task1/data/secret").glob("*.in"))) == 2
 
 
+@pytest.mark.parametrize("suite", ["momentum_descent"], indirect=True)
+def test_a_drawn_sample_does_not_fail_a_solution_that_rounds_as_the_cases_allow(suite):
+    export, right, _ = suite
+    Path("cases.json").write_text(json.dumps({"round": 4, "cases": SUITES["momentum_descent"][0]}))
+    Path("mine.py").write_text(right.replace("return w", "return w.round(4)"))
+    export("problem-package", "task", accepted="mine.py")
+    [sample] = Path("task/data/sample").glob("*.in")
+    assert sample.read_text() not in [p.read_text() for p in Path("task/data/secret").iterdir()]
+
+
 def test_a_package_takes_only_an_accepted_solution_that_passes(suite):
     export, right, wrong = suite
     Path("mine.py").write_text(wrong[0])
