@@ -47,6 +47,7 @@ def check(
     precision: Precision = "float64",
     reading: Reading = "written",
     near: float = 1e-6,
+    witnesses: bool = True,
     progress: Progress = quiet,
 ) -> list[CaseResult]:
     """Judge each case: a mapping of arguments, or a whole case as a case file spells it.
@@ -57,6 +58,7 @@ def check(
     ([1, 11], 'fragile', 'unstable mode')
     """
     found, settings = find_exercise(exercise), _settings(precision, reading, near)
+    settings = settings._replace(witnesses=witnesses)
     if isinstance(cases, str | Mapping | os.PathLike):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
     names = set(found.parameters)

@@ -48,6 +48,7 @@ class Settings(NamedTuple):
     precision: Precision = "float64"
     reading: Reading = "written"
     near: float = 1e-6
+    witnesses: bool = True  # Without the search for one, a fragile case may be called unproven.
 
 
 class Fragility(NamedTuple):
@@ -98,6 +99,7 @@ class Draft(NamedTuple):
     purpose: str  # A sentence on what the case is for.
     tags: frozenset[str] = frozenset()  # Kinds that an author may want to leave out.
     behaviours: frozenset[str] = frozenset()  # What its runs do; a suite tries to show them all.
+    name: str = "case"  # The stem of its id.
 
 
 def case_place(case: Case) -> str:

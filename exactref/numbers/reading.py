@@ -48,8 +48,7 @@ def as_stored(value: Any, name: str = "the value") -> Fraction:
     >>> as_stored(0.1)
     Fraction(3602879701896397, 36028797018963968)
     """
-    written = as_written(value, name)
-    stored = float(value) if isinstance(value, np.floating) else nearest_float(written)
+    stored = nearest_float(as_written(value, name))
     if math.isinf(stored):
         raise InputError(
             f"{name} is {brief(value)}, which no double can store. Read it as written."

@@ -19,6 +19,7 @@ from exactref.exercises.descent.weights import BOUND_BITS, drift_upper, exact_we
 from exactref.exercises.momentum.nearby import simpler_numbers
 from exactref.exercises.momentum.study import Sample, Study
 from exactref.exercises.momentum.trajectory import Trajectory
+from exactref.exercises.descent.right import RIGHT_SOLUTIONS
 from exactref.numbers.reading import Reading, as_received
 from exactref.numbers.rounding import FORMATS, Precision, nearest_float, working_precision
 from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Settings, case_place
@@ -60,10 +61,27 @@ class Descent(Exercise):
     array_parameters = ("curvature", "w0")
     returns_array = True
     statement = STATEMENT
+    right_solutions = RIGHT_SOLUTIONS
     golden_file = Path(__file__).with_name("golden.json")
 
     def __init__(self) -> None:
         self.reference = reference.momentum_descent
+
+    @cached_property
+    def mistakes(self) -> Sequence[Mistake]:  # type: ignore[override]
+        from exactref.exercises.descent.mistakes import catalogue
+
+        return list(catalogue())
+
+    def draw(self, rng: Random) -> Draft:
+        from exactref.exercises.descent.drafts import draw
+
+        return draw(rng)
+
+    def construct(self, rng: Random) -> list[Draft]:
+        from exactref.exercises.descent.drafts import construct
+
+        return construct(rng)
 
     def assess(self, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
         results = []

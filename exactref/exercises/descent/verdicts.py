@@ -33,6 +33,8 @@ def assess(case: Case, settings: Settings) -> CaseResult:
     result = CaseResult(case, expected, "safe", proved=errors, tolerance=tolerance)
     if _all_allowed(errors, expected, tolerance):
         return result
+    if not settings.witnesses:
+        return result._replace(verdict="unproven")
 
     floats, other = float_weights(inputs, form.name), OTHER_READING[settings.reading]
     with suppress(InputError):  # No double stores some numbers.

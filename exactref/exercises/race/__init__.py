@@ -17,6 +17,7 @@ from exactref.exercises.race.exact import NEVER, count_every_step, public_count
 from exactref.exercises.race.floats import float_counts, float_losses
 from exactref.exercises.race.inputs import RUNS, read_inputs, stored_row
 from exactref.exercises.race.proof import RUN_BITS, Band, loss_bands
+from exactref.exercises.race.right import RIGHT_SOLUTIONS
 from exactref.numbers.reading import Reading, as_received
 from exactref.numbers.rounding import FORMATS, Precision, to_fmpq
 from exactref.numbers.text import decimal_text
@@ -70,10 +71,27 @@ class Race(Exercise):
     name = "race_to_settle"
     parameters = ("M", "start", "lr", "beta", "tol")
     statement = STATEMENT
+    right_solutions = RIGHT_SOLUTIONS
     golden_file = Path(__file__).with_name("golden.json")
 
     def __init__(self) -> None:
         self.reference = reference.race_to_settle
+
+    @cached_property
+    def mistakes(self) -> Sequence[Mistake]:  # type: ignore[override]
+        from exactref.exercises.race.mistakes import catalogue
+
+        return list(catalogue())
+
+    def draw(self, rng: Random) -> Draft:
+        from exactref.exercises.race.drafts import draw
+
+        return draw(rng)
+
+    def construct(self, rng: Random) -> list[Draft]:
+        from exactref.exercises.race.drafts import construct
+
+        return construct(rng)
 
     def assess(self, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
         return verdicts.assess(cases, settings)

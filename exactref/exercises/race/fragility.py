@@ -1,9 +1,10 @@
 """Why a race is fragile, and the nearest short change that makes it safe."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
+from typing import Any
 import numpy as np
 
 from exactref.exercises.momentum.bound import block_bounds
@@ -12,24 +13,25 @@ from exactref.exercises.race.decisions import exact_spans, faithful_least
 from exactref.exercises.race.exact import NEVER, relative_gap
 from exactref.exercises.race.filter import enclose
 from exactref.exercises.race.floats import float_losses
-from exactref.exercises.race.inputs import RUNS, Inputs, stored_row
+from exactref.exercises.race.inputs import RUNS, Inputs, filter_row, read_inputs, stored_row
 from exactref.exercises.race.proof import span_by_bands
 from exactref.exercises.race.reference import UPDATES
-from exactref.numbers.reading import as_written
+from exactref.numbers.reading import as_written, entries
 from exactref.numbers.rounding import Format, to_fmpq, working_precision
 from exactref.records import Answer, Args, Fragility
 
 
 def find_fragility(
-    inputs: Inputs, expected: Answer, floats: Mapping[str, Answer], form: Format
+    args: Args, expected: Answer, floats: Mapping[str, Answer], form: Format
 ) -> Fragility | None:
+    inputs, start = read_inputs(args), entries(args["start"], "start")
     for witness, answer in floats.items():
         if answer != expected:
             run = int(answer[0] == expected[0])
             # One of the two takes this step for below, and the other does not.
             step = max(NEVER if each[run] is None else each[run] for each in (answer, expected)) - 1
             cause, why = _cause(inputs, witness, run, step, form)
-            return Fragility(witness, answer, cause, why, _nearest_fix(inputs, form))
+            return Fragility(witness, answer, cause, why, _nearest_fix(inputs, start, form))
     return None
 
 
@@ -59,17 +61,16 @@ def _cause(inputs: Inputs, witness: str, run: int, step: int, form: Format) -> t
     if any(0 < abs(value) < least_normal for value in (*inputs, p * x, q * x, q * y, r * y)):
         return "underflow", f"Values underflow and lose their digits, which decides {loss}."
     if unstable:
-        return "unstable mode", (
-            f"Rounding wakes an unstable mode that the exact run barely has, and it takes over {loss}."
-        )
+        woken = f"Rounding wakes an unstable mode of the {RUNS[run]} run"
+        return "unstable mode", f"{woken}, and the noise grows until it decides the count."
     return "cancellation", f"Cancellation leaves rounding noise in {loss} that reaches across tol."
 
 
-def _nearest_fix(inputs: Inputs, form: Format) -> Args | None:
+def _nearest_fix(inputs: Inputs, start: Sequence[Any], form: Format) -> Args | None:
     changes = sorted(set(_changes(inputs)))
     if not changes:
         return None
-    row = dict(zip(Inputs._fields, stored_row(inputs), strict=True))
+    row = dict(zip(Inputs._fields, filter_row(inputs), strict=True))
     found = enclose([tuple({**row, name: value}.values()) for _, _, name, value in changes], form)
     least, most = exact_spans(found)
     proved = (faithful_least(found, least) == most).all(-1)
@@ -83,7 +84,7 @@ def _nearest_fix(inputs: Inputs, form: Format) -> Args | None:
     else:
         return None
     if name in ("x", "y"):
-        return {"start": [value, row["y"]] if name == "x" else [row["x"], value]}
+        return {"start": [value, start[1]] if name == "x" else [start[0], value]}
     return {name: value}
 
 

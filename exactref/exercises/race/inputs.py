@@ -58,7 +58,7 @@ _LARGE = 1e60  # Under this and over its inverse, the products below are right t
 
 
 def read_row(args: Args) -> Row:
-    """Validate a race and round it to doubles. Plain numbers that are clearly valid skip Fraction."""
+    """Validate a race and round it to doubles. Clearly valid plain numbers skip Fraction."""
     M, start, lr, beta, tol = args["M"], args["start"], args["lr"], args["beta"], args["tol"]
     try:
         (p, q), (mirrored, r) = top, bottom = M
@@ -83,7 +83,7 @@ def read_row(args: Args) -> Row:
             and 0 < tol < _LARGE
         ):
             return row
-    return tuple(map(_nonzero_float, read_inputs(args)))
+    return filter_row(read_inputs(args))
 
 
 def stored_row(inputs: Inputs) -> Row:
@@ -91,6 +91,6 @@ def stored_row(inputs: Inputs) -> Row:
     return tuple(map(nearest_float, inputs))
 
 
-def _nonzero_float(value: Fraction) -> float:
-    # The filter takes a zero for exact, so what underflows must stay nonzero, and out of range.
-    return nearest_float(value) or (5e-324 if value else 0.0)
+def filter_row(inputs: Inputs) -> Row:
+    """The filter takes a zero for exact, so what underflows must stay nonzero, and out of range."""
+    return tuple(nearest_float(value) or (5e-324 if value else 0.0) for value in inputs)

@@ -129,11 +129,15 @@ def _judge(
             spans[i] = narrow_by_exact_steps(run, tol, form, (least, most))
         return all(least == most for least, most in spans)
 
-    if not narrow(use_bands=not filtered):
+    is_safe = narrow(use_bands=not filtered)
+    if not (is_safe or settings.witnesses):
+        is_safe = filtered and narrow(use_bands=True)
+        result = result._replace(verdict="safe" if is_safe else "unproven")
+    elif not is_safe:
         floats = float_counts(stored_row(inputs), form.name, [most for _, most in spans])
         with suppress(InputError):  # No double stores some numbers.
             floats[f"the {OTHER_READING[settings.reading]} reading"] = other_answer()
-        fragility = find_fragility(inputs, result.expected, floats, form)
+        fragility = find_fragility(result.case.args, result.expected, floats, form)
         if fragility:
             result = result._replace(verdict="fragile", fragility=fragility, floats=floats)
         elif not (filtered and narrow(use_bands=True)):

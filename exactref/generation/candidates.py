@@ -1,0 +1,87 @@
+"""Fair cases with what they catch, on their way into a suite."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactref.answers import agrees, rounded
+from exactref.errors import ExactrefError
+from exactref.exercises.base import Exercise
+from exactref.files.json_text import json_text
+from exactref.numbers.reading import as_received
+from exactref.records import Answer, Args, CaseResult, Draft, Mistake
+
+Array = Any
+
+CATCHES_LISTED = 8
+
+
+class Candidate(NamedTuple):
+    draft: Draft
+    result: CaseResult
+
+    @property
+    def id(self) -> str:
+        return f"{self.draft.name}-{digest(self.draft.args)}"
+
+
+def digest(args: Args) -> str:
+    """Name a case by its arguments alone, so that no other case can move its id."""
+    return hashlib.sha256(json_text(args).encode()).hexdigest()[:8]
+
+
+def as_solution(name: str, function: Callable[..., Answer]) -> Mistake:
+    """Wrap a float function, right or wrong, so that it answers many cases."""
+
+    def answer(args: Args) -> Answer:
+        try:
+            with np.errstate(all="ignore"):
+                return _plain(function(**as_received(dict(args))))
+        except Exception as error:
+            return error
+
+    return Mistake(name, "", lambda cases: [answer(args) for args in cases])
+
+
+def failures(solutions: Sequence[Mistake], results: Sequence[CaseResult]) -> Array:
+    """Tell which case fails which solution. Index the table by [case, solution]."""
+    inputs = [as_received(dict(result.case.args)) for result in results]
+    table = np.zeros((len(results), len(solutions)), bool)
+    for column, solution in enumerate(solutions if results else ()):
+        table[:, column] = [
+            not agrees(result.expected, answer, result.tolerance)
+            for result, answer in zip(results, solution.answers(inputs), strict=True)
+        ]
+    return table
+
+
+def confirm(exercise: Exercise, result: CaseResult) -> None:
+    """Check an answer against a whole exact run, which shares nothing with the filter."""
+    exact = rounded(exercise.exact_answer(result.case.args), result.tolerance)
+    if exact != result.expected:
+        raise ExactrefError(
+            f"internal fault: {json_text(result.case.args)} gave {result.expected} and {exact}. "
+            "Nothing was written. Please report this."
+        )
+
+
+def kind_of(mistake: Mistake) -> str:
+    """Name a mistake without its variant: "first dip (plain run only)" is a "first dip"."""
+    return mistake.name.partition(" (")[0]
+
+
+def rarest_catches(mistakes: Sequence[Mistake], caught: Array) -> list[list[str]]:
+    """For each case, name the kinds of mistake that it catches and the fewest others do."""
+    kinds = [kind_of(mistake) for mistake in mistakes]
+    order = np.argsort(caught.sum(0), kind="stable")
+    return [
+        list(dict.fromkeys(kinds[column] for column in order[row[order]].tolist()))[:CATCHES_LISTED]
+        for row in caught
+    ]
+
+
+def _plain(value: Any) -> Answer:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

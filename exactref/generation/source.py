@@ -1,0 +1,74 @@
+"""Where candidates come from: an exercise's drafts, less those that are unwanted or unfair."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count, islice
+from random import Random
+
+from exactref.errors import InputError
+from exactref.exercises.base import Exercise
+from exactref.generation.candidates import Candidate, digest, failures
+from exactref.generation.fairness import judge_inputs
+from exactref.numbers.rounding import Precision
+from exactref.numbers.text import brief
+from exactref.records import Case, Draft, Mistake
+
+PORTION = 500  # Drafts judged at once.
+FRUITLESS_DRAWS = 1000  # In a row, before giving up.
+# Leaving these out is no error where an exercise has none: one command line can serve them all.
+COMMON_TAGS = {"diverges", "extreme-scale", "integer-input", "near-tie", "overflow", "tie", "zeros"}
+
+
+class Source:
+    def __init__(
+        self,
+        exercise: Exercise,
+        precision: Precision,
+        decimals: int | None = None,
+        without: Collection[str] = (),
+        right: Sequence[Mistake] = (),
+    ) -> None:
+        self.exercise, self.precision, self.decimals = exercise, precision, decimals
+        self.without, self.right = set(without), right
+        self.dropped_for: dict[str, int] = {}  # Fair cases that each right solution failed.
+        self._seen: set[str] = set()
+
+    def leave_out(self, cases: Sequence[Case]) -> None:
+        self._seen.update(digest(case.args) for case in cases)
+
+    def constructed(self, rng: Random) -> list[Candidate]:
+        drafts = self.exercise.construct(rng)
+        tags = {tag for draft in drafts for tag in draft.tags}
+        for tag in sorted(self.without - tags - COMMON_TAGS):
+            choices = ", ".join(sorted(tags)) or "none"
+            raise InputError(f"there is no tag {brief(tag)}. This exercise has: {choices}.")
+        return self._fair(drafts)
+
+    def drawn(self, seed: object, wanted: int) -> Iterator[Candidate]:
+        """Give each draw a seed of its own, so that asking for more moves no earlier one."""
+        drafts = (self.exercise.draw(Random(f"{seed} draw {number}")) for number in count())
+        fruitless = 0
+        while wanted > 0:
+            size = min(wanted + fruitless, PORTION)
+            fair = self._fair(list(islice(drafts, size)))[:wanted]
+            fruitless = 0 if fair else fruitless + size
+            if fruitless >= FRUITLESS_DRAWS:
+                failing = "".join(f" {name} fails fair cases." for name in self.dropped_for)
+                raise InputError(
+                    f"{fruitless:,} draws in a row gave no new fair case, with {wanted:,} to go."
+                    f"{failing} Ask for fewer cases, or widen the ranges."
+                )
+            wanted -= len(fair)
+            yield from fair
+
+    def _fair(self, drafts: list[Draft]) -> list[Candidate]:
+        new = {digest(d.args): d for d in drafts if not d.tags & self.without}
+        drafts = [draft for key, draft in new.items() if key not in self._seen]
+        self._seen.update(new)
+        inputs = [draft.args for draft in drafts]
+        results = judge_inputs(self.exercise, inputs, self.precision, self.decimals)
+        fair = [Candidate(d, result) for d, result in zip(drafts, results, strict=True) if result]
+        failed = failures(self.right, [each.result for each in fair])
+        for solution, times in zip(self.right, failed.sum(0).tolist(), strict=True):
+            if times:
+                self.dropped_for[solution.name] = self.dropped_for.get(solution.name, 0) + times
+        return [each for each, fails in zip(fair, failed.any(1), strict=True) if not fails]
