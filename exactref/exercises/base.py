@@ -82,7 +82,7 @@ class Exercise:
 
     def draw(self, rng: Random) -> Draft:
         """Draw one valid case, cheaply. It may turn out fragile."""
-        return Draft(self._ranges.args(self._ranges.draw(rng)), "An ordinary input.")
+        return Draft(self._ranges.args(self._ranges.draw(rng)), "A random input.", name="random")
 
     def construct(self, rng: Random) -> list[Draft]:
         """Build a pool of a few hundred pointed cases, from which a small suite is chosen."""

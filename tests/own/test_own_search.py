@@ -42,7 +42,7 @@ def test_drafts_beside_a_boundary_catch_a_tiny_fudge(fair_drafts, behaviour, fac
 
 
 def test_fair_ties_are_found(fair_drafts):
-    ties = [d.args for d in fair_drafts if any(": a tie" in b for b in d.behaviours)]
+    ties = [d.args for d in fair_drafts if any("an exact tie" in b for b in d.behaviours)]
     assert ties
     assert all(args["x"] / 2 ** halvings(**args) == args["tol"] for args in ties)
 

@@ -53,6 +53,7 @@ class Site:
     line: Line
     offset: int  # In the bytecode: one line can hold several comparisons.
     sides: list[int] = field(default_factory=list)
+    closest: Closest | None = None
 
 
 class Trace(NamedTuple):
@@ -82,7 +83,9 @@ def _refine(reference: Reference, args: Args, reading: Reading, arrays: bool) ->
         try:
             with working_precision(ball_bits):
                 answer = reference.answer(args, run, arrays)
-            return Trace(answer, run.closest, run.sites, run.operations, arrays)
+                each = (site.closest for site in run.sites.values() if site.closest)
+                closest = min(each, key=lambda closest: closest.gap, default=None)
+            return Trace(answer, closest, run.sites, run.operations, arrays)
         except Undecided as error:
             undecided = error
     raise Undecided(
@@ -108,7 +111,6 @@ class ExactRun(Run):
         super().__init__(MAX_OWN_OPERATIONS)
         self.stored = reading == "stored"
         self.fraction_bits = fraction_bits
-        self.closest: Closest | None = None
         self.sites: dict[tuple[Any, int], Site] = {}
 
     def number(self, value: Fraction) -> Number:
@@ -177,8 +179,8 @@ class ExactRun(Run):
             return side  # Then b is far smaller than a: this is no close comparison.
         else:
             gap = abs(difference / b)
-        if self.closest is None or gap < self.closest.gap:
-            self.closest = Closest(gap, site.line, a, b)
+        if site.closest is None or gap < site.closest.gap:
+            site.closest = Closest(gap, site.line, a, b)
         return side
 
     def estimate(self, x: Any) -> Fraction:

@@ -50,7 +50,7 @@ class Interval(NamedTuple):
     def specials(self) -> dict[str, float]:
         found = {"at its least": self.low, "at its greatest": self.high}
         inside = [n for n in (0, 1) if self.low < n < self.high and (self.whole or not n)]
-        return found | {str(n): n if self.whole else float(n) for n in inside}
+        return found | {f"at {n}": n if self.whole else float(n) for n in inside}
 
 
 class Choice(NamedTuple):

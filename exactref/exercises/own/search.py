@@ -5,175 +5,160 @@ them. Bisection by the shortest decimal closes in on it, and lands on it if it i
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactref.answers import agrees, leaves
-from exactref.errors import BudgetError, ExactrefError, InputError
-from exactref.exercises.own.exact import Site, Trace, exact_trace
-from exactref.exercises.own.ranges import Choice, Interval, Point, Ranges
-from exactref.exercises.own.run import FaultyReference, Undecided
-from exactref.numbers.text import brief
-from exactref.records import Draft, Tolerance
+from exactref.exercises.own.exact import Site, midpoint
+from exactref.exercises.own.ranges import Choice, Interval, Ranges
+from exactref.exercises.own.run import FaultyReference
+from exactref.exercises.own.trials import Trials, Tried
+from exactref.records import Answer, Draft, Tolerance
 
-# Budgets are counted in operations, not seconds, so that a seed always gives the same pool.
-_POOL_OPERATIONS = 100_000  # For each kind of draft; judging one costs some 15 exact runs.
+_POOL_OPERATIONS = 100_000  # For each kind of draft; judging one costs some ten exact runs.
 _SEARCH_OPERATIONS = 1_000_000
-_CALL_OPERATIONS = 100  # What a call costs before its first operation.
-_UNDECIDED_OPERATIONS = 20_000  # What it costs to fail at every precision.
-_RUNAWAYS = 3  # So many inputs over budget mean that the ranges, or the loop, need mending.
+_SEARCHES = 24  # For one comparison.
 _WIDTHS = {"close to": 1e-3, "very close to": 1e-6, "a hair from": 1e-10}
+_FINEST = 1e-14  # Inputs are parted no more finely.
 _SIDES = {-1: "less", 0: "equal", 1: "greater"}
 _ORDINARY = 4  # A suite gets this many inputs with nothing special, for faults nobody listed.
 
 
-class Tried(NamedTuple):
-    point: Point
-    trace: Trace
-
-
 class Search:
     def __init__(self, ranges: Ranges, rng: Random) -> None:
-        self.ranges, self.rng = ranges, rng
+        self.ranges, self.rng, self.trials = ranges, rng, Trials(ranges)
+        self.intervals = {i: s for i, s in enumerate(ranges.slots) if isinstance(s, Interval)}
         self.drafts: dict[str, Draft] = {}
-        self.first_leaves: dict[tuple[int, ...], float] = {}
-        self.spent = 0
-        self.errors: list[ExactrefError] = []
 
     def pool(self) -> list[Draft]:
         ordinary = self._sample(most=100, binary=False)
         if not ordinary:
-            raise FaultyReference(f"no input drawn from the ranges is valid. {self.errors[0]}")
+            raise FaultyReference(f"no input from the ranges is valid. {self.trials.errors[0]}")
         for i, tried in enumerate(ordinary):
             chosen = (
                 f"{slot.name} is {value!r}"
                 for slot, value in zip(self.ranges.slots, tried.point.values, strict=True)
                 if isinstance(slot, Choice) and len(slot.options) > 1
             )
-            self._keep(tried, "An ordinary input.", f"ordinary input {i % _ORDINARY + 1}", *chosen)
+            nth = f"ordinary input {i % _ORDINARY + 1}"
+            self._keep(tried, "ordinary", "An ordinary input.", nth, *chosen)
         binary = self._sample(most=40, binary=True)
         for tried in binary:
-            self._keep(tried, "Short binary fractions, on which floats make few errors.")
+            self._keep(tried, "binary", "Short binary fractions, on which floats err little.")
         self._specials(ordinary)
+        self._limits(ordinary)
         self._boundaries(ordinary, binary or ordinary)
         return list(self.drafts.values())
 
-    def _try(self, point: Point) -> Tried | None:
-        args = self.ranges.args(point)
-        self.spent += _CALL_OPERATIONS
-        try:
-            trace = exact_trace(self.ranges.reference, args)
-        except (InputError, BudgetError) as error:
-            self.errors.append(type(error)(f"{error} The input was {brief(args)}."))
-            if isinstance(error, Undecided):
-                self.spent += _UNDECIDED_OPERATIONS
-            runaways = sum(type(seen) is BudgetError for seen in self.errors)
-            if isinstance(error, FaultyReference) or runaways >= _RUNAWAYS:
-                raise self.errors[-1] from None
-            return None
-        self.spent += trace.operations
-        self._check_types(trace.answer)
-        return Tried(point, trace)
-
-    def _check_types(self, answer: Any, place: tuple[int, ...] = ()) -> None:
-        """Refuse the likes of max(0, x), whose 0 would be a count, and fail a right 0.0."""
-        if isinstance(answer, list):
-            for i, item in enumerate(answer):
-                self._check_types(item, (*place, i, len(answer)))
-        elif type(answer) in (int, float):
-            first = self.first_leaves.setdefault(place, answer)
-            if type(first) is not type(answer):
-                raise FaultyReference(
-                    f"{self.ranges.reference.name} returns {first!r} for one input and {answer!r} "
-                    "for another, but an int is a count, which no float may match. "
-                    "Write constants as floats, such as 0.0."
-                )
-
     def _sample(self, most: int, binary: bool) -> list[Tried]:
         found: list[Tried] = []
-        limit = self.spent + _POOL_OPERATIONS
+        start = self.trials.spent
         for _ in range(20 * most):
-            enough = most // 5 if self.spent < 10 * limit else int(not binary)
-            if len(found) >= most or (self.spent > limit and len(found) >= enough):
+            budgets = (self.trials.spent - start) / _POOL_OPERATIONS
+            # A costly reference gets a smaller pool.
+            if len(found) >= (most if budgets < 1 else most // 5 if budgets < 10 else not binary):
                 break
-            if tried := self._try(self.ranges.draw(self.rng, binary=binary)):
+            if tried := self.trials.run(self.ranges.draw(self.rng, binary=binary)):
                 found.append(tried)
         return found
 
+    def _moved(self, tried: Tried, index: int, value: float) -> Tried | None:
+        return self.trials.run(tried.point.moved(index, value))
+
     def _specials(self, ordinary: list[Tried]) -> None:
         """Put one value at an end of its range, or at zero. Two at once could hide each other."""
-        limit = self.spent + _POOL_OPERATIONS
-        for round_ in range(8):
-            for index, slot in enumerate(self.ranges.slots):
-                if not isinstance(slot, Interval):
-                    continue
+        limit = self.trials.spent + _POOL_OPERATIONS
+        for repeat in range(8):
+            for index, slot in self.intervals.items():
                 parameter, is_entry, _ = slot.name.partition("[")
                 name = f"an entry of {parameter}" if is_entry else parameter
                 for label, value in slot.specials().items():
-                    if self.spent > limit and (round_ or is_entry):
+                    if self.trials.spent > limit and (repeat or is_entry):
                         break
-                    if tried := self._try(self.rng.choice(ordinary).point.moved(index, value)):
-                        self._keep(tried, f"Has {name} {label}.", f"{name} {label}")
+                    if tried := self._moved(self.rng.choice(ordinary), index, value):
+                        self._keep(tried, "edge", f"Has {name} {label}.", f"{name} {label}")
+
+    def _limits(self, ordinary: list[Tried]) -> None:
+        """Find where one more of a whole number, such as a limit on steps, changes a count."""
+        limit = self.trials.spent + 2 * _POOL_OPERATIONS
+        wholes = [(index, slot) for index, slot in self.intervals.items() if slot.whole]
+        for start, (index, slot) in product(ordinary[:40], wholes):
+            if _counts(start) and self.trials.spent < limit:
+                a, b = (self._moved(start, index, end) for end in (slot.low, slot.high))
+                while a and b and _counts(a) != _counts(b):
+                    low, high = a.point.values[index], b.point.values[index]
+                    if high - low == 1:
+                        for tried, other in ((a, "more"), (b, "less")):
+                            text = f"one {other} in {slot.name} would change the answer"
+                            self._keep(tried, "limit", f"Just {text}.", text)
+                        break
+                    middle = self._moved(start, index, (low + high) // 2)
+                    a, b = (a, middle) if middle and _counts(middle) == _counts(b) else (middle, b)
 
     def _boundaries(self, ordinary: list[Tried], binary: list[Tried]) -> None:
-        slots = [
-            (index, slot)
-            for index, slot in enumerate(self.ranges.slots)
-            if isinstance(slot, Interval) and not slot.whole
-        ]
-        searches: dict[Any, int] = {}
-        limit = self.spent + _SEARCH_OPERATIONS
-        for attempt in range(600 if slots else 0):
+        reals = [(index, slot) for index, slot in self.intervals.items() if not slot.whole]
+        searches: Counter[Any] = Counter()
+        limit = self.trials.spent + _SEARCH_OPERATIONS
+        for attempt in range(600 if reals else 0):
             start = self.rng.choice(binary if attempt % 2 else ordinary)
-            if self.spent > limit:
-                break
-            index, slot = self.rng.choice(slots)
+            index, slot = self.rng.choice(reals)
             value = self.rng.choice([slot.draw(self.rng), *slot.specials().values()])
-            end = self._try(start.point.moved(index, value)) if start.trace.sites else None
-            keys = [key for key in start.trace.sites if end and _parting(start, end, key)]
-            # The comparison with the fewest searches goes first, and none gets very many.
-            key = min(keys, key=lambda key: searches.get(key, 0), default=None)
-            if end and key and searches.get(key, 0) < 24:
-                searches[key] = searches.get(key, 0) + 1
-                self._bisect(start, end, index, slot, key)
+            end = (
+                start.trace.sites and self.trials.spent < limit and self._moved(start, index, value)
+            )
+            if end and (keys := [key for key in start.trace.sites if _parting(start, end, key)]):
+                key = min(keys, key=searches.__getitem__)
+                searches[key] += 1
+                if searches[key] <= _SEARCHES:
+                    self._bisect(start, end, index, key)
 
-    def _bisect(self, a: Tried, b: Tried, index: int, slot: Interval, key: Any) -> None:
-        found = {}
-        for label, width in _WIDTHS.items():
+    def _bisect(self, a: Tried, b: Tried, index: int, key: Any) -> None:
+        slot, found = self.intervals[index], []
+        for width in _WIDTHS.values():
             while True:
                 x, y = sorted((a.point.values[index], b.point.values[index]))
-                scale = max(abs(x), abs(y)) if x * y > 0 else slot.high - slot.low
-                if y - x <= width * scale:
+                apart = (y - x) / (max(abs(x), abs(y)) if x * y > 0 else slot.high - slot.low)
+                # A long run can magnify the last difference between inputs a millionfold.
+                if apart < _FINEST or (apart <= width and _within(a, b, key, width)):
                     break
-                middle = self._try(a.point.moved(index, _shortest_between(x, y, slot.by_exponent)))
-                if middle is None:
-                    return
+                middle = self._moved(a, index, _shortest_between(x, y, slot.by_exponent))
                 # The middle replaces an end so that the two still part at this comparison.
-                if _parting(a, middle, key):
+                if middle and _parting(a, middle, key):
                     b = middle
-                elif _parting(middle, b, key):
+                elif middle and _parting(middle, b, key):
                     a = middle
                 else:
                     return
-            found[label] = a, b
+            if _within(a, b, key, width):
+                found.append((a, b))
         decides = not agrees(a.trace.answer, b.trace.answer, Tolerance(1e-6, 1e-9))
         site = _site_name(a.trace.sites[key], a.trace.sites.values())
-        for depth, (label, ends) in enumerate(found.items()):
+        for depth, ends in enumerate(found, 1):
             for tried, side in zip(ends, _parting(*ends, key) or (), strict=True):
-                where = [f"{_SIDES[side]}, {name} a tie" for name in list(_WIDTHS)[: depth + 1]]
-                shown = [f"{site}: {text}" for text in (where if side else ["a tie"])]
+                near = [f"{_SIDES[side]}, {label} a tie" for label in list(_WIDTHS)[:depth]]
+                outcomes = near if side else ["an exact tie"]
+                shown = [f"{site}: {outcome}" for outcome in outcomes]
                 shown += [f"{text}, deciding the answer" for text in shown if decides]
-                what = f"{_SIDES[side]}, {label} a tie" if side else "an exact tie"
-                self._keep(tried, f"The comparison at {site} comes out {what}.", *shown)
+                purpose = f"The comparison at {site} comes out {outcomes[-1]}."
+                self._keep(tried, "near-tie" if side else "tie", purpose, *shown)
 
-    def _keep(self, tried: Tried, purpose: str, *shown: str) -> None:
-        args, sites = self.ranges.args(tried.point), tried.trace.sites.values()
-        behaviours = {*shown, *_answer_kinds(tried.trace.answer)}
+    def _keep(self, tried: Tried, name: str, purpose: str, *shown: str) -> None:
+        args, trace = self.ranges.args(tried.point), tried.trace
+        sites = trace.sites.values()
+        behaviours = {*shown, *map(_count_kind, _counts(tried))}
         for site in sites:
             behaviours |= {f"{_site_name(site, sites)}: {_SIDES[side]}" for side in {*site.sides}}
+        tags = {
+            "tie": trace.closest and trace.closest.gap == 0,
+            "near-tie": name == "near-tie",
+            "zeros": any(v == 0 and v is not False for v in leaves(list(args.values()))),
+        }
         known = self.drafts.get(repr(args), Draft(args, purpose))
-        self.drafts[repr(args)] = Draft(args, purpose, behaviours=known.behaviours | behaviours)
+        tagged = known.tags | {tag for tag, applies in tags.items() if applies}
+        self.drafts[repr(args)] = Draft(args, purpose, tagged, known.behaviours | behaviours, name)
 
 
 def _parting(a: Tried, b: Tried, key: Any) -> tuple[int, int] | None:
@@ -182,6 +167,12 @@ def _parting(a: Tried, b: Tried, key: Any) -> tuple[int, int] | None:
         return None
     pairs = zip(a.trace.sites[key].sides, b.trace.sites[key].sides, strict=False)
     return next((pair for pair in pairs if pair[0] != pair[1]), None)
+
+
+def _within(a: Tried, b: Tried, key: Any, width: float) -> bool:
+    """Tell whether both runs come so close to a tie. Beside zero, a relative gap is always 1."""
+    each = (tried.trace.sites[key].closest for tried in (a, b))
+    return all(not c or c.gap == 1 or midpoint(c.gap) <= 10 * width for c in each)
 
 
 def _shortest_between(x: float, y: float, by_exponent: bool) -> float:
@@ -195,9 +186,13 @@ def _site_name(site: Site, sites: Iterable[Site]) -> str:
     return f"line {site.line.line}" + (f" (comparison {len(earlier) + 1})" if earlier else "")
 
 
-def _answer_kinds(answer: Any) -> set[str]:
-    return {
-        f"the answer has {leaf}" if leaf in (None, 0, 1) else "the answer has a larger count"
-        for leaf in leaves(answer)
-        if not isinstance(leaf, float)
-    }
+def _counts(tried: Tried) -> list[Answer]:
+    """Give the leaves of an answer that change in steps: counts, booleans and None."""
+    return [leaf for leaf in leaves(tried.trace.answer) if not isinstance(leaf, float)]
+
+
+def _count_kind(count: int | None) -> str:
+    if count is None or -2 < count < 2:
+        return f"the answer has {count}"
+    least = max(2, 10 ** min(int(math.log10(abs(count))), 3))
+    return f"the answer has a count of {least} or more"
