@@ -62,7 +62,7 @@ if __name__ == "__main__":
 '''
 ODD_ID = '../\'"""\n{{ é }}\\'
 TIE = {"M": [[1.0, 0.0], [0.0, 1.0]], "start": [1.0, 0.0], "lr": 0.25, "beta": 0.0, "tol": 0.25}
-WEIGHTS = {"curvature": [1.0, 20.0], "w0": [-4.2, 1.6], "lr": "9/100", "beta": 0.6, "steps": 30}
+WEIGHTS = {"curvature": [1.0, 20.0], "w0": [-4.2, 1.6], "lr": "9/100", "beta": 0.6, "steps": 30.0}
 # For each exercise: cases, a right solution, and edits that make it wrong.
 SUITES = {
     "race_to_settle": (
