@@ -21,16 +21,16 @@ ROTA = [
 @click.option("--cases", type=click.IntRange(1), default=1_000_000, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option(
-    "--check-more",
+    "--sample-more",
     type=click.FloatRange(0),
     default=1.0,
-    help="Multiply the share of cases that get a full verdict, which is slow.",
+    help="Multiply the share of cases that get the slow checks.",
 )
-def main(cases: int, seed: int, check_more: float) -> None:
+def main(cases: int, seed: int, sample_more: float) -> None:
     tally, size = Tally(), min(BATCH, -(-cases // len(ROTA)))
     for index, first in enumerate(tqdm(range(0, cases, size), unit="batch", disable=None)):
         stress, precision = ROTA[index % len(ROTA)]
-        stress(f"{seed}/{index}", min(size, cases - first), precision, tally, check_more)
+        stress(f"{seed}/{index}", min(size, cases - first), precision, tally, sample_more)
     print(tally.text())
     sys.exit(bool(tally.violations))
 

@@ -17,7 +17,9 @@ GENEROUS = 1e308
 LONGEST = (*[100] * 6, *[1000] * 9, 10_000)  # Steps, one choice a batch.
 
 
-def stress_descents(seed: str, count: int, precision: str, tally: Tally, check_more: float) -> None:
+def stress_descents(
+    seed: str, count: int, precision: str, tally: Tally, sample_more: float
+) -> None:
     kind = np.dtype(precision).type
     dice = Dice(seed, kind, coupled=False)
     families, points = draw_points(dice, count)
@@ -34,7 +36,7 @@ def stress_descents(seed: str, count: int, precision: str, tally: Tally, check_m
 
     cases = []
     for family, point, last, spread in zip(families, points, steps, spreads, strict=True):
-        share = 0.5 if family == "binary tie" else TIGHT_SHARE * check_more
+        share = 0.5 if family == "binary tie" else TIGHT_SHARE * sample_more
         atol = spread * dice.spread(0.3, 10) if dice.random() < share else GENEROUS
         args = {"curvature": [point.p], "w0": [point.x], "lr": point.lr, "beta": point.beta}
         tolerance = {"rtol": 0, "atol": atol if atol < GENEROUS else GENEROUS}

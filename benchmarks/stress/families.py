@@ -146,13 +146,13 @@ class Family(NamedTuple):
     draw: Callable[[Dice], Point]
     in_race: int  # Its weight among races.
     in_descent: int
-    # The share of its races that also go through `check`. It is higher where the filter is mute.
-    checked: float = 0.003
+    # The share of its races that get the slow checks. It is higher where the filter is mute.
+    sampled: float = 0.0025
 
 
 FAMILIES = {
     "ordinary": Family(ordinary, 200, 200),
-    "binary tie": Family(binary_tie, 10, 30, 0.15),
+    "binary tie": Family(binary_tie, 10, 30, 0.12),
     "eigenvector start": Family(eigenvector_start, 150, 0),
     "edge of stability": Family(edge_of_stability, 150, 150),
     "repeated roots": Family(repeated_roots, 150, 150),
@@ -160,8 +160,8 @@ FAMILIES = {
     "ill-conditioned": Family(ill_conditioned, 100, 0),
     "negative curvature": Family(negative_curvature, 0, 80),
     "scaled": Family(scaled, 120, 100),
-    "underflow": Family(underflow, 10, 100, 0.06),
-    "overflow": Family(overflow, 10, 40, 0.06),
+    "underflow": Family(underflow, 10, 100, 0.04),
+    "overflow": Family(overflow, 10, 40, 0.04),
 }
 
 

@@ -1,6 +1,7 @@
 """One batch of races: aim tol at a deciding loss, then hold every claim against the float runs."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ STEPS, NEVER = 1000, 1001
 RUNS = ("plain", "momentum")
 
 
-def stress_races(seed: str, count: int, precision: str, tally: Tally, check_more: float) -> None:
+def stress_races(seed: str, count: int, precision: str, tally: Tally, sample_more: float) -> None:
     kind = np.dtype(precision).type
     dice = Dice(seed, kind, coupled=True)
     families, points = draw_points(dice, count)
@@ -26,34 +27,37 @@ def stress_races(seed: str, count: int, precision: str, tally: Tally, check_more
         {"M": [[p, q], [q, r]], "start": [x, y], "lr": lr, "beta": beta, "tol": tol}
         for (p, q, r, x, y, lr, beta), tol in zip(points, tols, strict=True)
     ]
-    names, counts = list(seen), np.array(list(seen.values()))
-    extremes = np.stack([np.nanmin(counts, 0), np.nanmax(counts, 0)], -1).astype(int).tolist()
+    counts = np.array(list(seen.values()))
+    differ = (np.nanmin(counts, 0) < np.nanmax(counts, 0)).any(-1)
+    seen = dict(zip(seen, counts.tolist(), strict=True))
     filtered = subject.filter_spans(cases, precision).tolist()
 
+    # `check` is quick on what the filter proves. The rest are slow, so it gets only a sample.
+    sampled = [dice.random() < FAMILIES[family].sampled * sample_more for family in families]
+    asked = [i for i in range(count) if sampled[i] or all(a == b for a, b in filtered[i])]
+    options = {"precision": precision, "reading": dice.choice(("written", "written", "stored"))}
+    checked = subject.check("race_to_settle", [cases[i] for i in asked], **options)
+    results = dict(zip(asked, checked, strict=True))
+
     for i, (family, args) in enumerate(zip(families, cases, strict=True)):
-        claims, faults, gaps = {"the filter": filtered[i]}, [], None
-        verdict = "safe" if all(least == most for least, most in filtered[i]) else "range only"
-        if checked := dice.random() < FAMILIES[family].checked * check_more:
-            reading = dice.choice(("written", "written", "stored"))
-            [result] = subject.check("race_to_settle", [args], precision=precision, reading=reading)
-            verdict, gaps = result.verdict, oracle.race_gaps(points[i], tols[i], reading)
-            claims["check"] = [[_number(end) for end in span] for span in result.proved]
-            if dice.random() < 0.5:
-                claims["the ball proof"] = subject.ball_spans(args, precision)
-            faults += [f"{fault}, as {reading}" for fault in _faults(result, claims, gaps)]
-        for prover, spans in claims.items():
-            for run, (least, most) in enumerate(spans):
-                if not least <= extremes[i][run][0] <= extremes[i][run][1] <= most:
-                    each = counts[:, i, run]
-                    culprit = int(np.argmax((each < least) | (each > most)))
-                    faults.append(
-                        f"{prover} proved a {RUNS[run]} count from {least} to {most}, "
-                        f"but {names[culprit]} counts {each[culprit]:.0f}"
-                    )
-        tally.violations += [f"{fault}: {precision} {args}" for fault in faults]
-        differ = any(low != high for low, high in extremes[i])
-        row = "race", precision, family
-        tally.add(row, verdict, floats_differ=differ, by_check=checked, by_oracle=gaps)
+        claims, result = {"the filter": filtered[i]}, results.get(i)
+        gaps = oracle.race_gaps(points[i], tols[i], options["reading"]) if sampled[i] else None
+        if sampled[i] and dice.random() < 0.5:
+            claims["the ball proof"] = subject.ball_spans(args, precision)
+        if result:
+            claims["check"] = [list(map(_number, span)) for span in result.proved]
+        faults = [*_escapes(claims, seen, i), *(_faults(result, claims, gaps) if result else ())]
+        tally.violations += [f"{fault}: {args} {options}" for fault in faults]
+        row, verdict = ("race", precision, family), result.verdict if result else "range only"
+        tally.add(row, verdict, floats_differ=differ[i], by_check=result, by_oracle=gaps)
+
+
+def _escapes(claims: dict[str, Any], seen: dict[str, Any], case: int) -> Iterator[str]:
+    for (prover, spans), (name, counts), run in product(claims.items(), seen.items(), (0, 1)):
+        (least, most), count = spans[run], counts[case][run]
+        if count < least or count > most:
+            proved = f"a {RUNS[run]} count from {least} to {most}"
+            yield f"{prover} proved {proved}, but {name} counts {count:.0f}"
 
 
 def _faults(result: Any, claims: dict[str, Any], gaps: Any) -> Iterator[str]:
