@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 import exactref
 from exactref.errors import BudgetError, InputError
-from exactref.exercises.own import exact
+from exactref.exercises.own import exact, tracing
 
 decimals = st.decimals(-100, 100, places=3).map(Fraction)
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -230,7 +230,7 @@ def spins(x):
 )
 def test_runaways_end_within_the_budget(function, budget, monkeypatch):
     monkeypatch.setattr(exact, "MAX_OWN_OPERATIONS", 5000)
-    monkeypatch.setattr(exact, "MAX_OWN_SECONDS", 0.3)
+    monkeypatch.setattr(tracing, "MAX_OWN_SECONDS", 0.3)
     with pytest.raises(BudgetError, match=rf"test_own_exact.py:\d+: .* budget of {budget}"):
         answer(function, x=3)
 

@@ -121,6 +121,19 @@ def test_whole_results_are_typed_and_judged_as_floats_give_them(function, expect
     assert (repr(result.expected), result.verdict) == (repr(expected), "likely-safe")
 
 
+@pytest.mark.parametrize(
+    "function", [lambda x: 1 / x, exactref.log, lambda x: exactref.sqrt(x - 1)]
+)
+def test_a_reference_may_catch_a_domain_error(function):
+    def guarded(x):
+        try:
+            return function(x)
+        except (ZeroDivisionError, ValueError):
+            return None
+
+    assert judge(guarded, x=0.0)[1:3] == (None, "likely-safe")
+
+
 def test_overflow_is_fragile():
     result = judge(lambda x: x**2 / x, x=1e200)
     assert result.fragility[1:3] == ("raises OverflowError", "overflow")

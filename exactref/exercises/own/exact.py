@@ -1,9 +1,4 @@
-"""The exact run: fractions while they are short, then balls, at rising precision.
-
-A ball always contains the true value, and no comparison or result is taken from one unless all
-its points agree. So precision changes the cost, never the answer. No ball can show a tie, but a
-higher precision also keeps fractions for longer, and they can.
-"""
+"""Exact arithmetic at one precision. What a ball cannot decide ends the run as `Undecided`."""
 
 import operator
 from collections.abc import Callable
@@ -13,25 +8,18 @@ from typing import Any, NamedTuple, NoReturn
 
 from flint import arb, ctx, fmpq
 
-from exactref.exercises.own.guard import Line, clock, explained, users_frame
+from exactref.exercises.own.guard import Line, users_frame
 from exactref.exercises.own.number import Number
-from exactref.exercises.own.reference import Reference
-from exactref.exercises.own.run import FaultyReference, Operation, Run, Stop, Undecided
-from exactref.limits import MAX_BALL_BITS, MAX_OWN_BITS, MAX_OWN_OPERATIONS, MAX_OWN_SECONDS
+from exactref.exercises.own.run import Operation, Run, Undecided
+from exactref.limits import MAX_OWN_OPERATIONS
 from exactref.numbers.reading import Reading, as_stored
 from exactref.numbers.rounding import (
     ball_float,
     nearest_float,
     to_fmpq,
     to_fraction,
-    working_precision,
 )
-from exactref.records import Answer, Args
 
-# The bits of a ball, and the most bits of a fraction, in each attempt.
-# The first suits a thousand steps, as a ball tends to lose about a bit in each.
-_ATTEMPTS = ((1536, 256), (2**12, 2**10), (2**14, 2**14), (MAX_BALL_BITS, MAX_OWN_BITS))
-_RECALL_FROM = 2**14  # Recalling slows a run, and few need it.
 _RECALL_BITS = 2**30  # The memory that it may take.
 _GAP_BITS = 24  # A margin is reported to three digits, so its sign alone is not enough.
 _FAR = 2**18  # Past this exponent a ball's midpoint is too long to write out.
@@ -54,45 +42,6 @@ class Site:
     offset: int  # In the bytecode: one line can hold several comparisons.
     sides: list[int] = field(default_factory=list)
     closest: Closest | None = None
-
-
-class Trace(NamedTuple):
-    answer: Answer
-    closest: Closest | None
-    sites: dict[tuple[Any, int], Site]
-    operations: int
-    arrays: bool  # The function needed its unannotated lists as arrays.
-
-
-def exact_trace(reference: Reference, args: Args, reading: Reading = "written") -> Trace:
-    try:
-        with clock(MAX_OWN_SECONDS):
-            try:
-                return _refine(reference, args, reading, arrays=False)
-            except FaultyReference as error:
-                if not isinstance(error.__cause__, TypeError | AttributeError):
-                    raise
-                return _refine(reference, args, reading, arrays=True)
-    except Stop as stop:  # The clock ran out between two attempts.
-        raise explained(stop) from None
-
-
-def _refine(reference: Reference, args: Args, reading: Reading, arrays: bool) -> Trace:
-    for ball_bits, fraction_bits in _ATTEMPTS:
-        run = (ExactRun if ball_bits < _RECALL_FROM else RecallingRun)(reading, fraction_bits)
-        try:
-            with working_precision(ball_bits):
-                answer = reference.answer(args, run, arrays)
-                each = (site.closest for site in run.sites.values() if site.closest)
-                closest = min(each, key=lambda closest: closest.gap, default=None)
-            return Trace(answer, closest, run.sites, run.operations, arrays)
-        except Undecided as error:
-            undecided = error
-    raise Undecided(
-        f"{undecided} within the budget of {MAX_OWN_BITS:,} bits a fraction and "
-        f"{MAX_BALL_BITS:,} a ball. It may be a tie of irrational numbers, or digits that grow "
-        "without end; change the input."
-    )
 
 
 def midpoint(value: Any) -> Fraction:

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from exactref.answers import agrees, leaves, rounded
 from exactref.errors import BudgetError, ExactrefError, InputError, located
-from exactref.exercises.own.exact import Closest, Trace, exact_trace, midpoint
+from exactref.exercises.own.exact import Closest, midpoint
 from exactref.exercises.own.guard import clock
 from exactref.exercises.own.reference import Reference, plain
 from exactref.exercises.own.run import Stop
 from exactref.exercises.own.sampling import LANES, MAGNIFIED, sampled_answers
+from exactref.exercises.own.tracing import Trace, exact_trace
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import decimal_text, significant
@@ -31,6 +32,7 @@ from exactref.records import (
 # One float32 slip in a float64 solution costs about 1e-8; honest rounding stays near 1e-15.
 DEFAULT_RTOL = {"float64": 1e-10, "float32": 1e-4}
 _REAL_RUN = "the reference on floats"
+_SAMPLED = "random rounding"
 _CLOSE = {"float64": 1e-12, "float32": 1e-4}  # A margin that a few roundings can cross.
 
 
@@ -68,18 +70,19 @@ class Judge:
         fragility = None
         floats = {}
         for name, got in chain([real, self._other_reading(case.args, settings.reading)], runs):
-            failed = isinstance(got, Failed)
-            differs = failed or not agrees(expected, rounded(got, tolerance), tolerance)
-            witness = differs and name and (not failed or got.by_rounding)
-            if not failed and (witness or not name.startswith("random")) and name:
-                floats[name] = rounded(got, tolerance)
-            if witness and not fragility:
-                shown = got.text if failed else floats[name]
-                fragility = Fragility(name, shown, *_cause(name, got, margin, trace, settings))
-            if differs:
-                verdict = "fragile" if fragility else "unproven"
-            if fragility and name.startswith("random"):
+            sampled = not name or name.startswith(_SAMPLED)
+            if fragility and sampled:
                 break
+            failed = isinstance(got, Failed)
+            shown = got.text if failed else rounded(got, tolerance)
+            if not (failed or sampled):
+                floats[name] = shown
+            if fragility or (not failed and agrees(expected, shown, tolerance)):
+                continue
+            verdict = "unproven"
+            if name and (not failed or got.by_rounding):
+                verdict = "fragile"
+                fragility = Fragility(name, shown, *_cause(name, got, margin, trace, settings))
         near = margin is not None and margin < settings.near
         line = trace.closest and trace.closest.line
         at = {"file": line.file, "line": line.line, "source": line.source} if line else None
@@ -130,7 +133,7 @@ class Judge:
                 yield _REAL_RUN, self._real_run(args, trace) if ends else _failure(answers[0])
             answered += len(answers)
             for lane, answer in answers.items():
-                name = f"random rounding, seed {lane}" if lane else f"{precision}, to nearest"
+                name = f"{_SAMPLED}, seed {lane}" if lane else f"{precision}, to nearest"
                 got = _failure(answer) if isinstance(answer, ExactrefError) else answer
                 yield "" if lane in MAGNIFIED else name, got
         if answered < LANES:

@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from exactref.errors import ExactrefError
-from exactref.exercises.own.exact import Trace
 from exactref.exercises.own.number import Number
 from exactref.exercises.own.reference import Reference
 from exactref.exercises.own.run import Operation, Run
+from exactref.exercises.own.tracing import Trace
 from exactref.numbers.rounding import FORMATS, Precision, nearest_float
 from exactref.records import Answer, Args
 
@@ -77,6 +77,8 @@ class SampledRun(Run):
         return Number(self, self._filled(nearest_float(value)))
 
     def apply(self, operation: Operation, a: Any, b: Any) -> Number:
+        if operation is operator.truediv and self._follow(b == 0):
+            raise ZeroDivisionError("division by zero")  # As in the exact run, which may catch it.
         nearest = operation(a, b)
         if operation is operator.mul:
             error = self._product_error(a, b, nearest)
@@ -88,6 +90,8 @@ class SampledRun(Run):
         return self._rounded(nearest, error)
 
     def function(self, name: str, x: Any) -> Number:
+        if name != "exp" and self._follow(x < 0 if name == "sqrt" else x <= 0):
+            raise ValueError(f"{name} is undefined")
         nearest = getattr(np, name)(x)
         if name == "sqrt":
             return self._rounded(nearest, self._remainder(x, nearest, nearest) / nearest)

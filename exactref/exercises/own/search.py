@@ -5,7 +5,7 @@ them. Bisection by the shortest decimal closes in on it, and lands on it if it i
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import product
 from random import Random
@@ -37,6 +37,9 @@ class Search:
         ordinary = self._sample(most=100, binary=False)
         if not ordinary:
             raise FaultyReference(f"no input from the ranges is valid. {self.trials.errors[0]}")
+        for tried in ordinary:
+            self._keep(tried, "ordinary", "An ordinary input.")
+        ordinary = _telling(ordinary)
         for i, tried in enumerate(ordinary):
             chosen = (
                 f"{slot.name} is {value!r}"
@@ -71,15 +74,16 @@ class Search:
     def _specials(self, ordinary: list[Tried]) -> None:
         """Put one value at an end of its range, or at zero. Two at once could hide each other."""
         limit = self.trials.spent + _POOL_OPERATIONS
-        for repeat in range(8):
-            for index, slot in self.intervals.items():
-                parameter, is_entry, _ = slot.name.partition("[")
-                name = f"an entry of {parameter}" if is_entry else parameter
-                for label, value in slot.specials().items():
-                    if self.trials.spent > limit and (repeat or is_entry):
-                        break
-                    if tried := self._moved(self.rng.choice(ordinary), index, value):
-                        self._keep(tried, "edge", f"Has {name} {label}.", f"{name} {label}")
+        found: defaultdict[str, list[Tried]] = defaultdict(list)
+        for _repeat, (index, slot) in product(range(8), self.intervals.items()):
+            parameter, is_entry, _ = slot.name.partition("[")
+            for label, value in slot.specials().items():
+                alike = found[f"{'an entry of ' if is_entry else ''}{parameter} {label}"]
+                if self.trials.spent < limit or not alike:
+                    alike += filter(None, [self._moved(self.rng.choice(ordinary), index, value)])
+        for behaviour, alike in found.items():
+            for tried in _telling(alike):
+                self._keep(tried, "edge", f"Has {behaviour}.", behaviour)
 
     def _limits(self, ordinary: list[Tried]) -> None:
         """Find where one more of a whole number, such as a limit on steps, changes a count."""
@@ -189,6 +193,12 @@ def _site_name(site: Site, sites: Iterable[Site]) -> str:
 def _counts(tried: Tried) -> list[Answer]:
     """Give the leaves of an answer that change in steps: counts, booleans and None."""
     return [leaf for leaf in leaves(tried.trace.answer) if not isinstance(leaf, float)]
+
+
+def _telling(trials: list[Tried]) -> list[Tried]:
+    """Prefer runs that get going and come to an end: many a wrong solution gives None, 0 or 1."""
+    dull = {"None", "0", "1"}
+    return [t for t in trials if not {*map(repr, leaves(t.trace.answer))} <= dull] or trials
 
 
 def _count_kind(count: int | None) -> str:

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from exactref.errors import BudgetError, ExactrefError, InputError
-from exactref.exercises.own.exact import Trace, exact_trace
 from exactref.exercises.own.ranges import Point, Ranges
 from exactref.exercises.own.run import FaultyReference, Undecided
+from exactref.exercises.own.tracing import Trace, exact_trace
 from exactref.numbers.text import brief
 
 _CALL_OPERATIONS = 100  # What a call costs before its first operation.
