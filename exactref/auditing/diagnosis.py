@@ -16,6 +16,7 @@ from exactref.records import Answer, Args, Mistake
 CLOSER = 1e-3
 # Two float32 runs err by different amounts of one size, and part ways on knife-edge counts.
 NOISE_RATIO, NOISE_SHARE = 100, 0.8
+SPARED_SHARE = 0.25  # Cases that a solution may pass and its mistake fail, for each that both fail.
 
 Match = Callable[[Sequence[Attempt], Sequence[Answer]], bool]
 
@@ -33,13 +34,11 @@ class Catalogue:
     def explain(self, attempts: Sequence[Attempt]) -> Mistake | None:
         """Find the likeliest mistake that gives these answers, an attempt for each case."""
         failed = [attempt for attempt in attempts if attempt.verdict in FAILING]
-        if all(a.reply.loading or a.reply.lost or a.reply.skipped for a in failed):
-            return None
         matches: list[tuple[Match, str]] = []
         if any(attempt.fault not in ("container", "dtype") for attempt in failed):
             matches.append((_gives_all, ""))
         if any(attempt.fault == "value" for attempt in failed):
-            matches += [(_gives_all_returned, ""), (_errs_alike, "float32")]
+            matches += [(_gives_all_wrong, ""), (_errs_alike, "float32")]
         for match, prefix in matches:
             for mistake, answers in self._answers:
                 if mistake.name.startswith(prefix) and match(attempts, answers):
@@ -84,10 +83,15 @@ def _gives_all(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
     return all(map(_gives, attempts, answers))
 
 
-def _gives_all_returned(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
-    """A second fault, which makes a solution raise now and then, should not hide the first."""
-    returned = [pair for pair in zip(attempts, answers, strict=True) if not pair[0].reply.failure]
-    return 2 * len(returned) > len(attempts) and all(_gives(*pair) for pair in returned)
+def _gives_all_wrong(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
+    """Match a solution that also raises now and then, or skips its mistake in a special case."""
+    returned = [
+        (a, answer) for a, answer in zip(attempts, answers, strict=True) if not a.reply.failure
+    ]
+    wrong = [_gives(*pair) for pair in returned if pair[0].verdict == "wrong"]
+    if not all(wrong) or 2 * len(returned) <= len(attempts):
+        return False
+    return sum(not _gives(*pair) for pair in returned) <= len(wrong) * SPARED_SHARE
 
 
 def _gives(attempt: Attempt, answer: Answer) -> bool:

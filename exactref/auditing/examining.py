@@ -13,9 +13,10 @@ from exactref.auditing.solutions import Solution
 from exactref.auditing.suites import Suite, golden_suite, is_visible
 from exactref.auditing.wording import hidden_outcome, open_outcome, with_evidence
 from exactref.errors import ExactrefError
-from exactref.records import FAIR, CaseResult
+from exactref.records import FAIR, CaseResult, Mistake
 
 REPEATS = 3  # Cases that are called once more at the end, to find state kept between calls.
+FEW_CASES = 8  # With fewer, many mistakes fit by chance, so the golden cases must agree too.
 STATEFUL = "It gives different answers to one input: it keeps state between calls, or is random."
 ARRAYS_ONLY = "It fails only when given NumPy arrays, which the exercise allows."
 LISTS_ONLY = "It fails only when given lists, which the exercise allows."
@@ -61,9 +62,8 @@ class Examiner:
         if verdict not in FAILING:
             if verdict == "pass" or any(result.verdict in FAIR for result in self.suite.results):
                 return outcome
-            if wider := self._with_fair_cases:
-                [(_, replies)] = self._runner.run_all([wider.job(solution)])
-                return wider.outcome(solution, replies, deep)
+            if wider := self._with_golden:
+                return wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
             return outcome._replace(verdict="undecided", remarks=[NO_FAIR_CASE])
 
         remarks = [*_call_remarks(by_case), *filter(None, [precision_hint(attempts)])]
@@ -76,9 +76,20 @@ class Examiner:
             outcome = outcome._replace(example=example, replay=replay)
         elif replies[0].loading:
             remarks = [f"The file does not load: {replies[0].message}"]
-        if mistake := self._catalogue.explain(attempts):
+        if mistake := self._mistake(solution, attempts):
             remarks.insert(0, f"Known mistake, {mistake.name}: {mistake.sentence}")
         return outcome._replace(mistake=mistake.name if mistake else None, remarks=remarks)
+
+    def _mistake(self, solution: Solution, attempts: Sequence[Attempt]) -> Mistake | None:
+        replies = [attempt.reply for attempt in attempts if attempt.verdict in FAILING]
+        if not self.suite.exercise.mistakes or all(
+            r.loading or r.lost or r.skipped for r in replies
+        ):
+            return None
+        if len(attempts) < FEW_CASES and (wider := self._with_golden):
+            by_case = wider.attempts(self._runner.run_job(wider.job(solution)))
+            return wider._catalogue.explain(list(map(worst_attempt, by_case)))
+        return self._catalogue.explain(attempts)
 
     def _batch(self, hidden: bool) -> list[tuple[int, Call]]:
         chosen = [index for index, is_hidden in enumerate(self._hidden) if is_hidden == hidden]
@@ -86,7 +97,7 @@ class Examiner:
         return calls + [(index, self._calls[index][0]) for index in chosen[:REPEATS]]
 
     @cached_property
-    def _with_fair_cases(self) -> "Examiner | None":
+    def _with_golden(self) -> "Examiner | None":
         try:
             golden = golden_suite(self.suite.exercise, self.suite.precision)
         except ExactrefError:  # An author's exercise may have no way to draw cases.
@@ -113,7 +124,7 @@ class Examiner:
         if shown is not failure:
             example = example._replace(id=f"{example.id}, shrunk")
         example = with_evidence(example, shown, self.suite.exercise) if deep else example
-        return example, None if stateful else shown.result
+        return example, None if stateful or reply.loading else shown.result
 
 
 def _call_remarks(by_case: Sequence[Sequence[Attempt]]) -> list[str]:

@@ -49,7 +49,10 @@ class Runner:
             launcher.close()
 
     def run(self, solution: Solution, calls: Sequence[Call]) -> list[Reply]:
-        return self._submit(Job(solution, [calls])).result()
+        return self.run_job(Job(solution, [calls]))
+
+    def run_job(self, job: Job) -> list[Reply]:
+        return self._submit(job).result()
 
     def run_all(self, jobs: Sequence[Job]) -> Iterator[tuple[int, list[Reply]]]:
         """Yield each job's index and replies, as they come."""

@@ -95,7 +95,11 @@ def _case_lines(case: CaseOutcome) -> list[str]:
 
 
 def _first_worst(solution: SolutionOutcome) -> CaseOutcome:
-    return max(solution.cases, key=lambda case: VERDICTS.index(case.verdict))
+    """Choose a case to show. A visible failure tells a learner more than a hidden one."""
+    return max(
+        solution.cases,
+        key=lambda c: (c.verdict in FAILING and not c.hidden, VERDICTS.index(c.verdict)),
+    )
 
 
 def _overview(solutions: Sequence[SolutionOutcome], labels: list[str], strict: bool) -> Table:
