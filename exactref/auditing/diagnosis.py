@@ -1,8 +1,9 @@
 """Naming the known mistake behind a solution's answers, and the precision that they suggest."""
 
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import median
 
 import numpy as np
@@ -17,37 +18,43 @@ CLOSER = 1e-3
 # Two float32 runs err by different amounts of one size, and part ways on knife-edge counts.
 NOISE_RATIO, NOISE_SHARE = 100, 0.8
 SPARED_SHARE = 0.25  # Cases that a solution may pass and its mistake fail, for each that both fail.
+MOST_SECONDS = 30  # For the whole catalogue on an author's cases.
 
 Match = Callable[[Sequence[Attempt], Sequence[Answer]], bool]
 
 
 class Catalogue:
-    """What every known mistake answers on one list of cases, computed when first needed."""
+    """What known mistakes answer on one list of cases, each computed when first needed."""
 
     def __init__(self, mistakes: Sequence[Mistake], inputs: Sequence[Args]) -> None:
-        self._mistakes, self._inputs = mistakes, inputs
+        self._mistakes = mistakes
+        self._answers = cache(lambda mistake: mistake.answers(inputs))
 
     @cached_property
-    def _answers(self) -> list[tuple[Mistake, list[Answer]]]:
-        return [(mistake, mistake.answers(self._inputs)) for mistake in self._mistakes]
+    def is_affordable(self) -> bool:
+        """Tell from one mistake whether all can be run. A case may have a million steps."""
+        start = time.process_time()
+        self._answers(self._mistakes[0])
+        return (time.process_time() - start) * len(self._mistakes) < MOST_SECONDS
 
-    def explain(self, attempts: Sequence[Attempt]) -> Mistake | None:
-        """Find the likeliest mistake that gives these answers, an attempt for each case."""
-        failed = [attempt for attempt in attempts if attempt.verdict in FAILING]
+    def explaining(
+        self, attempts: Sequence[Attempt], among: Sequence[Mistake] | None = None
+    ) -> Iterator[Mistake]:
+        """Yield the mistakes that give these answers, an attempt a case, the likeliest first."""
+        faults = {attempt.fault for attempt in attempts if attempt.verdict in FAILING}
         matches: list[tuple[Match, str]] = []
-        if any(attempt.fault not in ("container", "dtype") for attempt in failed):
+        if faults - {"container", "dtype"}:
             matches.append((_gives_all, ""))
-        if any(attempt.fault == "value" for attempt in failed):
+        if "value" in faults:
             matches += [(_gives_all_wrong, ""), (_errs_alike, "float32")]
         for match, prefix in matches:
-            for mistake, answers in self._answers:
-                if mistake.name.startswith(prefix) and match(attempts, answers):
-                    return mistake
-        return None
+            for mistake in self._mistakes if among is None else among:
+                if mistake.name.startswith(prefix) and match(attempts, self._answers(mistake)):
+                    yield mistake
 
 
-def precision_hint(attempts: Sequence[Attempt]) -> str | None:
-    """Say what the size and the digits of wrong floats suggest."""
+def precision_hint(attempts: Sequence[Attempt], explained: bool) -> str | None:
+    """Say what the size and the digits of wrong floats suggest. If `explained`, guess nothing."""
     pairs = [
         (want, float(have))
         for attempt in attempts
@@ -68,6 +75,8 @@ def precision_hint(attempts: Sequence[Attempt]) -> str | None:
         for kind, most in [(np.float16, 0.2), (np.float32, 1e-3)]:
             if error < most and all(np.array(have, kind).item() == have for _, have in pairs):
                 return f"{size}, and each fits in {kind.__name__}: it works in that precision."
+    if explained and error < 1e-5:
+        return f"{size}."
     if error < 1e-11:
         return f"{size}: float64, in a form that loses more digits than the plain update."
     if error < 1e-5:
@@ -88,8 +97,8 @@ def _gives_all_wrong(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> 
     returned = [
         (a, answer) for a, answer in zip(attempts, answers, strict=True) if not a.reply.failure
     ]
-    wrong = [_gives(*pair) for pair in returned if pair[0].verdict == "wrong"]
-    if not all(wrong) or 2 * len(returned) <= len(attempts):
+    wrong = [pair for pair in returned if pair[0].verdict == "wrong"]
+    if 2 * len(returned) <= len(attempts) or not all(_gives(*pair) for pair in wrong):
         return False
     return sum(not _gives(*pair) for pair in returned) <= len(wrong) * SPARED_SHARE
 

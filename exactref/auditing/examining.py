@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import islice
 
 from exactref.auditing.diagnosis import Catalogue, precision_hint
 from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
@@ -16,7 +17,7 @@ from exactref.errors import ExactrefError
 from exactref.records import FAIR, CaseResult, Mistake
 
 REPEATS = 3  # Cases that are called once more at the end, to find state kept between calls.
-FEW_CASES = 8  # With fewer, many mistakes fit by chance, so the golden cases must agree too.
+CASES_FOR_NAMING = range(8, 100)
 STATEFUL = "It gives different answers to one input: it keeps state between calls, or is random."
 ARRAYS_ONLY = "It fails only when given NumPy arrays, which the exercise allows."
 LISTS_ONLY = "It fails only when given lists, which the exercise allows."
@@ -62,11 +63,14 @@ class Examiner:
         if verdict not in FAILING:
             if verdict == "pass" or any(result.verdict in FAIR for result in self.suite.results):
                 return outcome
-            if wider := self._with_golden:
+            if self._golden:
+                wider = self._on(self.suite.extended(self._golden.suite.results, "golden"))
                 return wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
             return outcome._replace(verdict="undecided", remarks=[NO_FAIR_CASE])
 
-        remarks = [*_call_remarks(by_case), *filter(None, [precision_hint(attempts)])]
+        mistake = self._mistake(solution, attempts)
+        hint = precision_hint(attempts, explained=mistake is not None)
+        remarks = [*_call_remarks(by_case), *filter(None, [hint])]
         failure = plainest([attempt for attempt in attempts if attempt.verdict == verdict])
         if not self._learner:
             example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
@@ -76,7 +80,7 @@ class Examiner:
             outcome = outcome._replace(example=example, replay=replay)
         elif replies[0].loading:
             remarks = [f"The file does not load: {replies[0].message}"]
-        if mistake := self._mistake(solution, attempts):
+        if mistake:
             remarks.insert(0, f"Known mistake, {mistake.name}: {mistake.sentence}")
         return outcome._replace(mistake=mistake.name if mistake else None, remarks=remarks)
 
@@ -86,10 +90,15 @@ class Examiner:
             r.loading or r.lost or r.skipped for r in replies
         ):
             return None
-        if len(attempts) < FEW_CASES and (wider := self._with_golden):
-            by_case = wider.attempts(self._runner.run_job(wider.job(solution)))
-            return wider._catalogue.explain(list(map(worst_attempt, by_case)))
-        return self._catalogue.explain(attempts)
+        suspects = None
+        # Many mistakes fit few cases by chance, and many cases are slow. Then the golden cases
+        # choose the suspects, and ours only confirm one.
+        suits = len(attempts) in CASES_FOR_NAMING and self._catalogue.is_affordable
+        if not suits and self._golden:
+            golden = self._golden
+            by_case = golden.attempts(self._runner.run_job(golden.job(solution)))
+            suspects = list(islice(golden._catalogue.explaining([*map(worst_attempt, by_case)]), 3))
+        return next(self._catalogue.explaining(attempts, suspects), None)
 
     def _batch(self, hidden: bool) -> list[tuple[int, Call]]:
         chosen = [index for index, is_hidden in enumerate(self._hidden) if is_hidden == hidden]
@@ -97,12 +106,13 @@ class Examiner:
         return calls + [(index, self._calls[index][0]) for index in chosen[:REPEATS]]
 
     @cached_property
-    def _with_golden(self) -> "Examiner | None":
+    def _golden(self) -> "Examiner | None":
         try:
-            golden = golden_suite(self.suite.exercise, self.suite.precision)
+            return self._on(golden_suite(self.suite.exercise, self.suite.precision))
         except ExactrefError:  # An author's exercise may have no way to draw cases.
             return None
-        suite = self.suite.extended(golden.results, "golden")
+
+    def _on(self, suite: Suite) -> "Examiner":
         return Examiner(suite, self._runner, self._replay, self._learner)
 
     def _example(

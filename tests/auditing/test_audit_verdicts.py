@@ -175,3 +175,9 @@ def test_any_reply_gets_a_verdict_and_only_the_answer_passes(data):
     reply = read_reply(json.dumps({"result": 0, **data}).encode())
     result = CaseResult(Case("c", {}), [365, 107], "safe")
     assert Judge(RACE, "float64").judge(result, None, reply).verdict in ("wrong", "error")
+
+
+def test_a_mistake_that_fits_one_case_by_chance_is_not_named(write_race, race_cases):
+    paths = [write_race("constant.py", "return [366, 108]"), SOLUTIONS / "wrong_first_dip.py"]
+    result = audit(paths, [race_cases["ordinary"]], shrink=0)
+    assert [solution.mistake for solution in result.solutions] == [None, "first dip"]
