@@ -112,7 +112,8 @@ def main() -> None:
                     missed = [name for name in wrong if not fails[name]]
                     unfair = [name for name in fails if name not in wrong and fails[name]]
                     print(
-                        f"{exercise}, {method}, seed {number}: {len(cases)} cases in {seconds:.1f} s,"
+                        f"{exercise}, {method}, seed {number}:"
+                        f" {len(cases)} cases in {seconds:.1f} s,"
                         f" caught {len(wrong) - len(missed)} of {len(wrong)},"
                         f" failed {len(unfair)} of {len(fails) - len(wrong)} right ones",
                         *(missed + unfair if options.name_misses else ()),

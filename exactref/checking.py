@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactref.answers import agrees, same_shape
@@ -14,7 +15,7 @@ from exactref.exercises.lookup import (
     exercise_for,
     find_exercise,
 )
-from exactref.files.cases import CaseFile, cases_in, read_cases
+from exactref.files.cases import CaseFile, cases_in, parse_cases, read_text
 from exactref.numbers.reading import OTHER_READING, Reading, as_received, as_written
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
@@ -68,6 +69,9 @@ def check(
         else _prepare(found, case, number)
         for number, case in enumerate(cases, 1)
     ]
+    for name, kind in getattr(found.reference, "__annotations__", {}).items():
+        if kind in (int, "int"):
+            prepared = [_with_int(case, name) for case in prepared]
     results: list[CaseResult] = []
     portion = min(max(len(prepared) // 20, 64), LARGEST_PORTION)
     for first in range(0, len(prepared), portion):
@@ -86,17 +90,27 @@ def check_file(
     progress: Progress = quiet,
 ) -> CheckedFile:
     """Judge every case of a file, by default for the exercise and precision that it names."""
-    asked = None if exercise is None else find_exercise(exercise)
-    file = read_cases(path, asked.parameters if asked else built_in_parameters)
+    found, file = open_cases(path, exercise)
     with located(path):
-        found = exercise_for(file, asked)
-        if not file.cases:
-            raise InputError("the file holds no cases. Add one.")
-        if not (asked or file.exercise):  # Only now can arguments be told from other fields.
-            file = read_cases(path, found.parameters)
         settings = _settings(precision or file.header.get("precision", "float64"), reading, near)
         results = check(found, file.cases, progress=progress, **settings._asdict())
     return CheckedFile(found, file, results, settings, os.fspath(path))
+
+
+def open_cases(
+    path: str | os.PathLike[str], spec: ExerciseSpec | None
+) -> tuple[Exercise, CaseFile]:
+    """Read a case file, and find the exercise that it is for."""
+    asked = None if spec is None else find_exercise(spec)
+    with located(path):
+        text, suffix = read_text(path), Path(path).suffix
+        file = parse_cases(text, suffix, asked.parameters if asked else built_in_parameters)
+        if not file.cases:
+            raise InputError("the file holds no cases. Add one.")
+        exercise = exercise_for(file, asked)
+        if not (asked or file.exercise):  # Only now can arguments be told from other fields.
+            file = parse_cases(text, suffix, exercise.parameters)
+    return exercise, file
 
 
 def claim_is_wrong(result: CaseResult) -> bool:
@@ -144,10 +158,18 @@ def _prepare(exercise: Exercise, case: Mapping[str, Any] | Case, number: int) ->
             raise InputError(f"case {number} is {brief(case)}, but must map names to values.")
         with located(f"case {number}"):
             (case,) = cases_in([{"id": f"case-{number}", **case}], exercise.parameters).cases
-    if case.args.keys() == set(exercise.parameters):
+    if tuple(case.args) == exercise.parameters:
         return case
     with located(case_place(case)):
         return case._replace(args=match_parameters(exercise, case.args))
+
+
+def _with_int(case: Case, name: str) -> Case:
+    """A table may spell 30 steps as 30.0, on which right solutions would raise."""
+    value = case.args.get(name)
+    if type(value) is float and value.is_integer():
+        return case._replace(args={**case.args, name: int(as_written(value))})
+    return case
 
 
 def match_parameters(exercise: Exercise, args: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from exactref.files.cases import CaseFile
     from exactref.records import Mistake
 
-_SOLUTION = {"metavar": "PATH", "multiple": True, "type": click.Path()}
+_SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.Path()}
 
 
 @click.command()
@@ -63,8 +63,8 @@ def generate(
         stored = read_cases(output, found.parameters)
         given = generation.recipe_of(stored) | given
     with options.progress_bar("cases") as progress:
-        solutions = {"right": _from_files(found, right), "wrong": _from_files(found, wrong)}
-        suite = generation.generate(found, progress=progress, **solutions, **given)
+        given |= {"right": _from_files(found, right), "wrong": _from_files(found, wrong)}
+        suite = generation.generate(found, progress=progress, **given)
     if stored:
         raise SystemExit(_compare(stored, suite.file, str(output), form))
     if output:

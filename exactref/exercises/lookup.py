@@ -36,7 +36,7 @@ def exercise_for(file: CaseFile, spec: ExerciseSpec | None) -> Exercise:
         if exercise in BUILT_IN.values() and file.exercise not in (None, exercise.name):
             raise InputError(f"the file is for {brief(file.exercise)}, not for {exercise.name}.")
         return exercise
-    if file.exercise in BUILT_IN:
+    if file.exercise is not None and file.exercise in BUILT_IN:
         return BUILT_IN[file.exercise]
     if file.exercise is None:
         keys = {key.strip().lower() for case in file.cases[:1] for key in case.args}

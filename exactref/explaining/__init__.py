@@ -7,14 +7,13 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from exactref.checking import check, claim_is_wrong
+from exactref.checking import check, claim_is_wrong, open_cases
 from exactref.errors import InputError, located
 from exactref.exercises.base import Exercise
-from exactref.exercises.lookup import ExerciseSpec, built_in_parameters, exercise_for, find_exercise
+from exactref.exercises.lookup import ExerciseSpec, find_exercise
 from exactref.exercises.momentum.study import Study
 from exactref.explaining.losses import RunLosses, deciding_losses
 from exactref.explaining.modes import Analysis, analyse
-from exactref.files.cases import read_cases
 from exactref.numbers.reading import Reading, entries
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
@@ -86,12 +85,8 @@ def explain_file(
     reading: Reading = "written",
 ) -> Explanation:
     """Explain one case of a file. A file of one case needs no id."""
-    asked = None if exercise is None else find_exercise(exercise)
-    file = read_cases(path, asked.parameters if asked else built_in_parameters)
+    found, file = open_cases(path, exercise)
     with located(path):
-        found = exercise_for(file, asked)
-        if not (asked or file.exercise):  # Only now can arguments be told from other fields.
-            file = read_cases(path, found.parameters)
         precision = precision or file.header.get("precision", "float64")
         return explain(found, _pick(file.cases, case_id), precision=precision, reading=reading)
 
@@ -100,8 +95,6 @@ def _pick(cases: Sequence[Case], case_id: str | None) -> Case:
     by_id = {case.id: case for case in cases}
     if case_id in by_id:
         return by_id[case_id]
-    if not cases:
-        raise InputError("the file holds no cases. Add one.")
     if case_id is None:
         if len(cases) == 1:
             return cases[0]

@@ -42,10 +42,6 @@ class Bundle(NamedTuple):
 def fair_test(exercise: Exercise, result: CaseResult) -> FairTest:
     args, tags = result.case.args, result.case.notes.get("tags", [])
     received = {name: as_received(args[name]) for name in exercise.parameters if name in args}
-    # A table may spell 30 steps as 30.0, on which right solutions would raise.
-    for name, kind in getattr(exercise.reference, "__annotations__", {}).items():
-        if kind in (int, "int") and type(received.get(name)) is float:
-            received[name] = int(received[name])
     return FairTest(
         result.id,
         received,

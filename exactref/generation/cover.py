@@ -16,6 +16,7 @@ WORTH = np.array([10**7, 1000, 30, 1, 0])
 class Table(NamedTuple):
     hits: Array  # Index by [row, column]. Floats, which hold small whole numbers exactly.
     already: Array  # Hits on each column before any row is chosen.
+    weights: Array  # Of each column.
     costs: Array  # Of each row, on the scale of WORTH.
 
 
@@ -28,7 +29,9 @@ def best_rows(table: Table, size: int, rng: Random) -> list[int]:
             rows.append(int(_gains(table, rows).argmax()))
         while _swap_one(table, rows):
             pass
-        worth = (np.cumsum(WORTH) - WORTH)[_counts(table, rows)].sum() - table.costs[rows].sum()
+        worth = (np.cumsum(WORTH) - WORTH)[_counts(table, rows)] @ table.weights - table.costs[
+            rows
+        ].sum()
         tries.append((worth, sorted(rows)))
     return max(tries)[1]
 
@@ -54,7 +57,7 @@ def _counts(table: Table, rows: list[int]) -> Array:
 
 
 def _gains(table: Table, rows: list[int]) -> Array:
-    gains = table.hits @ WORTH[_counts(table, rows)] - table.costs
+    gains = table.hits @ (WORTH[_counts(table, rows)] * table.weights) - table.costs
     gains[rows] = -np.inf
     return gains
 

@@ -75,4 +75,4 @@ def _round(result: CaseResult, decimals: int) -> Tolerance | None:
 def _round_up(value: float) -> float:
     """Give the least of 1, 2 or 5 times a power of ten that is at least `value`."""
     power = Decimal(value).adjusted()
-    return value and next(up for n in (1, 2, 5, 10) if (up := float(f"{n}e{power}")) >= value) + 0.0
+    return next(up for n in (0, 1, 2, 5, 10) if (up := float(f"{n}e{power}")) >= value)

@@ -1,18 +1,19 @@
 """Building a suite: construct candidates, keep the fair ones, choose a cover, fill up."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import count, islice
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactref.checking import check, claim_is_wrong
+from exactref.checking import check, claim_is_wrong, open_cases
 from exactref.errors import InputError
 from exactref.exercises.base import Exercise
 from exactref.exercises.lookup import ExerciseSpec, exercise_for, find_exercise
-from exactref.files.cases import CaseFile, case_file_text, read_cases
+from exactref.files.cases import CaseFile, case_file_text
+from exactref.files.fields import MOST_DECIMALS
 from exactref.files.json_text import json_text
 from exactref.files.writing import write_text
 from exactref.generation.candidates import (
@@ -20,23 +21,22 @@ from exactref.generation.candidates import (
     as_solution,
     confirm,
     failures,
+    kind_of,
     rarest_catches,
 )
 from exactref.generation.cover import Table, best_rows, fewest_rows
 from exactref.generation.source import PORTION, Source
-from exactref.files.fields import MOST_DECIMALS
 from exactref.limits import MAX_CASES
 from exactref.numbers.reading import read_whole
 from exactref.numbers.rounding import Precision
-from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet
-from exactref.records import FAIR, UNCLAIMED, Answer, Case, CaseResult, Draft, Mistake, case_place
+from exactref.records import FAIR, UNCLAIMED, Answer, Case, CaseResult, Mistake, case_place
 
 Array = Any
 Solutions = Mapping[str, Callable[..., Answer]] | Sequence[Mistake]
 
 MOST_BY_DEFAULT = 24
-COST_OF_A_CHARACTER = 1500  # Plain numbers are worth a few spare hits, and never a first one.
+COST_OF_A_CHARACTER = 2500  # Plain numbers are worth a few spare hits, and never a first one.
 MOST_CONSTRUCTED = 60  # A larger suite is filled with random cases.
 
 
@@ -54,7 +54,7 @@ class Suite(NamedTuple):
 
     @property
     def survivors(self) -> list[Mistake]:
-        return [self.mistakes[i] for i in np.flatnonzero(~self.caught.any(0))]
+        return [self.mistakes[i] for i in np.flatnonzero(~self.caught.any(0)).tolist()]
 
     def text(self) -> str:
         return case_file_text(self.file)
@@ -80,12 +80,12 @@ def generate(
     """Choose `n` fair cases, or without `n` the fewest that catch every known mistake.
 
     `decimals` serves graders that round. No new case has a tag in `without`. The cases in `keep`,
-    a list or a file, come first, unchanged, and count towards `n`. `right` and `wrong` name float functions that
-    every new case must pass, and that some case should catch.
+    a list or a file, come first, unchanged, and count towards `n`. `right` and `wrong` name float
+    functions that every new case must pass, and that some case should catch.
     """
     found = find_exercise(exercise)
     if isinstance(keep, str | os.PathLike):
-        keep = read_cases(keep, found.parameters)
+        keep = open_cases(keep, found)[1]
     old = keep if isinstance(keep, CaseFile) else CaseFile(None, list(keep), {})  # type: ignore[arg-type]
     kept = _kept(exercise_for(old, found), old.cases, precision)
     n = None if n is None else read_whole(n, "n", MAX_CASES)
@@ -164,9 +164,10 @@ def _cover(
     already[len(mistakes) :] = hits[twins, len(mistakes) :].sum(0)
     free = np.flatnonzero(~twins)
     lengths = np.array([len(json_text(each.draft.args)) for each in pool])
-    table = Table(
-        hits[free].astype(float), already, COST_OF_A_CHARACTER * np.minimum(lengths[free], 999)
-    )
+    costs = COST_OF_A_CHARACTER * np.minimum(lengths[free], 999)
+    # A mistake outweighs its rarer variants, and a behaviour, when not all can be had.
+    weights = [3 if kind_of(m) == m.name else 1 for m in mistakes] + [1] * len(behaviours)
+    table = Table(hits[free].astype(float), already, np.array(weights, int), costs)
     if room is None:
         rows = free[fewest_rows(table, max(MOST_BY_DEFAULT - len(kept), 0), rng)]
     else:

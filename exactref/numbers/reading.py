@@ -102,7 +102,7 @@ def as_received(value: Any) -> Any:
         return value
     if isinstance(value, dict):
         return {key: as_received(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range) or getattr(value, "shape", ()):
+    if isinstance(value, list | tuple | range) or len(getattr(value, "shape", ())) > 0:
         return [as_received(item) for item in entries(value, "an argument")]
     if isinstance(value, str) and not _DECIMAL.fullmatch(value.partition("/")[0].strip()):
         return value

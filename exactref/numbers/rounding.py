@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from numbers import Rational
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from flint import arb, ctx, fmpq
 
@@ -58,7 +58,7 @@ def to_fmpq(value: Fraction | int) -> fmpq:
 
 def to_fraction(value: fmpq) -> Fraction:
     # Fraction(p, q) would repeat FLINT's gcd, in quadratic time. Any Rational is copied as is.
-    return Fraction(_Reduced(int(value.p), int(value.q)))  # type: ignore[arg-type]
+    return Fraction(cast(Rational, _Reduced(int(value.p), int(value.q))))
 
 
 @Rational.register

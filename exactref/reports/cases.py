@@ -30,9 +30,16 @@ def check_report(checked: CheckedFile) -> Report:
     counts["near"] = sum(result.near for result in results)
     tally = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     rows = [
-        (r.id, answer_text(r.expected), r.verdict, _margin_text(r) + " near" * r.near)
+        (
+            r.id,
+            answer_text(r.expected),
+            r.verdict + ", wrong claim" * claim_is_wrong(r),
+            _margin_text(r) + " near" * r.near,
+        )
         for r in results
     ]
+    items = [_item(result, checked.path or None) for result in results]
+    statuses = [(None, None, item.status, None) for item in items]
     data = {
         "format": 1,
         "exercise": checked.exercise.name,
@@ -42,8 +49,8 @@ def check_report(checked: CheckedFile) -> Report:
     return Report(
         f"{checked.exercise.name} in {settings.precision}",
         f"{len(results):,} case{'s' * (len(results) != 1)}: {tally}",
-        [_item(result, checked.path or None) for result in results],
-        [Table("", ("id", "exact answer", "verdict", "margin"), rows)],
+        items,
+        [Table("", ("id", "exact answer", "verdict", "margin"), rows, statuses)],
         data,
     )
 

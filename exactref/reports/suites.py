@@ -54,7 +54,8 @@ def suite_report(suite: Suite) -> Report:
     }
     return Report(
         str(suite.file.exercise),
-        f"{total:,} case{'s' * (total != 1)}, {known - len(survivors)} of {known} known mistakes caught",
+        f"{total:,} case{'s' * (total != 1)}, "
+        f"{known - len(survivors)} of {known} known mistakes caught",
         items,
         [
             Table(part, ("#", "id", "expected", "purpose"), cases),

@@ -15,11 +15,11 @@ from exactref.exercises.base import Exercise
 from exactref.exercises.descent import reference, verdicts
 from exactref.exercises.descent.floats import float_path, float_weights
 from exactref.exercises.descent.inputs import read_inputs
+from exactref.exercises.descent.right import RIGHT_SOLUTIONS
 from exactref.exercises.descent.weights import BOUND_BITS, drift_upper, exact_weight
 from exactref.exercises.momentum.nearby import simpler_numbers
 from exactref.exercises.momentum.study import Sample, Study
 from exactref.exercises.momentum.trajectory import Trajectory
-from exactref.exercises.descent.right import RIGHT_SOLUTIONS
 from exactref.numbers.reading import Reading, as_received
 from exactref.numbers.rounding import FORMATS, Precision, nearest_float, working_precision
 from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Settings, case_place

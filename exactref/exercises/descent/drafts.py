@@ -30,6 +30,10 @@ def _beta(rng: Random) -> float:
     return between(rng, 0.4, 0.95)
 
 
+def _any_beta(rng: Random) -> float:
+    return rng.choice((0.0, 2e-5, 0.9995, _beta(rng)))
+
+
 def ordinary(rng: Random) -> Descent:
     return descent(rng, _rates(rng), _beta(rng), rng.randint(5, 60))
 
@@ -39,7 +43,7 @@ def few_steps(rng: Random) -> Descent:
 
 
 def whole_numbers(rng: Random) -> Descent:
-    args = descent(rng, _rates(rng), _beta(rng), rng.choice((1, rng.randint(3, 20))))
+    args = descent(rng, _rates(rng), _beta(rng), rng.randint(4, 20))
     curvature = [rng.randint(1, 6) for _ in args["w0"]]
     return {**args, "curvature": curvature, "w0": [round(2 * w) for w in args["w0"]]}
 
@@ -54,14 +58,14 @@ def little_momentum(rng: Random) -> Descent:
 
 def any_sign(rng: Random) -> Descent:
     rates = [-between(rng, 0.05, 0.3), 0.0, *[between(rng, 0.1, 1.5)] * 2, *_rates(rng)]
-    args = descent(rng, rates, rng.choice((0.0, _beta(rng))), rng.randint(5, 30))
+    args = descent(rng, rates, _any_beta(rng), rng.randint(5, 30))
     args["w0"][-1] = 0.0
     return args
 
 
 def diverging(rng: Random) -> Descent:
     rates = [between(rng, 4.5, 7), *_rates(rng, 4, 5)]
-    return descent(rng, rates, between(rng, 0.1, 0.5), rng.choice((25, 290)))
+    return descent(rng, rates, _any_beta(rng), rng.choice((25, 290)))
 
 
 def converged(rng: Random) -> Descent:
@@ -70,7 +74,7 @@ def converged(rng: Random) -> Descent:
 
 def long_run(rng: Random) -> Descent:
     rates = [shifted(between(rng, 1, 9), -rng.choice((4, 4, 9))) for _ in range(rng.randint(1, 3))]
-    return descent(rng, rates, between(rng, 0.1, 0.4), rng.randint(10_001, 10_500))
+    return descent(rng, rates, rng.choice((2e-5, 0.0, 0.3)), rng.randint(10_001, 10_500))
 
 
 def little_friction(rng: Random) -> Descent:
@@ -78,7 +82,7 @@ def little_friction(rng: Random) -> Descent:
 
 
 def crawl(rng: Random) -> Descent:
-    return descent(rng, _rates(rng, 1e-9, 4e-9), between(rng, 0.1, 0.4), rng.randint(20, 60))
+    return descent(rng, _rates(rng, 1e-9, 4e-9), _any_beta(rng), rng.choice((1, 25, 60)))
 
 
 def through_zero(rng: Random) -> Descent:
@@ -113,11 +117,11 @@ RECIPES = [
     Recipe(little_momentum, 16, "beta is zero, or nearly."),
     Recipe(any_sign, 16, "Negative, zero and repeated curvatures, and a zero weight.",
            ("zeros", "diverges"), essential=True),
-    Recipe(diverging, 12, "lr is unstable, and the weights grow.", ("diverges",), essential=True),
+    Recipe(diverging, 24, "lr is unstable, and the weights grow.", ("diverges",), essential=True),
     Recipe(converged, 8, "The weights end far under 1e-100.", ("extreme-scale",), rescale=False),
-    Recipe(long_run, 6, "More than 10,000 updates, and still moving.", ("long",)),
+    Recipe(long_run, 10, "More than 10,000 updates, and still moving.", ("long",)),
     Recipe(little_friction, 12, "beta is just under 1."),
-    Recipe(crawl, 8, "The weights hardly move."),
+    Recipe(crawl, 16, "The weights hardly move."),
     Recipe(through_zero, 10, "The first update lands on the minimum, with speed."),
     Recipe(critical, 8, "Critical damping: the two roots are equal.", rescale=False),
     Recipe(empty, 1, "Empty vectors.", ("empty",), rescale=False),

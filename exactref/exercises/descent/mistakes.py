@@ -27,7 +27,7 @@ class NoFloatArray(Exception):
 
 def _stops(name: str, sentence: str, when: Callable[[Batch, Array, Array], Array]) -> Slip:
     def update(b: Batch, w: Array, v: Array, t: int) -> tuple[Array, Array]:
-        new, done = b.beta * v - b.pull(w), when(b, w, v)
+        new, done = b.beta * v - b.pull(w), when(b, w, v) & (t > 0)
         return np.where(done, w, w + new), np.where(done, v, new)
 
     return Slip(name, f"The run stops {sentence}. Make every update.", update)
@@ -57,6 +57,9 @@ UPDATES = [
             w0=_first_of_equals),
     changed("flat weights dropped", "A weight of zero curvature becomes 0. It stays as it is.",
             w0=lambda b: b.w0 * (b.diagonal != 0)),
+    velocity("integer gradient buffer", "zeros_like of integers is an integer array. Use floats.",
+             lambda b, w, v, t: b.lr * np.where(
+                 b.whole, np.trunc(new := b.beta * v / b.lr - b.gradient(w)), new)),
     velocity("dot product", "The gradient is the dot product of c and w. Multiply entry by entry.",
              lambda b, w, v, t: b.beta * v - b.pull(w).sum(0)),
     velocity("one velocity for all", "The weights share a velocity. Each has its own.",
@@ -68,6 +71,7 @@ UPDATES = [
            lambda b, w, v: np.abs(b.gradient(w)).max(0) < 1e-40),
     _stops("stops at a small change", "when the weights hardly change",
            lambda b, w, v: (np.abs(b.pull(w)) + np.abs(v) <= 1e-8 * np.abs(w)).all(0)),
+    _stops("stops at a small move", "when a move is tiny", lambda b, w, v: (abs(v) < 1e-30).all(0)),
     _stops("stops at a negative loss", "when the loss is small or negative",
            lambda b, w, v: (b.gradient(w) * w).sum(0) < 0),
     _stops("stops on divergence", "at large weights", lambda b, w, v: np.abs(w).max(0) > 1e200),
@@ -76,7 +80,7 @@ STEP_COUNTS: list[tuple[str, str, Callable[[Array], Array]]] = [
     ("one update short", "There is one update too few.", lambda n: np.maximum(n - 1, 0)),
     ("one update extra", "There is one update too many.", lambda n: n + 1),
     ("at least one update", "steps = 0 makes an update. Return w0.", lambda n: np.maximum(n, 1)),
-    ("steps of 0 replaced", "steps = 0 is taken for a missing value.", lambda n: n + 100 * (n == 0)),
+    ("steps of 0 replaced", "steps = 0 is taken for missing.", lambda n: n + 100 * (n == 0)),
     ("one update skipped", "steps = 1 makes no update.", lambda n: n * (n > 1)),
     ("updates in pairs", "An odd last update is lost.", lambda n: n - n % 2),
     *((f"at most {most} updates", "The updates are capped. Make them all.",
@@ -84,7 +88,7 @@ STEP_COUNTS: list[tuple[str, str, Callable[[Array], Array]]] = [
 ]
 RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
     *((f"rounded to {places} decimals", "The result is rounded. Return it as it is.",
-       lambda args, w, places=places: [round(x, places) for x in w])  # type: ignore[misc]
+       lambda args, w, places=places: [round(x, places) for x in w])
       for places in (4, 6, 8, 10, 12, 15)),
     ("result in float32", "The result is cast to float32. Keep float64.",
      lambda args, w: np.array(w, np.float32).tolist()),
@@ -103,7 +107,7 @@ RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
     ("curvature must be positive", "A curvature of 0 or less is refused, but it is valid.",
      lambda args, w: ValueError() if any(c <= 0 for c in args["curvature"]) else w),
     ("integers at steps = 0", "Integer w0 is returned as it came. Convert it to float.",
-     lambda args, w: NoFloatArray() if w and type(args["w0"][0]) is int and not args["steps"] else w),
+     lambda args, w: w if args["steps"] or int not in map(type, args["w0"]) else NoFloatArray()),
     ("repeated root", "The closed form divides by zero when its two roots are equal.",
      lambda args, w: ZeroDivisionError() if any(
          (1 + args["beta"] - args["lr"] * c) ** 2 == 4 * args["beta"] > 0

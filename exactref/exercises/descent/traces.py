@@ -35,7 +35,7 @@ def groups_of(cases: Sequence[Args]) -> list[Group]:
 
 def final_weights(group: Group, slip: Slip, steps: Array) -> Array:
     batch = slip.prepare(group.batch)
-    if batch.w0.dtype == float and slip.update is heavy_ball or steps.max() > LONGEST:
+    if (batch.w0.dtype == float and slip.update is heavy_ball) or steps.max() > LONGEST:
         return _jump(batch, steps)
     final, path, reached = batch.w0.copy(), walk(batch, slip.update), 0
     for end in np.unique(steps).tolist():

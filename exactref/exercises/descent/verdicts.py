@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from decimal import ROUND_CEILING, Context
+from fractions import Fraction
 
 from exactref.answers import agrees, rounded
 from exactref.errors import InputError
@@ -81,7 +82,7 @@ def _cause(
         return "tie", f"It is a tie: {weight} lies on a rounding boundary."
     if witness.endswith("reading"):
         return "reading", f"The numbers as written and as stored give {weight} different values."
-    sizes = (want, inputs.lr, inputs.curvature[index], inputs.w0[index])
+    sizes = (Fraction(want), inputs.lr, inputs.curvature[index], inputs.w0[index])
     if any(0 < abs(size) < form.tiny * 2**form.bits for size in sizes):
         return "underflow", f"Values underflow and lose their digits, which moves {weight}."
     if abs(have - want) < 10 * form.unit * (inputs.steps + 1) * abs(want):

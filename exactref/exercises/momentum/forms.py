@@ -25,7 +25,7 @@ class Form(NamedTuple):
     fused: bool = False  # Slow, and for scalars only.
 
     def first_memory(self, w: Float) -> Float:
-        return w if self.remembers_weight else type(w)(0) if np.isscalar(w) else np.zeros_like(w)
+        return w if self.remembers_weight else w - w
 
 
 def fma(a: Float, b: Float, c: Float) -> Float:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 class Batch(NamedTuple):
     diagonal: Array  # Of H.
-    cross: Array | None  # What couples two weights.
+    cross: Array  # What couples two weights, or None.
     w0: Array
     lr: Array
     beta: Array
@@ -123,7 +123,7 @@ def _flushed(limit: float) -> Slip:
 
 
 # fmt: off
-MOMENTUM_SLIPS = [  # These leave a run with beta = 0 as it is.
+MOMENTUM_SLIPS = [  # These need a velocity, so a plain run cannot have them.
     weights("nesterov", "This is Nesterov momentum. Move by the velocity alone.",
             lambda b, w, old, v: w + b.beta * v - b.pull(w)),
     velocity("nesterov look-ahead", "The gradient is taken at w + beta*v. Take it at w.",
@@ -136,7 +136,7 @@ MOMENTUM_SLIPS = [  # These leave a run with beta = 0 as it is.
     changed("velocity reversed", "beta*v has the wrong sign.", beta=lambda b: -b.beta),
     changed("friction for momentum", "The velocity keeps 1 - beta of itself. It should keep beta.",
             beta=lambda b: (1 - b.beta) * (b.beta > 0)),
-    changed("decay after the push", "beta scales the new gradient too. Scale only the old velocity.",
+    changed("decay after the push", "beta scales the gradient too. Scale only the old velocity.",
             lr=lambda b: b.lr * np.where(b.beta > 0, b.beta, 1)),
     changed("first gradient twice", "The velocity starts as the first gradient. Start it at zero.",
             push=lambda b: -b.pull(b.w0)),
@@ -144,6 +144,8 @@ MOMENTUM_SLIPS = [  # These leave a run with beta = 0 as it is.
             push=lambda b: b.w0),
     velocity("restart", "The velocity is dropped when it points uphill. Keep it.",
              lambda b, w, v, t: b.beta * v * (((g := b.pull(w)) * v).sum(0) <= 0) - g),
+    changed("beta of 0 replaced", "beta = 0 is taken for a missing value. It means no momentum.",
+            beta=lambda b: np.where(b.beta == 0, 0.9, b.beta)),
     changed("beta capped", "beta is capped below 1. Use it as given.",
             beta=lambda b: np.minimum(b.beta, 0.999)),
     changed("small beta ignored", "A small beta is taken for 0. Use it as given.",
@@ -173,8 +175,6 @@ SLIPS = [
             lambda b, w, old, v: np.where(b.whole, np.trunc(w + v), w + v)),
     velocity("integer velocity", "zeros_like of integers is an integer array. Use floats.",
              lambda b, w, v, t: np.where(b.whole, np.trunc(new := b.beta * v - b.pull(w)), new)),
-    changed("beta of 0 replaced", "beta = 0 is taken for a missing value. It means no momentum.",
-            beta=lambda b: np.where(b.beta == 0, 0.9, b.beta)),
     changed("lr capped", "A large lr is cut down. Use it as given.",
             lr=lambda b: np.minimum(b.lr, 1e3)),
     changed("lr floored", "A tiny lr is raised. Use it as given.",

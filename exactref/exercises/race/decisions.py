@@ -28,7 +28,7 @@ def open_steps(found: Enclosures, case: int, run: int, least: int) -> list[int]:
     """List the steps from `least` on that are not known to be below."""
     if not found.usable[case]:
         return list(range(NEVER))
-    return (least + np.flatnonzero(found.high[case, run, ::-1][least:] >= 1)).tolist()  # type: ignore[no-any-return]
+    return (least + np.flatnonzero(found.high[case, run, ::-1][least:] >= 1)).tolist()
 
 
 @np.errstate(all="ignore")

@@ -62,6 +62,8 @@ def _losses(cases: list[Race]) -> Array:
 
 def _solve_tol(losses: Array, aim: Aim) -> float:
     """Find the shortest decimal that makes `aim.step` the count."""
+    if aim.peak:
+        aim = aim._replace(step=aim.step + int(losses[aim.step :].argmax()) + 1)
     if aim.step < 0:
         under, over = float(losses[: -aim.step].max()), float(losses[-aim.step])
     else:
@@ -75,8 +77,8 @@ def _solve_tol(losses: Array, aim: Aim) -> float:
 
 
 def _solve_beta(args: Race, step: int, rng: Random) -> float | None:
-    """Find a beta at which the momentum loss crosses tol at `step`: down, or up if negative."""
-    betas = np.arange(9500, 10000) / 10000
+    """Raise beta until the momentum loss crosses tol at `step`: down, or up if negative."""
+    betas = np.unique(np.linspace(args["beta"], 1, 500, endpoint=False).round(6))
     (p, q), (_, r) = args["M"]
     x, y = weights_at(args, betas, [abs(step) - 1, abs(step), UPDATES + 1])
     before, at, last = (p * x * x + 2 * q * x * y + r * y * y) / args["tol"] - 1
@@ -140,5 +142,5 @@ def _behaviours(args: Race, losses: Array) -> Iterator[str]:
         yield "a draw" if plain == momentum else f"{RUNS[momentum < plain]} wins"
     elif min(counts) < NEVER:
         yield f"only {RUNS[momentum < plain]} settles"
-    if args["M"][0][1] and 1 < min(counts) and max(counts) < NEVER and 0.3 < args["beta"] < 0.96:
+    if args["M"][0][1] and min(counts) > 1 and max(counts) < NEVER and 0.3 < args["beta"] < 0.96:
         yield "an ordinary tilted bowl"

@@ -63,7 +63,7 @@ def least_gap(runs: Sequence[Trajectory], tol: fmpq, places: list[Place]) -> tup
     bits = _sweep_bits(places)
     found = []
     while True:
-        ends = {}
+        ends: dict[Place, tuple[Enclosure, Enclosure]] = {}
         for index, run in enumerate(runs):
             steps = [step for which, step in places if which == index]
             distances = _distances(run, tol, steps, bits)
@@ -114,7 +114,7 @@ def _distances(
     run: Trajectory, tol: fmpq, steps: Sequence[int], bits: int
 ) -> list[tuple[Enclosure, Enclosure]]:
     gaps = _gaps(run, tol, steps, bits)
-    with working_precision(FIRST_BITS):
+    with working_precision(min(bits, MAX_BALL_BITS)):
         return [
             (gap.abs_lower(), gap.abs_upper()) if isinstance(gap, arb) else (abs(gap), abs(gap))
             for gap in gaps

@@ -27,7 +27,8 @@ LEAST_AMPLITUDE = 2.0**-68
 SIDE = 32  # A step is SIDE*j + k, so that two short tables of powers give all of them.
 LAST = SIDE * SIDE - 1 - UPDATES  # Where step 1000 lies when steps run backwards.
 
-_ROW_ENDS = np.arange(SIDE * SIDE - 1.0, 0, -SIDE)
+_DOUBLINGS = (1, 2, 4, 8, 16)
+_ROW_ENDS = np.arange(SIDE * SIDE - 1.0, 0, -SIDE)[:, None, None, None]
 _BETA_OF_RUN = np.array([[0.0], [1.0]])
 _SIGNS = np.array([1.0, -1.0])
 
@@ -83,18 +84,21 @@ def enclose(rows: Sequence[Row] | Array, form: Format) -> Enclosures:
     own = np.abs(parts).sum(-1) * U
     floor = floor * weight * UPDATES
     offset, slope = weight * offset + floor + 64 * own, weight * slope + 8 * own
-    modes, error = _evaluate(r1, r2, R, parts, offset * SLACK, slope * SLACK, amplitude)
+    work: Array = np.empty((3, len(R), 2, SIDE, SIDE))
+    _evaluate(np.stack((r1, r2), -1), R, parts, offset * SLACK, slope * SLACK, amplitude, work)
+    work = work.reshape(3, len(R), 2, -1)
+    error = work[2]
     error += floor.sum(-1, keepdims=True) * SLACK
 
-    ends = np.abs(modes[..., 0]) / weight
-    spread = error[..., :1] / weight
+    ends = np.abs(work[:2, ..., LAST].transpose(1, 2, 0)) / weight
+    spread = error[..., LAST, None] / weight
     dominant = (ends - spread) * np.abs(tangent) > (ends + spread)[..., ::-1] * SLACK
     aligned = (dominant & (tangent * q * _SIGNS > 0) | ~coupled).any(-1)
 
     by_size, fixed = step.loss_error()
     theta = (by_size + 32 * U * largest) / eigenvalues + (2 * fixed + step.eta) / tol
     theta = (theta.max(-1, keepdims=True) + step.gamma + 32 * U) * SLACK
-    low, high = _squares(modes, error, theta)
+    low, high = _squares(work, theta)
 
     peak = (W + 4 / (step.gamma * top_weight)).max((1, 2), keepdims=True)
     magnitudes = np.abs(values)
@@ -123,42 +127,52 @@ def _roots(mean: Array, beta: Array) -> tuple[Array, Array]:
 
 
 def _evaluate(
-    r1: Array, r2: Array, R: Array, parts: Array, offset: Array, slope: Array, amplitude: Array
-) -> tuple[Array, Array]:
-    """Give each mode's value and each run's error at every step, by two matrix products."""
-    bases = np.empty_like(parts)
-    bases[..., 0], bases[..., 1] = r1 / R, r2 / R
-    inner, outer = _powers(bases)
+    roots: Array, R: Array, parts: Array, offset: Array, slope: Array, amplitude: Array, out: Array
+) -> None:
+    """Write each mode's value, then each run's error, at every step, by two matrix products."""
+    inner, outer = _powers(roots / R[..., None])
     inner_scale, outer_scale = _powers(R)
-    inner_scale = np.minimum(inner_scale, CAP)
-    outer_scale = np.minimum(outer_scale, CAP / (amplitude + LEAST_AMPLITUDE))
-
+    np.minimum(inner_scale, CAP, out=inner_scale)
+    np.minimum(outer_scale, CAP / (amplitude + LEAST_AMPLITUDE), out=outer_scale)
+    outer *= parts
     # Re(a*b) is the dot product of a and conj(b), each seen as two reals.
-    left = (outer * parts * outer_scale[..., None]).view(float)
-    right = (inner.conj() * inner_scale[..., None]).view(float)
-    modes = left.transpose(1, 2, 3, 0, 4) @ right.transpose(1, 2, 3, 4, 0)
-    reach = (offset + slope * _ROW_ENDS[:, None, None, None]) * outer_scale
-    error = reach.transpose(1, 2, 0, 3) @ inner_scale.transpose(1, 2, 3, 0)
-    return modes.reshape(*R.shape, -1)[..., LAST:], error.reshape(len(R), 2, -1)[..., LAST:]
+    np.conjugate(inner, out=inner)
+    left = outer.view(float).transpose(3, 1, 2, 0, 4)
+    right = inner.view(float).transpose(3, 1, 2, 4, 0)
+    left = np.multiply(left, outer_scale.transpose(3, 1, 2, 0)[..., None], order="C")
+    right = np.multiply(right, inner_scale.transpose(3, 1, 2, 0)[..., None, :], order="C")
+    np.matmul(left, right, out=out[:2])
+    reach = (offset + slope * _ROW_ENDS) * outer_scale
+    np.matmul(
+        reach.transpose(1, 2, 0, 3).copy(), inner_scale.transpose(1, 2, 3, 0).copy(), out=out[2]
+    )
 
 
-def _powers(base: Array) -> tuple[Array, Array]:
+def _powers(base: Array) -> Array:
     """Tabulate base**k and base**(SIDE*j) along a new first axis, the highest power first."""
     tables = np.empty((2, SIDE, *base.shape), base.dtype)
-    for table in tables:
-        table[0], table[1:] = 1, base
-        np.multiply.accumulate(table, out=table)
-        base = table[-1] * base
-    return tables[0, ::-1], tables[1, ::-1]
+    tables[:, -1] = 1
+    factors = np.empty((2, 1, *base.shape), base.dtype)
+    factors[0] = base
+    for _ in _DOUBLINGS:
+        base = base * base
+    factors[1] = base
+    for done in _DOUBLINGS:
+        np.multiply(tables[:, -done:], factors, out=tables[:, -2 * done : -done])
+        factors *= factors
+    return tables
 
 
-def _squares(modes: Array, error: Array, theta: Array) -> tuple[Array, Array]:
-    length = np.sqrt(np.einsum("crms,crms->crs", modes, modes))
-    high = length + error
-    low = np.subtract(length, error, out=length)
-    np.maximum(low, 0, out=low)
-    low *= low
+def _squares(work: Array, theta: Array) -> tuple[Array, Array]:
+    """Turn the two modes and the error into the two bounds, in place."""
+    low, high, error = work
+    np.square(work[:2], out=work[:2])
+    low += high
+    np.sqrt(low, out=low)
+    np.add(low, error, out=high)
+    low -= error
+    low *= np.abs(low, out=error)  # A negative lower bound stays negative.
     low *= 1 - theta
     high *= high
     high *= 1 / (1 - theta)
-    return low, high
+    return low[..., LAST:], high[..., LAST:]

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-
 from typing import Any
+
 import numpy as np
 
 from exactref.exercises.momentum.bound import block_bounds

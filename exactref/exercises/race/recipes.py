@@ -20,7 +20,8 @@ class Aim(NamedTuple):
     run: int
     step: int  # If negative, the loss first climbs above tol there instead.
     gap: float = 0.0  # If set, just this far from the deciding loss, relatively; up is positive.
-    momentum_count: int | None = None  # If set, `beta` is solved for to give it.
+    peak: bool = False  # Move on to the step after the highest later loss.
+    momentum_count: int | None = None  # If set, `beta` is raised until it gives this.
 
 
 class Plan(NamedTuple):
@@ -55,7 +56,7 @@ def ordinary(rng: Random) -> Plan:
 
 
 def one_short(rng: Random) -> Plan:
-    args = tilted(rng, between(rng, 0.01, 0.02), 0.0, tilt=0.5)
+    args = tilted(rng, between(rng, 0.01, 0.02), 0.95, tilt=0.5)
     return Plan(args, Aim(0, 1000, momentum_count=1001))
 
 
@@ -64,13 +65,13 @@ def one_past(rng: Random) -> Plan:
 
 
 def late_climb(rng: Random) -> Plan:
-    args = tilted(rng, between(rng, 0.001, 0.003), 0.0, tilt=0.3)
+    args = tilted(rng, between(rng, 0.001, 0.003), 0.99, tilt=0.3)
     return Plan(args, Aim(0, rng.choice((1000, 1001)), momentum_count=-1000))
 
 
 def slow_climb(rng: Random) -> Plan:
     args = tilted(rng, between(rng, 2.02, 2.06, 3), between(rng, 0.3, 0.9))
-    return Plan(args, Aim(0, -rng.choice((1000, 1000, 1001))))
+    return Plan(args, Aim(0, -1000, -1e-4))
 
 
 def tie(rng: Random) -> Plan:
@@ -90,23 +91,21 @@ def endless_tie(rng: Random) -> Plan:
 
 
 def close_call(rng: Random) -> Plan:
-    beta = rng.choice((0.0, 0.0, 2e-5, between(rng, 0.05, 0.2)))
-    args = tilted(rng, between(rng, 0.5, 0.9), beta, tilt=0.4)
-    return Plan(args, Aim(1, 1, rng.choice((4e-13, 4e-13, -4e-13))))
+    return Plan(tilted(rng, between(rng, 0.3, 0.8), 0.0, tilt=0.4), Aim(1, 1, 4e-13))
 
 
 def late_close_call(rng: Random) -> Plan:
-    args = tilted(rng, between(rng, 0.2, 0.6), rng.choice((0.0, 3e-5, 0.1, 0.2)))
+    args = tilted(rng, between(rng, 0.2, 0.6), rng.choice((3e-5, 0.1)))
     return Plan(args, Aim(rng.randint(0, 1), rng.randint(8, 40), rng.choice((3e-10, -3e-10))))
 
 
 def crawl(rng: Random) -> Plan:
-    args = tilted(rng, shifted(between(rng, 1, 3), -8), rng.choice((0.2, 0.3, 0.9995)), tilt=0.4)
+    args = tilted(rng, shifted(between(rng, 1, 3), -8), rng.choice((0.2, 0.3, 0.0)), tilt=0.4)
     return Plan(args, Aim(0, rng.randint(300, 900)))
 
 
 def settled(rng: Random) -> Plan:
-    return Plan(tilted(rng, between(rng, 0.3, 1.5), between(rng, 0.3, 0.9), _tol(rng, -5, -3)))
+    return Plan(tilted(rng, between(rng, 0.3, 1.2), between(rng, 0.3, 0.8)), Aim(0, 0, 3e-8))
 
 
 def origin(rng: Random) -> Plan:
@@ -115,9 +114,9 @@ def origin(rng: Random) -> Plan:
 
 
 def swing(rng: Random) -> Plan:
-    beta = between(rng, 0.96, 0.98, 3)
-    args = tilted(rng, 2 * (1 + beta) - between(rng, 0.0005, 0.001), beta, digits=5)
-    return Plan({**args, "tol": rng.choice((500.0, 500.0, 0.5))})
+    beta = between(rng, 0.9992, 0.9997, 4)
+    args = tilted(rng, 2 * (1 + beta) - between(rng, 0.0001, 0.0002), beta, digits=6)
+    return Plan(args, Aim(1, rng.randint(300, 600), -1e-4, peak=True))
 
 
 def both_overflow(rng: Random) -> Plan:
@@ -182,16 +181,17 @@ RECIPES = [
     Recipe(one_short, 10, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
     Recipe(one_past, 10, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
     Recipe(late_climb, 5, "Momentum climbs above tol at the very last update.", ("boundary",)),
-    Recipe(slow_climb, 4, "Plain climbs above tol at the very end; momentum never does.",
+    Recipe(slow_climb, 3, "Plain climbs just above tol at the last update.",
            ("boundary",)),
     Recipe(tie, 10, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
     Recipe(endless_tie, 1, "The plain loss equals tol at every step.", ("tie",), False),
-    Recipe(close_call, 7, "The loss after one update is within 1e-12 of tol.", ("near-tie",)),
+    Recipe(close_call, 4, "beta is 0, and the first update ends within 1e-12 of tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
     Recipe(crawl, 6, "The loss hardly changes, and still crosses tol.", ("near-tie",)),
-    Recipe(settled, 4, "Both runs start below tol and stay there."),
+    Recipe(settled, 8, "Both runs start just below tol and stay there.", ("near-tie",)),
     Recipe(origin, 4, "Both runs start at the minimum, so an unstable lr does no harm."),
-    Recipe(swing, 10, "Momentum swings far above its start and settles; plain diverges."),
+    Recipe(swing, 10, "Momentum's last wide swing just tops tol; plain diverges.",
+           ("near-tie",)),
     Recipe(both_overflow, 5, "Both runs diverge, to inf and then NaN in floats."),
     Recipe(plain_diverges, 4, "Plain diverges, while momentum settles."),
     Recipe(momentum_too_slow, 4, "Plain settles, while momentum keeps swinging."),

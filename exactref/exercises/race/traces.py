@@ -24,7 +24,7 @@ class Traces:
 
     def __init__(self, batch: Batch, tol: Array, slip: Slip = RIGHT) -> None:
         self.batch, self.tol, self.slip = batch, tol, slip
-        (self.p, self.r), self.q = batch.diagonal / 2, np.divide(batch.cross, 2)
+        (self.p, self.r), self.q = batch.diagonal / 2, batch.cross / 2
         self.by_mistake: dict[str, Array] = {}  # Counts, which its one-run variants share.
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 
 from exactref.errors import ExactrefError, InputError, located
 from exactref.exercises.race import decisions
@@ -21,6 +21,7 @@ BATCH = 64  # Cases a kernel call: enough to share its overhead, few enough to s
 
 _COUNTS = [public_count(count) for count in range(NEVER + 1)]
 _ONLY = [(count, count) for count in _COUNTS]
+_shared_float = cache(float)  # Results share what they can, since there may be millions.
 _PLACES = [{"run": run, "step": step} for run in RUNS for step in range(NEVER)]
 
 
@@ -49,8 +50,8 @@ def _assess_batch(cases: Sequence[Case], settings: Settings) -> Iterator[CaseRes
     if settings.precision != "float64":
         wide = enclose(rows, FORMATS[settings.precision])
         proved = decisions.exact_spans(wide)
-    columns = *exact, decisions.faithful_least(wide, proved[0]), proved[1]
-    columns += decisions.margin_bounds(found)
+    faithful = decisions.faithful_least(wide, proved[0]), proved[1]
+    columns = *exact, *faithful, *decisions.margin_bounds(found)
 
     for index, (case, least, most, first, last, low, high, place) in enumerate(
         zip(cases, *(column.tolist() for column in columns), strict=True)
@@ -58,7 +59,7 @@ def _assess_batch(cases: Sequence[Case], settings: Settings) -> Iterator[CaseRes
         margin: float | Decimal | None
         digits = f"{low:.2e}"
         if first == last and digits == f"{high:.2e}" and high < float("inf"):
-            margin, (plain, momentum) = float(digits), first
+            margin, (plain, momentum) = _shared_float(digits), first
             yield CaseResult(
                 case,
                 [_COUNTS[plain], _COUNTS[momentum]],
@@ -66,7 +67,7 @@ def _assess_batch(cases: Sequence[Case], settings: Settings) -> Iterator[CaseRes
                 margin,
                 _PLACES[place],
                 margin < settings.near,
-                [_ONLY[plain], _ONLY[momentum]],
+                (_ONLY[plain], _ONLY[momentum]),
             )
             continue
         with located(case_place(case)):
@@ -142,4 +143,4 @@ def _judge(
             result = result._replace(verdict="fragile", fragility=fragility, floats=floats)
         elif not (filtered and narrow(use_bands=True)):
             result = result._replace(verdict="unproven", floats=floats)
-    return result._replace(proved=[(_COUNTS[least], _COUNTS[most]) for least, most in spans])
+    return result._replace(proved=tuple((_COUNTS[least], _COUNTS[most]) for least, most in spans))
