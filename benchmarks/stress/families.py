@@ -130,6 +130,14 @@ def overflow(dice: Dice) -> Point:
     return _at_range_end(dice, float(dice.format.max) / dice.spread(1, 1e12))
 
 
+def negative_infinity(dice: Dice) -> Point:
+    """Both modes grow alike until x*y overflows, so a last loss can be -inf, which is below."""
+    point, scale = ordinary(dice), dice.spread(1e-12, 1e-2)
+    root = (float(dice.format.max) * dice.spread(0.01, 1 / scale)) ** (1 / 2000)
+    lr = (1 + root) * (1 + point.beta / root) / (2 * scale)
+    return point._replace(p=scale, q=scale * dice.sign() * dice.spread(1e-6, 1e-3), r=scale, lr=lr)
+
+
 def _at_range_end(dice: Dice, end: float) -> Point:
     """Put the loss, the weights, the matrix, the gradient or lr near an end of the range."""
     root = math.sqrt(end)
@@ -162,6 +170,7 @@ FAMILIES = {
     "scaled": Family(scaled, 120, 100),
     "underflow": Family(underflow, 10, 100, 0.04),
     "overflow": Family(overflow, 10, 40, 0.04),
+    "negative infinity": Family(negative_infinity, 20, 0, 0.01),
 }
 
 

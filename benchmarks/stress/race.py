@@ -139,8 +139,9 @@ def _aim(dice: Dice, family: str, loss: float, worst: float) -> float:
     else:
         reach = dice.choice((dice.uniform(0.5, 1), dice.spread(1, 30), dice.spread(10, 3000)))
         tol = loss + (worst - loss) * reach
-    # A loss out of range, as when the run diverges, leaves nothing to aim at.
-    return tol if 0 < tol < np.inf else dice.short(dice.spread(1e-12, 1e6))
+    # A loss out of range leaves nothing to aim at, and a diverging run needs everyday tols too.
+    aimed = 0 < tol < dice.choice((1e12, np.inf))
+    return tol if aimed else dice.short(dice.spread(1e-12, 1e6))
 
 
 def _count(losses: Any, tol: Array) -> Array:
