@@ -62,6 +62,11 @@ class Exercise:
         self._judge = Judge(function, rtol, atol)
         self._ranges = Ranges(function, ranges or {})
 
+    def array_forms(self) -> list[tuple[str, ...]]:
+        """List the calls to make of a solution, each as the parameters that it gets as arrays."""
+        arrays = self.array_parameters
+        return [arrays] if self.arrays_only or not arrays else [(), arrays]
+
     def assess(self, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
         """Give each case its exact answer and verdict. The caller has checked parameter names.
 

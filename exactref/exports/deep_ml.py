@@ -17,13 +17,12 @@ def deep_ml_text(bundle: Bundle) -> str:
 
 
 def _snippet(bundle: Bundle, test: FairTest, positional: list[str]) -> str:
-    def call(arrays: list[str]) -> str:
+    def call(arrays: tuple[str, ...]) -> str:
         parts = []
         for index, (name, value) in enumerate(test.args.items()):
             text = f"np.array({literal(value)})" if name in arrays else literal(value)
             parts.append(text if positional[index : index + 1] == [name] else f"{name}={text}")
         return f"{bundle.exercise.name}({', '.join(parts)})"
 
-    arrays = [name for name in bundle.exercise.array_parameters if name in test.args]
-    calls = [call([]), call(arrays)] if arrays else [call([])]
+    calls = list(map(call, bundle.exercise.array_forms()))
     return fill("deep_ml.py", bundle=bundle, test=test, calls=calls).strip()

@@ -32,13 +32,15 @@ def digest(args: Args) -> str:
     return hashlib.sha256(json_text(args).encode()).hexdigest()[:8]
 
 
-def as_solution(name: str, function: Callable[..., Answer]) -> Mistake:
+def as_solution(exercise: Exercise, name: str, function: Callable[..., Answer]) -> Mistake:
     """Wrap a float function, right or wrong, so that it answers many cases."""
 
     def answer(args: Args) -> Answer:
+        arrays = exercise.array_forms()[0]
+        received = {k: np.array(v) if k in arrays else v for k, v in as_received({**args}).items()}
         try:
             with np.errstate(all="ignore"):
-                return _plain(function(**as_received(dict(args))))
+                return _plain(function(**received))
         except Exception as error:
             return error
 

@@ -93,9 +93,11 @@ def generate(
     if n is not None and n < max(len(kept), 1):
         raise InputError(f"n is {n}, but must be at least 1, and hold the {len(kept)} cases kept.")
     places = None if decimals is None else read_whole(decimals, "round", MOST_DECIMALS)
-    mistakes, authors = [*found.mistakes, *_solutions(wrong)], _solutions(right)
+    mistakes, authors = [*found.mistakes, *_solutions(found, wrong)], _solutions(found, right)
     tags = [without] if isinstance(without, str) else without
-    source = Source(found, precision, places, tags, _solutions(found.right_solutions) + authors)
+    source = Source(
+        found, precision, places, tags, _solutions(found, found.right_solutions) + authors
+    )
 
     rng = Random(f"{found.name} {seed}")
     chosen, caught, unshown = _cover(source.constructed(rng), kept, mistakes, room, rng)
@@ -142,7 +144,7 @@ def fresh_cases(
     exercise: Exercise, n: int, seed: int, precision: Precision = "float64"
 ) -> list[CaseResult]:
     """Draw fair cases cheaply, with no eye on what they catch."""
-    source = Source(exercise, precision, right=_solutions(exercise.right_solutions))
+    source = Source(exercise, precision, right=_solutions(exercise, exercise.right_solutions))
     return [_finished(each, []) for each in source.drawn(f"fresh {seed}", n)]
 
 
@@ -177,10 +179,10 @@ def _cover(
     return [pool[row] for row in rows], [by_kept, by_pool[rows]], unshown
 
 
-def _solutions(given: Solutions) -> list[Mistake]:
+def _solutions(exercise: Exercise, given: Solutions) -> list[Mistake]:
     if isinstance(given, Mapping):
-        return [as_solution(name, function) for name, function in given.items()]
-    return [s if isinstance(s, Mistake) else as_solution(s.__name__, s) for s in given]
+        return [as_solution(exercise, name, function) for name, function in given.items()]
+    return [s if isinstance(s, Mistake) else as_solution(exercise, s.__name__, s) for s in given]
 
 
 def _kept(

@@ -81,8 +81,7 @@ def _details(result: CaseResult) -> Iterator[str]:
             changes = (f"{name}={json_text(value)}" for name, value in fragility.fix.items())
             yield f"safe with: {' '.join(changes)}"
     if result.margin is not None:
-        place = ", ".join(f"{key} {value}" for key, value in (result.margin_at or {}).items())
-        yield f"margin: {_margin_text(result)}{' (near)' * result.near} at {place}"
+        yield f"margin: {_margin_text(result)}{' (near)' * result.near}, {_place(result)}"
     if result.tolerance:
         yield f"tolerance: rtol {result.tolerance.rtol:g}, atol {result.tolerance.atol:g}"
     if result.proved is not None:
@@ -93,6 +92,13 @@ def _details(result: CaseResult) -> Iterator[str]:
         givers[answer_text(answer)].append(name)
     for text, (first, *others) in givers.items():
         yield f"floats: {text} from {first}" + f" and {len(others)} more" * bool(others)
+
+
+def _place(result: CaseResult) -> str:
+    at = result.margin_at or {}
+    if "source" in at:
+        return "{file}:{line}: {source}".format_map(at)
+    return "{run} run, step {step}".format_map(at)
 
 
 def _proved_text(proved: Any) -> str:

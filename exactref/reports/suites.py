@@ -34,7 +34,8 @@ def suite_report(suite: Suite) -> Report:
     items = [
         Item(m.name, "warning", "survives", [m.sentence] * bool(m.sentence)) for m in survivors
     ]
-    items += [Item(name, "warning", "no case shows this") for name in suite.unshown]
+    if suite.unshown:
+        items.append(Item("behaviours", "warning", "no case shows these", suite.unshown))
     items += [
         Item(
             name, "warning", f"is given as right, but fails {times} fair cases, which were left out"

@@ -11,7 +11,7 @@ from exactref.exercises.descent.floats import float_weights
 from exactref.exercises.descent.inputs import Inputs, read_inputs
 from exactref.exercises.descent.weights import error_upper, is_never_rounded, rounded_weight
 from exactref.exercises.momentum.nearby import short_neighbours
-from exactref.numbers.reading import OTHER_READING, as_written
+from exactref.numbers.reading import OTHER_READING
 from exactref.numbers.rounding import FORMATS, Format
 from exactref.records import Args, Case, CaseResult, Fragility, Settings, Tolerance
 
@@ -96,9 +96,7 @@ def _fix(inputs: Inputs, result: CaseResult, form: Format) -> Args | None:
     tolerance, worst = result.tolerance, max(result.proved)
     if tolerance.decimals is None and worst < 1e-3 * max(map(abs, result.expected)):
         return {"atol": float(Context(1, ROUND_CEILING).create_decimal(worst * 1.01))}
-    rates = [rate for rate in set(short_neighbours(inputs.lr)) if 0 < rate < math.inf]
-    nearest = sorted(rates, key=lambda rate: (abs(as_written(rate) - inputs.lr), rate))[:8]
-    changes: list[Args] = [{"lr": rate} for rate in nearest]
+    changes: list[Args] = [{"lr": rate} for _, rate in short_neighbours(inputs.lr)[:8]]
     changes += [{"steps": inputs.steps // 10**n} for n in range(1, len(str(inputs.steps)) + 1)]
     for change in changes:
         changed = read_inputs({**result.case.args, **change})

@@ -13,6 +13,7 @@ from exactref.exercises.momentum.nearby import simpler_numbers
 from exactref.exercises.momentum.study import Sample, Study
 from exactref.exercises.momentum.trajectory import Trajectory
 from exactref.exercises.race import reference, verdicts
+from exactref.exercises.race.answers import exact_counts
 from exactref.exercises.race.exact import NEVER, count_every_step, public_count
 from exactref.exercises.race.floats import float_counts, float_losses
 from exactref.exercises.race.inputs import RUNS, read_inputs, stored_row
@@ -52,7 +53,7 @@ def race_to_settle(
     [3, 40]
     """
     args = {"M": M, "start": start, "lr": lr, "beta": beta, "tol": tol}
-    return verdicts.exact_counts(args, reading)
+    return exact_counts(args, reading)
 
 
 def race_trajectories(

@@ -24,13 +24,6 @@ def faithful_least(found: Enclosures, least: Array) -> Array:
     return least * (tame | found.aligned & (least == NEVER))
 
 
-def open_steps(found: Enclosures, case: int, run: int, least: int) -> list[int]:
-    """List the steps from `least` on that are not known to be below."""
-    if not found.usable[case]:
-        return list(range(NEVER))
-    return (least + np.flatnonzero(found.high[case, run, ::-1][least:] >= 1)).tolist()
-
-
 @np.errstate(all="ignore")
 def margin_bounds(found: Enclosures) -> tuple[Array, Array, Array]:
     """Bound each case's margin from both sides, and give its place as run*NEVER + step."""
@@ -44,11 +37,12 @@ def margin_bounds(found: Enclosures) -> tuple[Array, Array, Array]:
     return least * (1 - 1e-15), most * (1 + 1e-15), run * NEVER + UPDATES - index
 
 
-def closest_places(found: Enclosures, case: int, most: float) -> list[Place]:
-    """List the places that may be the closest, given an upper bound on the margin."""
+def closest_places(found: Enclosures) -> list[Place]:
+    """List the places of the first case that may be the closest to tol."""
+    most = margin_bounds(found)[1][0]
     if not most < np.inf:
         return [(run, step) for run in (0, 1) for step in range(NEVER)]
-    near = _gaps(found.low[case], found.high[case])[:, ::-1] <= most
+    near = _gaps(found.low[0], found.high[0])[:, ::-1] <= most
     return [(run, step) for run, step in np.argwhere(near).tolist()]
 
 

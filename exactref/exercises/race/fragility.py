@@ -1,9 +1,9 @@
 """Why a race is fragile, and the nearest short change that makes it safe."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -13,25 +13,26 @@ from exactref.exercises.race.decisions import exact_spans, faithful_least
 from exactref.exercises.race.exact import NEVER, relative_gap
 from exactref.exercises.race.filter import enclose
 from exactref.exercises.race.floats import float_losses
-from exactref.exercises.race.inputs import RUNS, Inputs, filter_row, read_inputs, stored_row
+from exactref.exercises.race.inputs import RUNS, Inputs, read_inputs, read_row, stored_row
 from exactref.exercises.race.proof import span_by_bands
 from exactref.exercises.race.reference import UPDATES
-from exactref.numbers.reading import as_written, entries
-from exactref.numbers.rounding import Format, to_fmpq, working_precision
+from exactref.numbers.reading import entries
+from exactref.numbers.rounding import Format, nearest_float, to_fmpq, working_precision
 from exactref.records import Answer, Args, Fragility
+
+RATIO_CLASSES = (10, 10**3, 10**6, 1e99)
 
 
 def find_fragility(
     args: Args, expected: Answer, floats: Mapping[str, Answer], form: Format
 ) -> Fragility | None:
-    inputs, start = read_inputs(args), entries(args["start"], "start")
     for witness, answer in floats.items():
         if answer != expected:
             run = int(answer[0] == expected[0])
             # One of the two takes this step for below, and the other does not.
             step = max(NEVER if each[run] is None else each[run] for each in (answer, expected)) - 1
-            cause, why = _cause(inputs, witness, run, step, form)
-            return Fragility(witness, answer, cause, why, _nearest_fix(inputs, start, form))
+            cause, why = _cause(read_inputs(args), witness, run, step, form)
+            return Fragility(witness, answer, cause, why, _nearest_fix(args, form))
     return None
 
 
@@ -66,40 +67,37 @@ def _cause(inputs: Inputs, witness: str, run: int, step: int, form: Format) -> t
     return "cancellation", f"Cancellation leaves rounding noise in {loss} that reaches across tol."
 
 
-def _nearest_fix(inputs: Inputs, start: Sequence[Any], form: Format) -> Args | None:
-    changes = sorted(set(_changes(inputs)))
-    if not changes:
-        return None
-    row = dict(zip(Inputs._fields, filter_row(inputs), strict=True))
-    found = enclose([tuple({**row, name: value}.values()) for _, _, name, value in changes], form)
+def _nearest_fix(args: Args, form: Format) -> Args | None:
+    changes = sorted(_changes(args), key=lambda change: change[0])
+    found = enclose([read_row({**args, **change}) for _, change in changes], form)
     least, most = exact_spans(found)
     proved = (faithful_least(found, least) == most).all(-1)
     tried = set()
-    for (distance, _, name, value), safe, usable in zip(changes, proved, found.usable, strict=True):
+    for (ratio, change), safe, usable in zip(changes, proved, found.usable, strict=True):
         # The slow proof, for changes beyond the filter's range, gets one try per size of change.
-        size = (name, value > row[name] and distance > 10, (distance > 1e3) + (distance > 1e100))
-        if safe or (not (usable or size in tried) and _is_safe(inputs, name, value, form)):
-            break
+        size = (*change, bisect(RATIO_CLASSES, ratio))
+        if safe or (not (usable or size in tried) and _is_safe({**args, **change}, form)):
+            return change
         tried.add(size)
-    else:
-        return None
-    if name in ("x", "y"):
-        return {"start": [value, start[1]] if name == "x" else [start[0], value]}
-    return {name: value}
+    return None
 
 
-def _changes(inputs: Inputs) -> Iterator[tuple[float, int, str, float]]:
-    """Yield valid changes to one number, each led by how far it moves that number."""
-    for rank, name in enumerate(("tol", "lr", "beta", "x", "y")):
-        old = getattr(inputs, name)
-        for value in short_neighbours(old):
-            new = as_written(value) if math.isfinite(value) else old
-            if new != old and new * (old or 1) > 0 and (name != "beta" or new < 1):
-                ratio = max(new / old, old / new) if old else 2 + new
-                yield float(min(ratio, 10**300)), rank, name, value
+def _changes(args: Args) -> Iterator[tuple[float, Args]]:
+    """Yield valid changes to one argument, each led by the ratio by which it moves a number."""
+    inputs, (x, y) = read_inputs(args), entries(args["start"], "start")
+    for name in ("tol", "lr", "beta"):
+        for ratio, value in short_neighbours(getattr(inputs, name)):
+            if name != "beta" or value < 1:
+                yield ratio, {name: value}
+    yield from ((ratio, {"start": [value, y]}) for ratio, value in short_neighbours(inputs.x))
+    yield from ((ratio, {"start": [x, value]}) for ratio, value in short_neighbours(inputs.y))
+    for power in (-4, -100, 100):
+        start = [nearest_float(w * Fraction(10) ** power) for w in (inputs.x, inputs.y)]
+        if all(map(math.isfinite, start)):
+            yield 10.0 ** abs(power), {"start": start}
 
 
-def _is_safe(inputs: Inputs, name: str, value: float, form: Format) -> bool:
-    changed = inputs._replace(**{name: as_written(value)})
-    spans = (span_by_bands(run, to_fmpq(changed.tol), form) for run in changed.runs())
+def _is_safe(args: Args, form: Format) -> bool:
+    inputs = read_inputs(args)
+    spans = (span_by_bands(run, to_fmpq(inputs.tol), form) for run in inputs.runs())
     return all(least == most for least, most in spans)

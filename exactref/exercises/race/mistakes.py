@@ -156,10 +156,6 @@ SHORTCUTS = [
     *(_gives_up(f"gives up at {limit:g}", "at a large loss",
                 lambda t, limit=limit: t.losses > limit)  # type: ignore[misc]
       for limit in (1e6, 1e30, 1e100, 1e300)),
-    *(_gives_up(f"gives up at {times:g} times the start", "when the loss has grown",
-                lambda t, times=times: t.losses > times * t.losses[0])  # type: ignore[misc]
-      for times in (1, 100, 1e4)),
-    _gives_up("gives up on a rise", "when the loss rises", lambda t: _change(t) > 0),
     _gives_up("gives up if unstable", "when lr is unstable",
               lambda t: t.batch.lr * _top_eigenvalue(t) >= 1 + t.batch.beta),
     _gives_up("plain stability limit", "when plain descent is unstable",
@@ -194,11 +190,15 @@ RESULTS: list[tuple[str, str, Callable[[Any, Any], Answer]]] = [
     ("a draw collapses", "Equal counts are merged. Always return two.",
      lambda a, b: [a] if a == b else [a, b]),
 ]
-OF_MOMENTUM = [
+OF_MOMENTUM = [  # No plain run could show these.
     *map(_slipped, MOMENTUM_SLIPS),
     Rule("start shared", "Momentum starts where plain ended. Copy the start.", _after_plain),
     Rule("steps above added up", "The steps not below tol are added up. Find the last one.",
          lambda t: np.where(t.counts < 0, -1, (~t.below).sum(0))),
+    *(_gives_up(f"gives up at {times:g} times the start", "when the loss has grown",
+                lambda t, times=times: t.losses > times * t.losses[0])  # type: ignore[misc]
+      for times in (1, 100, 1e4)),
+    _gives_up("gives up on a rise", "when the loss rises", lambda t: _change(t) > 0),
 ]
 # fmt: on
 

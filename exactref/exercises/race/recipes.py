@@ -185,7 +185,7 @@ RECIPES = [
            ("boundary",)),
     Recipe(tie, 10, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
     Recipe(endless_tie, 1, "The plain loss equals tol at every step.", ("tie",), False),
-    Recipe(close_call, 4, "beta is 0, and the first update ends within 1e-12 of tol.", ("near-tie",)),
+    Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
     Recipe(crawl, 6, "The loss hardly changes, and still crosses tol.", ("near-tie",)),
     Recipe(settled, 8, "Both runs start just below tol and stay there.", ("near-tie",)),

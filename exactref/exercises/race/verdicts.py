@@ -1,21 +1,22 @@
-"""From arguments to counts and verdicts: the filter first, exact work only where it must."""
+"""Verdicts on races: the filter in batches, and slower proofs only for what it leaves open."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
-from functools import cache, partial
+from functools import cache
 
 from exactref.errors import ExactrefError, InputError, located
 from exactref.exercises.race import decisions
-from exactref.exercises.race.exact import NEVER, least_gap, public_count, settle
-from exactref.exercises.race.filter import Enclosures, enclose
+from exactref.exercises.race.answers import ExactRace
+from exactref.exercises.race.exact import NEVER, public_count
+from exactref.exercises.race.filter import enclose
 from exactref.exercises.race.floats import float_counts
 from exactref.exercises.race.fragility import find_fragility
 from exactref.exercises.race.inputs import RUNS, read_inputs, read_row, stored_row
 from exactref.exercises.race.proof import Span, narrow_by_exact_steps, span_by_bands
-from exactref.numbers.reading import OTHER_READING, Reading
+from exactref.numbers.reading import OTHER_READING
 from exactref.numbers.rounding import FLOAT64, FORMATS, to_fmpq
-from exactref.records import Answer, Args, Case, CaseResult, Settings, case_place
+from exactref.records import Case, CaseResult, Settings, case_place
 
 BATCH = 64  # Cases a kernel call: enough to share its overhead, few enough to stay in cache.
 
@@ -23,12 +24,6 @@ _COUNTS = [public_count(count) for count in range(NEVER + 1)]
 _ONLY = [(count, count) for count in _COUNTS]
 _shared_float = cache(float)  # Results share what they can, since there may be millions.
 _PLACES = [{"run": run, "step": step} for run in RUNS for step in range(NEVER)]
-
-
-def exact_counts(args: Args, reading: Reading) -> list[int | None]:
-    found = enclose([read_row(args)], FLOAT64)
-    (least,), (most,) = (end.tolist() for end in decisions.exact_spans(found))
-    return _counts(args, reading, found, 0, least, most)
 
 
 def assess(cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
@@ -45,80 +40,43 @@ def _assess_batch(cases: Sequence[Case], settings: Settings) -> Iterator[CaseRes
     except ExactrefError:
         with located(case_place(case)):
             raise
-    found = wide = enclose(rows, FLOAT64)
-    exact = proved = decisions.exact_spans(found)
-    if settings.precision != "float64":
-        wide = enclose(rows, FORMATS[settings.precision])
-        proved = decisions.exact_spans(wide)
-    faithful = decisions.faithful_least(wide, proved[0]), proved[1]
-    columns = *exact, *faithful, *decisions.margin_bounds(found)
+    found = enclose(rows, FORMATS[settings.precision])
+    least, most = decisions.exact_spans(found)
+    # A narrower format widens the enclosures too far to give three digits of the margin.
+    sharp = found if settings.precision == "float64" else enclose(rows, FLOAT64)
+    faithful = decisions.faithful_least(found, least)
+    columns = found.usable, faithful, most, *decisions.margin_bounds(sharp)
 
-    for index, (case, least, most, first, last, low, high, place) in enumerate(
-        zip(cases, *(column.tolist() for column in columns), strict=True)
+    for case, filtered, first, last, low, high, place in zip(
+        cases, *(column.tolist() for column in columns), strict=True
     ):
-        margin: float | Decimal | None
         digits = f"{low:.2e}"
-        if first == last and digits == f"{high:.2e}" and high < float("inf"):
+        if first == last and digits == f"{high:.2e}" and high < math.inf:
             margin, (plain, momentum) = _shared_float(digits), first
-            yield CaseResult(
-                case,
-                [_COUNTS[plain], _COUNTS[momentum]],
-                "safe",
-                margin,
-                _PLACES[place],
-                margin < settings.near,
-                (_ONLY[plain], _ONLY[momentum]),
-            )
-            continue
-        with located(case_place(case)):
-            margin, margin_at = _margin(case.args, settings.reading, found, index, high)
-            expected = _counts(case.args, settings.reading, found, index, least, most)
-            near = margin is not None and margin < settings.near
-            result = CaseResult(case, expected, "safe", margin, margin_at, near)
-            other = OTHER_READING[settings.reading]
-            yield _judge(
-                result,
-                list(zip(first, last, strict=True)),
-                bool(wide.usable[index]),
-                settings,
-                partial(_counts, case.args, other, found, index, least, most),
-            )
+            expected, near = [_COUNTS[plain], _COUNTS[momentum]], margin < settings.near
+            proved = _ONLY[plain], _ONLY[momentum]
+            yield CaseResult(case, expected, "safe", margin, _PLACES[place], near, proved)
+        else:
+            with located(case_place(case)):
+                spans = list(zip(first, last, strict=True))
+                yield _judge(_exact_result(case, settings), spans, filtered, settings)
 
 
-def _counts(
-    args: Args, reading: Reading, found: Enclosures, index: int, least: list[int], most: list[int]
-) -> list[int | None]:
-    if least != most or reading != "written":
-        inputs = read_inputs(args, reading)
-        tol = to_fmpq(inputs.tol)
-        least = [
-            settle(run, tol, least[i], decisions.open_steps(found, index, i, least[i]))
-            for i, run in enumerate(inputs.runs())
-        ]
-    return [_COUNTS[count] for count in least]
+def _exact_result(case: Case, settings: Settings) -> CaseResult:
+    race = ExactRace(read_inputs(case.args, settings.reading))
+    result = CaseResult(case, race.counts(), "unproven")
+    if not (closest := race.margin()):
+        return result
+    digits, (run, step) = closest
+    margin = float(digits) if not digits or abs(digits.adjusted()) < 308 else digits
+    place = _PLACES[run * NEVER + step]
+    return result._replace(margin=margin, margin_at=place, near=margin < settings.near)
 
 
-def _margin(
-    args: Args, reading: Reading, found: Enclosures, index: int, most: float
-) -> tuple[float | Decimal | None, Args | None]:
-    inputs = read_inputs(args, reading)
-    if not inputs.tol:  # A tol under the float range is stored as zero.
-        return None, None
-    places = decisions.closest_places(found, index, most)
-    margin, (run, step) = least_gap(inputs.runs(), to_fmpq(inputs.tol), places)
-    in_range = not margin or abs(margin.adjusted()) < 308
-    return float(margin) if in_range else margin, _PLACES[run * NEVER + step]
-
-
-def _judge(
-    result: CaseResult,
-    spans: list[Span],
-    filtered: bool,
-    settings: Settings,
-    other_answer: Callable[[], Answer],
-) -> CaseResult:
+def _judge(result: CaseResult, spans: list[Span], filtered: bool, settings: Settings) -> CaseResult:
     """Work on the spans that the filter left open, from the cheapest means to the dearest."""
-    form, inputs = FORMATS[settings.precision], read_inputs(result.case.args)
+    form, args = FORMATS[settings.precision], result.case.args
+    inputs = read_inputs(args)
     runs, tol = inputs.runs(), to_fmpq(inputs.tol)
 
     def narrow(use_bands: bool) -> bool:
@@ -131,16 +89,15 @@ def _judge(
         return all(least == most for least, most in spans)
 
     is_safe = narrow(use_bands=not filtered)
-    if not (is_safe or settings.witnesses):
-        is_safe = filtered and narrow(use_bands=True)
-        result = result._replace(verdict="safe" if is_safe else "unproven")
-    elif not is_safe:
+    if not is_safe and settings.witnesses:
         floats = float_counts(stored_row(inputs), form.name, [most for _, most in spans])
+        other = OTHER_READING[settings.reading]
         with suppress(InputError):  # No double stores some numbers.
-            floats[f"the {OTHER_READING[settings.reading]} reading"] = other_answer()
-        fragility = find_fragility(result.case.args, result.expected, floats, form)
-        if fragility:
-            result = result._replace(verdict="fragile", fragility=fragility, floats=floats)
-        elif not (filtered and narrow(use_bands=True)):
-            result = result._replace(verdict="unproven", floats=floats)
+            floats[f"the {other} reading"] = ExactRace(read_inputs(args, other)).counts()
+        fragility = find_fragility(args, result.expected, floats, form)
+        result = result._replace(floats=floats, fragility=fragility)
+    if result.fragility:
+        result = result._replace(verdict="fragile")
+    elif is_safe or (filtered and narrow(use_bands=True)):
+        result = result._replace(verdict="safe")
     return result._replace(proved=tuple((_COUNTS[least], _COUNTS[most]) for least, most in spans))

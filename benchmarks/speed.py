@@ -1,0 +1,169 @@
+"""The race and the descent beside their peers, on one core and in one run."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+import tracemalloc
+from fractions import Fraction
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before NumPy loads.
+
+import gmpy2
+import numpy as np
+import sympy
+from flint import arb, ctx
+
+import exactref
+from benchmarks.workloads import ordinary_races
+
+ORDINARY = {
+    "M": [[3, 1.2], [1.2, 0.8]],
+    "start": [-4.2, 1.6],
+    "lr": 0.037,
+    "beta": 0.85,
+    "tol": 1e-6,
+}
+FALLBACKS = {
+    "a tie at step 2": {
+        "M": [[1, 0], [0, 1]],
+        "start": [3, -1],
+        "lr": 0.45,
+        "beta": 0.8,
+        "tol": 0.001,
+    },
+    "a near tie at step 365": ORDINARY | {"tol": 9.632975474846378e-07},
+    "a woken mode": {
+        "M": [[2, 1], [1, 2]],
+        "start": [1, -1],
+        "lr": 0.41,
+        "beta": 0.13,
+        "tol": 1e-6,
+    },
+}
+
+
+def loop(M, start, lr, beta, tol):
+    """The loop that anyone would write, on whatever numbers it is given."""
+    (p, q), (_, r) = M
+    counts = []
+    for b in (0 * beta, beta):
+        (x, y), vx, vy, count = start, 0 * beta, 0 * beta, 0
+        for step in range(1001):
+            if not p * x * x + 2 * q * x * y + r * y * y < tol:
+                count = step + 1
+            vx = b * vx - lr * 2 * (p * x + q * y)
+            vy = b * vy - lr * 2 * (q * x + r * y)
+            x += vx
+            y += vy
+        counts.append(None if count > 1000 else count)
+    return counts
+
+
+def numpy_loop(curvature, w0, lr, beta, steps):
+    w, v = w0.copy(), np.zeros_like(w0)
+    for _ in range(steps):
+        v = beta * v + curvature * w
+        w = w - lr * v
+    return w
+
+
+def converted(value, kind):
+    if isinstance(value, dict):
+        return {name: converted(item, kind) for name, item in value.items()}
+    return (
+        [converted(item, kind) for item in value] if isinstance(value, list) else kind(repr(value))
+    )
+
+
+def seconds(work, repeat=3):
+    times = []
+    for _ in range(repeat):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def each(function, cases, repeat=3):
+    return seconds(lambda: [function(**case) for case in cases], repeat) / len(cases)
+
+
+def row(work, ours, peer, theirs):
+    print(
+        f"| {work} | {ours * 1e3:.3g} ms | {peer}, {theirs * 1e3:.4g} ms | {theirs / ours:,.1f}x |"
+    )
+
+
+def calls(cases, floats):
+    ours = each(exactref.race_to_settle, cases[:500])
+    row("One `race_to_settle` call", ours, "float loop", floats)
+    ctx.prec = 1024
+    row("The same", ours, "Arb at 1024 bits", each(loop, [converted(c, arb) for c in cases[:50]]))
+    ours = each(exactref.race_to_settle, [ORDINARY] * 100)
+    for name, kind in {"gmpy2": gmpy2.mpq, "`Fraction`": Fraction, "sympy": sympy.Rational}.items():
+        row("The same, short decimals", ours, name, each(loop, [converted(ORDINARY, kind)], 1))
+    for name, case in FALLBACKS.items():
+        exact = each(loop, [converted(case, Fraction)], 1)
+        row(f"Exact fallback, {name}", each(exactref.race_to_settle, [case]), "`Fraction`", exact)
+        ours = seconds(lambda case=case: exactref.check("race_to_settle", [case]))
+        row("The same with verdict, witness and fix", ours, "`Fraction`", exact)
+
+
+def descent():
+    rng = np.random.default_rng(0)
+    args = rng.uniform(0.1, 10, 1000), rng.normal(size=1000), 1e-6, 0.9, 10**6
+    ours, theirs = (
+        seconds(lambda: exactref.momentum_descent(*args)),
+        seconds(lambda: numpy_loop(*args), 1),
+    )
+    row("`momentum_descent`, 1,000 weights, 10^6 steps", ours, "NumPy loop", theirs)
+
+
+def process():
+    def command(*words):
+        return seconds(lambda: subprocess.run(words, check=True, stdout=subprocess.DEVNULL), 7)
+
+    program = Path(sys.executable).with_name("exactref")
+    ours = command(program, "run", "race_to_settle", *(f"{k}={v}" for k, v in ORDINARY.items()))
+    row(
+        "`exactref run`, whole process",
+        ours,
+        "`import sympy`",
+        command(sys.executable, "-c", "import sympy"),
+    )
+
+
+def million(floats):
+    cases = ordinary_races(10**6, seed=2)
+    ours = seconds(lambda: exactref.check("race_to_settle", cases), 1) / len(cases)
+    row("`check`, a million cases, each", ours, "float loop", floats)
+    tracemalloc.start()
+    results = exactref.check("race_to_settle", cases)
+    held, peak = tracemalloc.get_traced_memory()
+    print(f"\nPeak memory {peak / 1e6:.0f} MB; the {len(results):,} results hold {held / 1e6:.0f}.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--million", action="store_true", help="Add a million cases (3 minutes).")
+    options = parser.parse_args()
+    cases = ordinary_races(20_000, seed=1)
+    floats = each(loop, cases[:500])
+    print("| Work | exactref | Peer | Faster by |\n| --- | --- | --- | --- |")
+    calls(cases, floats)
+    ours = seconds(lambda: exactref.check("race_to_settle", cases)) / len(cases)
+    row("`check`, 20,000 cases, each", ours, "float loop", floats)
+    descent()
+    process()
+    if options.million:
+        million(floats)
+    short = ordinary_races(100_000, seed=3, digits=(3,))
+    safe = sum(result.verdict == "safe" for result in exactref.check("race_to_settle", short))
+    print(f"\n{safe:,} of {len(short):,} ordinary three-digit races are safe in float64.")
+
+
+if __name__ == "__main__":
+    main()

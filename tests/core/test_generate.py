@@ -1,0 +1,145 @@
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from oracles import DECIMAL_TIE, ORDINARY, descent_weight, float_race
+
+import exactref
+from benchmarks.catching import failing, write_solutions
+from exactref import InputError
+
+NAMES = ["race_to_settle", "momentum_descent"]
+ROOT = Path(__file__).parents[2]
+generate = cache(exactref.generate)
+
+
+def float_descent(curvature, w0, lr, beta, steps):
+    w, v = np.array(w0, float), 0
+    for _ in range(steps):
+        v = beta * v + np.array(curvature) * w
+        w = w - lr * v
+    return w
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_golden_files_are_what_generate_writes(name):
+    suite = generate(name)
+    assert suite.text().encode() == (ROOT / "cases" / f"{name}.json").read_bytes()
+    assert suite.text().encode() == exactref.find_exercise(name).golden_file.read_bytes()
+    assert len(suite.cases) <= 24
+    assert not suite.survivors and not suite.unshown
+    checked = exactref.check_file(ROOT / "cases" / f"{name}.json")
+    assert all(r.verdict == "safe" and r.claimed == r.expected for r in checked.results)
+    assert all(case.notes["purpose"] and case.notes["catches"] for case in suite.cases)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_eleven_cases_catch_wrong_solutions_and_pass_right_ones(name, tmp_path):
+    write_solutions("development", name, tmp_path)
+    fails = failing(tmp_path, name, list(generate(name, 11, seed=7).cases))
+    wrong = [failed for solution, failed in fails.items() if solution.startswith("wrong_")]
+    assert sum(wrong) >= 0.95 * len(wrong) > 60
+    assert not [solution for solution in fails if solution.startswith("right_") and fails[solution]]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_seeds_differ_and_ints_come_only_with_their_tag(name):
+    first, second = generate(name).cases, generate(name, 11, seed=7).cases
+    assert len({case.id for case in first} & {case.id for case in second}) <= 1
+    for case in [*first, *second]:
+        numbers = [np.array(v, object).flat for key, v in case.args.items() if key != "steps"]
+        has_ints = any(type(number) is int for each in numbers for number in each)
+        assert has_ints == ("integer-input" in case.notes["tags"])
+
+
+def test_weights_carry_a_tight_tolerance_that_zeros_fail():
+    for case in generate("momentum_descent").cases:
+        rtol, atol, _ = case.tolerance
+        assert rtol <= 1e-8
+        assert np.allclose(float_descent(**case.args), case.claimed, rtol, atol)
+        assert not case.claimed or not np.allclose(0, case.claimed, rtol, atol)
+
+
+def test_rounded_cases_keep_clear_of_rounding_boundaries():
+    for case in generate("momentum_descent", 11, decimals=4).cases:
+        assert float_descent(**case.args).round(4).tolist() == case.claimed
+        curvature, w0, *numbers = case.args.values()
+        if numbers[-1] < 1000:
+            for c, w, claimed in zip(curvature, w0, case.claimed, strict=True):
+                assert abs(descent_weight(c, w, *numbers) - claimed) < 4.01e-5
+
+
+def test_a_tag_leaves_its_kind_out():
+    def squares(M, start, lr, beta, tol):
+        (p, q), (_, r), (x, y) = *M, start
+        for _ in range(1000):
+            x, y = x - 2 * lr * (p * x + q * y), y - 2 * lr * (q * x + r * y)
+            assert p * x**2 + r * y**2 < float("inf")
+
+    assert any("overflow" in case.notes["tags"] for case in generate("race_to_settle").cases)
+    for case in generate("race_to_settle", 30, without=("overflow",)).cases:
+        squares(**case.args)
+    with pytest.raises(InputError, match=r"no tag 'overflw'.*overflow"):
+        generate("race_to_settle", without=("overflw",))
+
+
+def test_a_large_suite_is_varied_and_a_float_loop_passes_it():
+    cases = generate("race_to_settle", 150).cases
+    assert len({case.id for case in cases}) == 150
+    assert len({str(case.claimed) for case in cases}) > 90
+    assert all(float_race(**case.args) == case.claimed for case in cases)
+
+
+def test_float32_cases_pass_a_float32_solution():
+    for case in generate("momentum_descent", 11, precision="float32").cases:
+        curvature, w0, lr, beta, steps = (np.array(v, np.float32) for v in case.args.values())
+        v = np.float32(0)
+        for _ in range(int(steps)):
+            v = beta * v + curvature * w0
+            w0 = w0 - lr * v
+        assert np.allclose(w0, case.claimed, *case.tolerance[:2])
+
+
+def test_growing_a_file_keeps_its_cases_and_the_authors_fields(cli):
+    mine = {"id": "mine", "args": ORDINARY, "points": 3}
+    Path("c.json").write_text(json.dumps({"course": "opt", "cases": [mine]}))
+    grow = ["generate", "race_to_settle", "--keep", "c.json", "-o", "c.json", "-n"]
+    cli(*grow, 5)
+    before = json.loads(Path("c.json").read_text())
+    cli(*grow, 8)
+    after = json.loads(Path("c.json").read_text())
+    assert after["cases"][:5] == before["cases"] and len(after["cases"]) == 8
+    assert (after["course"], after["cases"][0]) == ("opt", mine | {"expected": [365, 107]})
+    assert cli("generate", "race_to_settle", "--check", "-o", "c.json").exit_code == 0
+
+
+def test_a_fragile_case_is_not_kept(cli):
+    Path("c.json").write_text(text := json.dumps([{"id": "tie", "args": DECIMAL_TIE}]))
+    ran = cli("generate", "race_to_settle", "--keep", "c.json", "-o", "c.json")
+    assert (ran.exit_code, Path("c.json").read_text()) == (2, text)
+    assert "'tie' is fragile" in ran.stderr
+
+
+def test_check_finds_a_stale_file_and_writes_nothing(cli):
+    data = json.loads((ROOT / "cases" / "momentum_descent.json").read_text())
+    data["cases"][0]["expected"][0] += 1
+    Path("c.json").write_text(text := json.dumps(data))
+    ran = cli("generate", "momentum_descent", "--check", "-o", "c.json")
+    assert (ran.exit_code, Path("c.json").read_text()) == (1, text)
+    assert data["cases"][0]["id"] in ran.stdout
+
+
+def test_an_authors_solutions_steer_the_choice(cli):
+    head = "import exactref\ndef momentum_descent(curvature, w0, lr, beta, steps):\n"
+    right = "exactref.momentum_descent(curvature, w0, lr, beta, steps)"
+    Path("odd.py").write_text(f"{head}    return {right} + (steps == 2)")
+    Path("fussy.py").write_text(f"{head}    assert steps < 1000\n    return {right}")
+    ran = cli("generate", "momentum_descent", "--wrong", "odd.py", "--right", "fussy.py")
+    steps = [case["args"]["steps"] for case in json.loads(ran.stdout)["cases"]]
+    assert 2 in steps and max(steps) < 1000
+    assert (
+        "at most 1000 updates: survives" in ran.stderr
+        and "fussy.py: is given as right" in ran.stderr
+    )
