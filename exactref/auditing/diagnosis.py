@@ -17,7 +17,7 @@ from exactref.records import Answer, Args, Mistake
 CLOSER = 1e-3
 # Two float32 runs err by different amounts of one size, and part ways on knife-edge counts.
 NOISE_RATIO, NOISE_SHARE = 100, 0.8
-SPARED_SHARE = 0.5  # Cases that a solution may pass and its mistake fail, for each that both fail.
+SPARED_SHARE = 0.25  # Cases that a solution may pass and its mistake fail, for each that both fail.
 MOST_SECONDS = 30  # For the whole catalogue on an author's cases.
 
 Match = Callable[[Sequence[Attempt], Sequence[Answer]], bool]

@@ -34,11 +34,11 @@ class Judge:
         self._variants: dict[str, dict[str, Answer]] = {}
 
     def calls(self, args: Args) -> list[Call]:
-        """Call with lists, and where the exercise allows arrays, with those too."""
+        """Call with lists, with arrays, or both ways, as the exercise allows."""
         names = [name for name in self.exercise.parameters if name in args]
         call = Call(self.exercise.name, {name: as_received(args[name]) for name in names})
-        arrays = tuple(name for name in self.exercise.array_parameters if name in args)
-        return [call, call._replace(arrays=arrays)] if arrays else [call]
+        forms = self.exercise.array_forms()
+        return [call._replace(arrays=tuple(n for n in form if n in args)) for form in forms]
 
     def judge(self, result: CaseResult, call: Call, reply: Reply) -> Attempt:
         attempt = Attempt(result, call, reply, reply.failure or "wrong")

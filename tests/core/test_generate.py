@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -143,3 +145,17 @@ def test_an_authors_solutions_steer_the_choice(cli):
         "at most 1000 updates: survives" in ran.stderr
         and "fussy.py: is given as right" in ran.stderr
     )
+
+
+def test_solutions_to_an_array_reference_are_not_called_with_lists(cli):
+    step = "def step(w: np.ndarray, lr: float):\n    return w - lr * w\n"
+    Path("solution.py").write_text(f"import numpy as np\n{step}")
+    Path("ref.py").write_text(
+        f"import numpy as np, exactref\n{step}"
+        "exercise = exactref.Exercise(step, {'w': [(1, 5), (1, 5)], 'lr': (0.1, 0.5)})"
+    )
+    own = "--exercise", "ref.py:exercise"
+    assert cli("generate", "ref.py:exercise", "-n", 3, "-o", "c.json").exit_code == 0
+    assert cli("audit", "solution.py", "--cases", "c.json", *own).exit_code == 0
+    assert cli("export", "c.json", "--to", "pytest", "-o", "test_step.py", *own).exit_code == 0
+    assert subprocess.run([sys.executable, "-m", "pytest", "-q", "test_step.py"]).returncode == 0

@@ -49,6 +49,8 @@ def test_the_plain_reference_is_exact(kind):
 def test_hard_case(case, hard_results):
     result = hard_results[case["id"]]
     assert race_to_settle(**case["args"]) == result.expected == case["expected"]
+    if not case["id"].startswith(("scale", "axis", "origin")):  # These run to a million bits.
+        assert RACE.exact_answer(case["args"]) == case["expected"]
     assert case["truth"] in (result.verdict, "either")
     if result.verdict == "fragile":
         assert result.fragility.answer != result.expected

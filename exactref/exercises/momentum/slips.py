@@ -102,7 +102,9 @@ def _dampening(share: float | None) -> Slip:
     return velocity(
         f"dampening of {share or 'beta'}",
         "After the first step the gradient is scaled by 1 - dampening. Use no dampening.",
-        lambda b, w, v, t: b.beta * v - b.pull(w) * (1 - (share or b.beta) if t else 1),
+        lambda b, w, v, t: (
+            b.beta * v - b.pull(w) * (1 - (share or b.beta) * (b.beta > 0) if t else 1)
+        ),
     )
 
 
@@ -130,7 +132,7 @@ MOMENTUM_SLIPS = [  # These need a velocity, so a plain run cannot have them.
              lambda b, w, v, t: b.beta * v - b.pull(w + b.beta * v)),
     changed("moving average", "The gradient is scaled by 1 - beta. Add it to the velocity whole.",
             lr=lambda b: b.lr * (1 - b.beta)),
-    *map(_dampening, (0.1, 0.5, None, 0.2, 0.01, 0.9)),
+    *map(_dampening, (0.1, 0.5, None, 0.2, 0.25, 0.3, 0.05, 0.01, 0.9)),
     changed("no momentum", "The velocity does not carry over. Keep it from one update to the next.",
             beta=lambda b: 0 * b.beta),
     changed("velocity reversed", "beta*v has the wrong sign.", beta=lambda b: -b.beta),

@@ -6,7 +6,7 @@ A count is an int here, with NEVER standing for None.
 from collections.abc import Sequence
 from decimal import Decimal
 
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat, fmpz
 
 from exactref.exercises.momentum.trajectory import Enclosure, Trajectory
 from exactref.exercises.race.inputs import Inputs
@@ -80,25 +80,37 @@ def least_gap(runs: Sequence[Trajectory], tol: fmpq, places: list[Place]) -> tup
 def count_every_step(inputs: Inputs, beta: fmpq) -> int:
     """Run all the updates in integers over one growing denominator, with no filter."""
     p, q, r, x, y, lr, _, tol = map(to_fmpq, inputs)
-    update, base = fmpq_mat([[2 * lr * p, 2 * lr * q, 2 * lr * r, beta]]).numer_denom()
-    ap, aq, ar, b = update.entries()
-    point, scale = fmpq_mat([[x, y]]).numer_denom()
-    x, y = point.entries()
-    p, q, r, tol = fmpq_mat([[p, 2 * q, r, tol]]).numer_denom()[0].entries()
-    vx = vy = count = 0
+    (keep_x, cross, keep_y, carry), base = _over_one_denominator(
+        1 + beta - 2 * lr * p, 2 * lr * q, 1 + beta - 2 * lr * r, beta
+    )
+    (x, y), first_scale = _over_one_denominator(x, y)
+    path, carried, carry = [], (carry * x, carry * y), carry * base
+    for _ in range(NEVER):
+        path.append((x, y))
+        x, y = keep_x * x - cross * y, keep_y * y - cross * x
+        if carry:
+            x, y = x - carried[0], y - carried[1]
+            carried = carry * path[-1][0], carry * path[-1][1]
+
+    (p, q, r, tol), _ = _over_one_denominator(p, 2 * q, r, tol * first_scale**2)
     with working_precision(64):
-        for step in range(UPDATES + 1):
+        limit, shrink = arb(tol) * arb(base) ** (2 * UPDATES), arb(base) ** -2
+        for step in range(UPDATES, -1, -1):
             # Squaring long integers is the slow part, and their leading bits nearly always do.
-            for u, v, s in ((arb(x), arb(y), arb(scale)), (x, y, scale)):
-                gap = (u * p + v * q) * u + v * v * r - s * s * tol
-                if gap < 0:
-                    break
-                if gap >= 0:
-                    count = step + 1
-                    break
-            vx, vy = b * vx - ap * x - aq * y, b * vy - aq * x - ar * y
-            x, y, scale = base * x + vx, base * y + vy, base * scale
-    return count
+            x, y = path[step]
+            u, v = arb(x), arb(y)
+            loss = (u * p + v * q) * u + v * v * r
+            if not loss < limit and (
+                loss >= limit or (x * p + y * q) * x + y * y * r >= tol * base ** (2 * step)
+            ):
+                return step + 1
+            limit *= shrink
+    return 0
+
+
+def _over_one_denominator(*values: fmpq) -> tuple[list[fmpz], fmpz]:
+    numerators, denominator = fmpq_mat([values]).numer_denom()
+    return numerators.entries(), denominator
 
 
 def _sweep_bits(steps: Sequence[object]) -> int:
