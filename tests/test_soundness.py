@@ -68,9 +68,9 @@ def test_a_proof_that_forgets_negative_infinity_is_caught(monkeypatch):
 
 
 def test_an_answer_that_is_one_ulp_off_fails_the_command(monkeypatch):
-    real = descent_verdicts.weights
+    real = descent_verdicts.rounded_weights
     monkeypatch.setattr(
-        descent_verdicts, "weights", lambda inputs: np.nextafter(real(inputs), 9).tolist()
+        descent_verdicts, "rounded_weights", lambda inputs: np.nextafter(real(inputs), 9).tolist()
     )
     done = CliRunner().invoke(main, ["--cases", "3"])
     assert done.exit_code == 1

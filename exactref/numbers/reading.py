@@ -69,7 +69,8 @@ def entries(value: Any, name: str, length: int | None = None) -> list[Any]:
     if getattr(value, "is_Matrix", False):
         value = list(value) if 1 in value.shape else value.tolist()
     elif isinstance(value, np.ndarray) and value.ndim:
-        value = list(np.asarray(value))
+        # A float32 must stay one, to be read by its own shortest spelling.
+        value = value.tolist() if value.dtype in (float, int) else list(np.asarray(value))
     if not isinstance(value, list | tuple | range):
         raise InputError(f"{name} is {brief(value)}, but must be a list, such as [1.0, 2.0].")
     if length is not None and len(value) != length:

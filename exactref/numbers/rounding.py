@@ -83,7 +83,8 @@ def ball_float(ball: arb) -> float | None:
     """Give the double that every point of `ball` rounds to, or None if they differ."""
     if not ball.is_finite():
         return None
-    low, high = _end_float(ball.lower()), _end_float(ball.upper())
+    # FLINT rounds a point to the nearest double, subnormals and overflow included.
+    low, high = float(ball.lower()), float(ball.upper())
     return low + 0.0 if low == high else None
 
 
@@ -91,12 +92,4 @@ def upper_float(ball: arb) -> float:
     """Give a double that is at least every point of `ball`."""
     if not ball.is_finite():
         return math.inf
-    return 0.0 if ball.is_zero() else math.nextafter(_end_float(ball.upper()), math.inf)
-
-
-def _end_float(point: arb) -> float:
-    mantissa, exponent = map(int, point.man_exp())
-    # An exponent can have dozens of digits; past the float range only its side matters.
-    size = mantissa.bit_length()
-    exponent = max(-1100 - size, min(exponent, 1100 - size))
-    return nearest_ratio(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
+    return 0.0 if ball.is_zero() else math.nextafter(float(ball.upper()), math.inf)

@@ -65,3 +65,14 @@ def test_a_ball_rounds_only_if_all_of_it_rounds_alike():
     assert ball_float(arb(0.75, 1e-10)) is None
     assert ball_float(arb(-3) ** (10**9 + 1)) == -math.inf
     assert 0 < upper_float(arb(2) ** -(10**9)) < 1e-320
+
+
+def test_points_round_as_python_rounds_them_at_both_ends_of_the_range():
+    rng = random.Random(0)
+    for _ in range(3000):
+        mantissa = rng.getrandbits(rng.choice((1, 2, 3, 54, 55, 120)))
+        exponent = rng.choice((-1074, -1022, 967)) - mantissa.bit_length() + rng.randint(-3, 56)
+        with working_precision(128):
+            assert ball_float(arb((mantissa, exponent))) == float(
+                mantissa * Fraction(2) ** exponent
+            )

@@ -132,6 +132,7 @@ def test_every_kind_of_container_is_read():
         ({"start": [0.1, 0], "lr": 1e-100, "beta": 0.9, "tol": 0.16}, [0, 0], 0.938),
         ({"start": [1, 0], "lr": 5e-324, "tol": 1}, [1, 1], 0),
         ({"start": ["1e400", 0], "lr": 1, "beta": 0, "tol": 8}, [None, None], Decimal("1.25e799")),
+        ({"M": [[1, -1], [-1, 3]], "start": ["-7e-9999", 3], "lr": 2}, [None, None], 27000),
         ({"M": [[1, 0], [0, 100]], "start": [1, "1e-400"], "lr": 0.1}, [None, None], None),
     ],
 )

@@ -16,7 +16,12 @@ from exactref.exercises.descent import reference, verdicts
 from exactref.exercises.descent.floats import float_path, float_weights
 from exactref.exercises.descent.inputs import read_inputs
 from exactref.exercises.descent.right import RIGHT_SOLUTIONS
-from exactref.exercises.descent.weights import BOUND_BITS, drift_upper, exact_weight
+from exactref.exercises.descent.weights import (
+    BOUND_BITS,
+    drift_upper,
+    exact_weight,
+    rounded_weights,
+)
 from exactref.exercises.momentum.nearby import simpler_numbers
 from exactref.exercises.momentum.study import Sample, Study
 from exactref.exercises.momentum.trajectory import Trajectory
@@ -44,7 +49,7 @@ def momentum_descent(
     array([0.72])
     """
     args = {"curvature": curvature, "w0": w0, "lr": lr, "beta": beta, "steps": steps}
-    return np.array(verdicts.weights(read_inputs(args, reading)), float)
+    return np.array(rounded_weights(read_inputs(args, reading)), float)
 
 
 def descent_trajectory(

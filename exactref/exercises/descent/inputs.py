@@ -9,6 +9,7 @@ from exactref.exercises.momentum.inputs import read_beta, read_positive
 from exactref.exercises.momentum.trajectory import Block
 from exactref.limits import MAX_STEPS
 from exactref.numbers.reading import Reading, read_vector, read_whole
+from exactref.numbers.rounding import to_fmpq
 from exactref.records import Args
 
 
@@ -20,8 +21,9 @@ class Inputs(NamedTuple):
     steps: int
 
     def blocks(self) -> Iterator[Block]:
+        lr, beta = to_fmpq(self.lr), to_fmpq(self.beta)
         for c, w in zip(self.curvature, self.w0, strict=True):
-            yield Block([[c]], [w], self.lr, self.beta)
+            yield Block([[to_fmpq(c)]], [to_fmpq(w)], lr, beta)
 
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:

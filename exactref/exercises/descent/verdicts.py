@@ -9,7 +9,7 @@ from exactref.answers import agrees, rounded
 from exactref.errors import InputError
 from exactref.exercises.descent.floats import float_weights
 from exactref.exercises.descent.inputs import Inputs, read_inputs
-from exactref.exercises.descent.weights import error_upper, is_never_rounded, rounded_weight
+from exactref.exercises.descent.weights import error_upper, is_never_rounded, rounded_weights
 from exactref.exercises.momentum.nearby import short_neighbours
 from exactref.numbers.reading import OTHER_READING
 from exactref.numbers.rounding import FORMATS, Format
@@ -19,16 +19,12 @@ DEFAULT_TOLERANCE = {"float64": Tolerance(1e-9, 1e-12), "float32": Tolerance(1e-
 COMPARISON_SLACK = 1 + 2.0**-20  # A grader evaluates the tolerance in floats too.
 
 
-def weights(inputs: Inputs) -> list[float]:
-    return [rounded_weight(block, inputs.steps) for block in inputs.blocks()]
-
-
 def assess(case: Case, settings: Settings) -> CaseResult:
     form, inputs = FORMATS[settings.precision], read_inputs(case.args)
     tolerance = case.tolerance or DEFAULT_TOLERANCE[form.name]
-    written = expected = weights(inputs)
+    written = expected = rounded_weights(inputs)
     if settings.reading != "written":
-        expected = weights(read_inputs(case.args, settings.reading))
+        expected = rounded_weights(read_inputs(case.args, settings.reading))
     expected = rounded(expected, tolerance)
     errors = _errors(inputs, form, written, expected, tolerance)
     result = CaseResult(case, expected, "safe", proved=errors, tolerance=tolerance)
@@ -39,7 +35,7 @@ def assess(case: Case, settings: Settings) -> CaseResult:
 
     floats, other = float_weights(inputs, form.name), OTHER_READING[settings.reading]
     with suppress(InputError):  # No double stores some numbers.
-        floats[f"the {other} reading"] = weights(read_inputs(case.args, other))
+        floats[f"the {other} reading"] = rounded_weights(read_inputs(case.args, other))
     for witness, answer in floats.items():
         for index, (want, have) in enumerate(zip(expected, answer, strict=True)):
             if not agrees(want, have, tolerance):
@@ -100,7 +96,7 @@ def _fix(inputs: Inputs, result: CaseResult, form: Format) -> Args | None:
     changes += [{"steps": inputs.steps // 10**n} for n in range(1, len(str(inputs.steps)) + 1)]
     for change in changes:
         changed = read_inputs({**result.case.args, **change})
-        written = weights(changed)
+        written = rounded_weights(changed)
         expected = rounded(written, tolerance)
         if _all_allowed(_errors(changed, form, written, expected, tolerance), expected, tolerance):
             return change

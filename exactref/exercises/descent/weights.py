@@ -4,6 +4,7 @@ import math
 
 from flint import arb
 
+from exactref.exercises.descent.inputs import Inputs
 from exactref.exercises.momentum.bound import Rounding, block_bounds, drift
 from exactref.exercises.momentum.prefix import unrounded_weights
 from exactref.exercises.momentum.trajectory import Block, goes_exact
@@ -19,14 +20,25 @@ BOUND_BITS = 128
 LONGEST_PREFIX = 2000  # Steps; a longer run is not searched for freedom from rounding.
 
 
-def rounded_weight(block: Block, steps: int) -> float:
-    bits = 96 + 8 * steps.bit_length()
-    while not goes_exact([block], steps, bits):
+def rounded_weights(inputs: Inputs) -> list[float]:
+    steps = inputs.steps
+    bits = 96 + 8 * steps.bit_length()  # Each squaring can cost a ball several bits.
+    with working_precision(bits):
+        return [
+            _refined(block, steps, bits) if (weight := _by_balls(block, steps)) is None else weight
+            for block in inputs.blocks()
+        ]
+
+
+def _by_balls(block: Block, steps: int) -> float | None:
+    return ball_float(next(block.weights([steps], exact=False))[0])
+
+
+def _refined(block: Block, steps: int, bits: int) -> float:
+    while not goes_exact([block], steps, bits := 4 * bits):
         with working_precision(bits):
-            rounded = ball_float(next(block.weights([steps], exact=False))[0])
-        if rounded is not None:
-            return rounded
-        bits *= 4
+            if (weight := _by_balls(block, steps)) is not None:
+                return weight
     return exact_weight(block, steps)
 
 

@@ -13,7 +13,7 @@ Monomial = Sequence[fmpq]  # Its factors.
 def unrounded_weights(block: Block, form: Format, steps: int) -> Iterator[list[fmpq]]:
     """Yield the weights from step 0 on, while every faithful form holds exactly these."""
     lr, beta = block.lr, block.beta
-    weights = before = block.start
+    weights = before = list(block.start)
     if not all(never_rounds([[w]], form) for w in weights):
         return
     yield weights

@@ -1,76 +1,61 @@
 """One optimizer's run, at any step, in exact rationals or in balls that enclose them."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactref.errors import BudgetError
 from exactref.limits import MAX_BALL_BITS, MAX_EXACT_BITS, MAX_STEPS
 from exactref.numbers.reading import read_whole
-from exactref.numbers.rounding import to_fmpq, to_fraction, working_precision
+from exactref.numbers.rounding import to_fraction, working_precision
 
 Enclosure = Any  # An arb ball, or the fmpq itself. A comparison is true only if it is certain.
 
 
-class Block:
+class Block(NamedTuple):
     """One weight, or two that are coupled, under v <- beta*v - lr*H*w, then w <- w + v."""
 
-    def __init__(
-        self,
-        hessian: Sequence[Sequence[Fraction]],
-        start: Sequence[Fraction],
-        lr: Fraction,
-        beta: Fraction,
-    ) -> None:
-        self.hessian = [[to_fmpq(h) for h in row] for row in hessian]
-        self.start = [to_fmpq(w) for w in start]
-        self.lr = to_fmpq(lr)
-        self.beta = to_fmpq(beta)
+    hessian: Sequence[Sequence[fmpq]]
+    start: Sequence[fmpq]
+    lr: fmpq
+    beta: fmpq
 
     @property
     def at_rest(self) -> bool:
         return not any(self.start)
 
-    @cached_property
     def step_matrix(self) -> fmpq_mat:
         """Map (w, v) to the next (w, v)."""
-        size = len(self.start)
-        velocity_rows = [
-            [-self.lr * h for h in row] + [self.beta * (i == j) for j in range(size)]
-            for i, row in enumerate(self.hessian)
-        ]
-        weight_rows = [
-            [entry + 1 if i == j else entry for j, entry in enumerate(row)]
-            for i, row in enumerate(velocity_rows)
-        ]
-        return fmpq_mat(weight_rows + velocity_rows)
-
-    @cached_property
-    def _bits_per_step(self) -> int:
-        whole, denominator = self.step_matrix.numer_denom()
-        return int(max(abs(entry) for entry in [denominator, *whole.entries()]) - 1).bit_length()
+        push, b = -self.lr, self.beta
+        if len(self.start) == 1:
+            a = push * self.hessian[0][0]
+            return fmpq_mat(2, 2, [a + 1, b, a, b])
+        (p, q), (_, r) = ([push * h for h in row] for row in self.hessian)
+        return fmpq_mat([[p + 1, q, b, 0], [q, r + 1, 0, b], [p, q, b, 0], [q, r, 0, b]])
 
     def exact_bits(self, step: int) -> int:
         """Estimate the length of an exact weight."""
-        return 0 if self.at_rest else self._bits_per_step * step
+        if self.at_rest:
+            return 0
+        whole, denominator = self.step_matrix().numer_denom()
+        per_step = int(max(map(abs, [denominator, *whole.entries()])) - 1).bit_length()
+        return per_step * step + max(int(w.height_bits()) for w in self.start)
 
     def weights(self, steps: Sequence[int], *, exact: bool) -> Iterator[list[Enclosure]]:
         """Yield the weights at each of the rising `steps`; as balls, at the working precision."""
-        if exact and steps and self.exact_bits(steps[-1]) > MAX_EXACT_BITS:
+        if exact and steps and (bits := self.exact_bits(steps[-1])) > MAX_EXACT_BITS:
             raise BudgetError(
-                f"an exact weight at step {steps[-1]:,} has about {self.exact_bits(steps[-1]):,} "
-                f"bits, over the limit of {MAX_EXACT_BITS:,}. Use fewer steps or shorter numbers."
+                f"an exact weight at step {steps[-1]:,} has about {bits:,} bits, "
+                f"over the limit of {MAX_EXACT_BITS:,}. Use fewer steps or shorter numbers."
             )
-        size = len(self.start)
-        matrix, state = self.step_matrix, fmpq_mat(2 * size, 1, self.start + [0] * size)
+        size, moving = len(self.start), not self.at_rest
+        matrix, state = self.step_matrix(), fmpq_mat(2 * size, 1, [*self.start, *[0] * size])
         if not exact:
             matrix, state = arb_mat(matrix), arb_mat(state)
         reached = 0
         for step in steps:
-            if step > reached and not self.at_rest:
+            if step > reached and moving:
                 state = (matrix if step == reached + 1 else matrix ** (step - reached)) * state
             reached = step
             yield state.entries()[:size]

@@ -3,11 +3,13 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
 from exactref.errors import InputError
 from exactref.exercises.momentum.inputs import read_beta, read_positive
 from exactref.exercises.momentum.trajectory import Block, Trajectory
 from exactref.numbers.reading import Reading, entries, read_vector
-from exactref.numbers.rounding import nearest_float
+from exactref.numbers.rounding import nearest_float, to_fmpq
 from exactref.numbers.text import brief, decimal_text
 from exactref.records import Args
 
@@ -26,11 +28,11 @@ class Inputs(NamedTuple):
     tol: Fraction
 
     def runs(self) -> list[Trajectory]:
-        p, q, r, x, y, lr, beta, _ = self
+        p, q, r, x, y, lr, beta, _ = map(to_fmpq, self)
         parts = [([[2 * p]], [x]), ([[2 * r]], [y])]
         if q:
             parts = [([[2 * p, 2 * q], [2 * q, 2 * r]], [x, y])]
-        return [Trajectory([Block(*part, lr, b) for part in parts]) for b in (Fraction(0), beta)]
+        return [Trajectory([Block(*part, lr, b) for part in parts]) for b in (0 * beta, beta)]
 
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
@@ -60,6 +62,8 @@ _LARGE = 1e60  # Under this and over its inverse, the products below are right t
 def read_row(args: Args) -> Row:
     """Validate a race and round it to doubles. Clearly valid plain numbers skip Fraction."""
     M, start, lr, beta, tol = args["M"], args["start"], args["lr"], args["beta"], args["tol"]
+    if type(M) is np.ndarray or type(start) is np.ndarray:
+        M, start = entries(M, "M"), entries(start, "start")
     try:
         (p, q), (mirrored, r) = top, bottom = M
         x, y = start
