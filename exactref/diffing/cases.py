@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from exactref.diffing.changes import Change, Diff, Edit, meaning, paired, same_answer
 from exactref.errors import InputError, located
 from exactref.files.cases import CaseFile
+from exactref.files.fields import TOLERANCE_KEYS, tolerance_fields
 from exactref.records import UNCLAIMED, Case, case_place
 
 
@@ -18,7 +19,7 @@ class _Entry(NamedTuple):
 def diff_cases(old: CaseFile, new: CaseFile, paths: Sequence[object]) -> Diff:
     settings = [
         Edit("exercise", old.exercise or new.exercise, new.exercise or old.exercise),
-        Edit("precision", *(file.header.get("precision", "float64") for file in (old, new))),
+        Edit("precision", old.precision, new.precision),
     ]
     settings = [edit for edit in settings if edit.old != edit.new]
     changes = [Change("changed", None, settings)] if settings else []
@@ -78,10 +79,10 @@ def _case_edits(old: Case, new: Case) -> Iterator[Edit]:
     if not same_answer(old.claimed, new.claimed):
         yield Edit("expected", old.claimed, new.claimed)
     if old.tolerance != new.tolerance:
-        for index, name in enumerate(("rtol", "atol", "round")):
-            before, after = (case.tolerance and case.tolerance[index] for case in (old, new))
-            if before != after:
-                yield Edit(name, *(UNCLAIMED if x is None else x for x in (before, after)))
+        before, after = tolerance_fields(old.tolerance), tolerance_fields(new.tolerance)
+        for key in TOLERANCE_KEYS:
+            if before.get(key) != after.get(key):
+                yield Edit(key, before.get(key, UNCLAIMED), after.get(key, UNCLAIMED))
     verdicts = old.notes.get("verdict"), new.notes.get("verdict")
     if all(verdicts) and verdicts[0] != verdicts[1]:
         yield Edit("verdict", *verdicts)

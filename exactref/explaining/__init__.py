@@ -87,7 +87,7 @@ def explain_file(
     """Explain one case of a file. A file of one case needs no id."""
     found, file = open_cases(path, exercise)
     with located(path):
-        precision = precision or file.header.get("precision", "float64")
+        precision = precision or file.precision
         return explain(found, _pick(file.cases, case_id), precision=precision, reading=reading)
 
 

@@ -17,11 +17,12 @@ from exactref.files.fields import (
     layout,
     read_case,
     refuse_misspelt,
+    tolerance_fields,
 )
 from exactref.files.json_text import json_text, parse_json
 from exactref.files.tables import table_rows
 from exactref.limits import MAX_FILE_BYTES
-from exactref.numbers.rounding import FORMATS
+from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
 from exactref.records import UNCLAIMED, Case
 
@@ -35,6 +36,11 @@ class CaseFile(NamedTuple):
     exercise: str | None
     cases: Sequence[Case]
     header: Mapping[str, Any]  # Every other top-level field, the author's included.
+
+    @property
+    def precision(self) -> Precision:
+        precision: Precision = self.header.get("precision", "float64")
+        return precision
 
 
 def read_cases(path: str | os.PathLike[str], parameters: Parameters = None) -> CaseFile:
@@ -136,12 +142,8 @@ def _fields(case: Case) -> dict[str, Any]:
     fields: dict[str, Any] = {"id": case.id, "args": case.args}
     if case.claimed is not UNCLAIMED:
         fields["expected"] = case.claimed
-    if case.tolerance is not None:
-        pairs = zip(TOLERANCE_KEYS, case.tolerance, strict=True)
-        fields |= {key: value for key, value in pairs if value is not None}
-    return (
-        fields | {key: case.notes[key] for key in NOTE_KEYS if key in case.notes} | {**case.notes}
-    )
+    ours_first = {key: case.notes[key] for key in NOTE_KEYS if key in case.notes}
+    return {**fields, **tolerance_fields(case.tolerance), **ours_first, **case.notes}
 
 
 def _is_header(fields: Any) -> bool:
@@ -191,10 +193,11 @@ def _case_file(
     exercise = header.pop("exercise", None)
     if not isinstance(exercise, str | None):
         raise InputError(f"exercise is {brief(exercise)}, but must be a name.")
-    if header.get("precision", "float64") not in list(FORMATS):
+    file = CaseFile(exercise, cases, header)
+    if file.precision not in list(FORMATS):
         choices = " or ".join(FORMATS)
-        raise InputError(f"precision is {brief(header['precision'])}, but must be {choices}.")
-    return CaseFile(exercise, cases, header)
+        raise InputError(f"precision is {brief(file.precision)}, but must be {choices}.")
+    return file
 
 
 def _share(header: dict[str, Any], key: str, value: Any) -> None:

@@ -101,22 +101,28 @@ def read_case(
     return Case(
         default_id if name in (None, "") else str(name),
         args,
-        read_claim(fields[known["expected"]]) if "expected" in known else UNCLAIMED,
+        _read_claim(fields[known["expected"]]) if "expected" in known else UNCLAIMED,
         _tolerance({**shared, **given}) if given or shared else None,
         {name: fields[key] for name, key in plan.notes},
     )
 
 
-def read_claim(value: Any) -> Answer:
+def tolerance_fields(tolerance: Tolerance | None) -> dict[str, Any]:
+    """Spell a tolerance as a case file does."""
+    pairs = zip(TOLERANCE_KEYS, tolerance or (), strict=False)
+    return {key: value for key, value in pairs if value is not None}
+
+
+def _read_claim(value: Any) -> Answer:
     """Read an expected value. Its floats are doubles, however they are spelled."""
     if isinstance(value, list):
-        return [item if type(item) in (int, float) else read_claim(item) for item in value]
+        return [item if type(item) in (int, float) else _read_claim(item) for item in value]
     if isinstance(value, dict):
         raise InputError(f"expected is {brief(value)}, but must be a number, null or a list.")
     if isinstance(value, str):
         value = parse_value(value)
         if isinstance(value, list | dict):
-            return read_claim(value)
+            return _read_claim(value)
     if not isinstance(value, str | Decimal):
         return value
     exact = as_written(value, "expected")
