@@ -1,10 +1,22 @@
 """Comparing answers. Counts must be equal; floats get a tolerance."""
 
 import math
+import sys
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
+from exactref.numbers.rounding import nearest_float
 from exactref.records import Answer, Tolerance
+
+
+def plain(result: Any) -> Answer:
+    """Turn what a float function returns, such as an array, into lists of built-in values."""
+    if hasattr(result, "tolist"):
+        result = result.tolist()
+    if isinstance(result, list | tuple):
+        return [plain(item) for item in result]
+    return nearest_float(result) if isinstance(result, Fraction) else result
 
 
 def leaves(answer: Answer) -> Iterator[Any]:
@@ -13,6 +25,23 @@ def leaves(answer: Answer) -> Iterator[Any]:
             yield from leaves(item)
     else:
         yield answer
+
+
+def leaves_of_each(*answers: Answer) -> Iterator[tuple[Any, ...]]:
+    """Walk answers of one shape side by side."""
+    return zip(*map(leaves, answers), strict=True)
+
+
+def is_finite(leaf: Any) -> bool:
+    """Tell whether `leaf` is a number in the float range. `math.isfinite` raises on a huge int."""
+    return isinstance(leaf, int | float) and abs(leaf) <= sys.float_info.max
+
+
+def error_of(expected: float, got: Any) -> float:
+    """Give |got - expected|, which is infinite for NaN and for what is no number."""
+    if got == expected:
+        return 0.0
+    return float(abs(got - expected)) if is_finite(got) else math.inf
 
 
 def same_shape(expected: Answer, got: Answer) -> bool:
@@ -40,7 +69,7 @@ def agrees(expected: Answer, got: Answer, tolerance: Tolerance | None) -> bool:
         return False
     if tolerance is None or math.isinf(expected):
         return got == expected
-    return abs(got) < 2**1024 and abs(got - expected) <= tolerance.allowed(expected)
+    return is_finite(got) and abs(got - expected) <= tolerance.allowed(expected)
 
 
 def within(proved: Any, expected: Any, got: Any) -> bool:

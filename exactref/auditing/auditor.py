@@ -71,12 +71,14 @@ def audit(
     if cases is not None and len(tasks) > 1:
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")
 
+    usual_fresh = FRESH if cases is None else 0
+
     def suite_for(task: Exercise) -> Suite:
         if cases is None:
             suite = golden_suite(task, precision)
         else:
             suite = from_file or listed_suite(cases, task, precision)  # type: ignore[arg-type]
-        suite = suite.with_fresh((FRESH if cases is None else 0) if fresh is None else fresh, seed)
+        suite = suite.with_fresh(usual_fresh if fresh is None else fresh, seed)
         return suite.only(only) if only else suite
 
     suites = {task: suite_for(task) for task in tasks}

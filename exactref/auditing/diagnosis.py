@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import starmap
 from statistics import median
 
 import numpy as np
 
-from exactref.answers import agrees, leaves, rounded, same_shape
+from exactref.answers import agrees, is_finite, leaves_of_each, rounded, same_shape
 from exactref.auditing.judging import FAILING, Attempt
+from exactref.numbers.rounding import FLOAT32
 from exactref.records import Answer, Args, Mistake
 
 # A mistake's floats come from another order of operations than a solution's, so they match
@@ -58,9 +60,9 @@ def precision_hint(attempts: Sequence[Attempt], explained: bool) -> str | None:
     pairs = [
         (want, float(have))
         for attempt in attempts
-        if attempt.verdict == "wrong" and attempt.fault == "value"
-        for want, have in _pairs(attempt.result.expected, attempt.reply.value)
-        if isinstance(want, float) and 0 < abs(want) < math.inf and abs(have) < 2**1024
+        if attempt.has_wrong_value
+        for want, have in leaves_of_each(attempt.result.expected, attempt.reply.value)
+        if isinstance(want, float) and 0 < abs(want) < math.inf and is_finite(have)
         if not agrees(want, have, attempt.result.tolerance)
     ]
     if not pairs:
@@ -84,10 +86,6 @@ def precision_hint(attempts: Sequence[Attempt], explained: bool) -> str | None:
     return f"{size}, too much for float32 or float64 rounding."
 
 
-def _pairs(expected: Answer, got: Answer) -> Iterator[tuple[Answer, Answer]]:
-    return zip(leaves(expected), leaves(got), strict=True)
-
-
 def _gives_all(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
     return all(map(_gives, attempts, answers))
 
@@ -108,17 +106,17 @@ def _gives(attempt: Attempt, answer: Answer) -> bool:
     if attempt.verdict in ("rounding", "undecided"):
         return True  # Here the answer hangs on the order of operations, so it tells nothing.
     if isinstance(answer, BaseException) or reply.failure:
-        return reply.message.partition(":")[0] == type(answer).__name__
+        return reply.exception_name == type(answer).__name__
     if not same_shape(answer, reply.value):
         return False
     if not same_shape(result.expected, answer):
-        return all(_near(0.0, theirs, have) for theirs, have in _pairs(answer, reply.value))
-    answers = (rounded(x, result.tolerance) for x in (result.expected, answer, reply.value))
+        return all(_near(0.0, theirs, have) for theirs, have in leaves_of_each(answer, reply.value))
+    answers = result.expected, rounded(answer, result.tolerance), attempt.got
     return all(
         agrees(want, theirs, result.tolerance)
         if agrees(want, have, result.tolerance)
         else _near(want, theirs, have)
-        for want, theirs, have in zip(*map(leaves, answers), strict=True)
+        for want, theirs, have in leaves_of_each(*answers)
     )
 
 
@@ -127,24 +125,30 @@ def _near(want: Answer, theirs: Answer, have: Answer) -> bool:
         return type(theirs) is type(have) and bool(theirs == have)
     if type(have) not in (int, float):
         return False
-    if not (math.isfinite(theirs) and abs(have) < 2**1024):
-        return not math.isfinite(theirs) and not abs(have) < 2**1024
+    if not (is_finite(theirs) and is_finite(have)):
+        return is_finite(theirs) == is_finite(have)
     return bool(abs(have - theirs) <= CLOSER * abs(theirs - want))
 
 
 def _errs_alike(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
+    votes = [
+        _is_like_noise(attempt, answer)
+        for attempt, answer in zip(attempts, answers, strict=True)
+        if attempt.has_wrong_value
+    ]
+    return sum(votes) >= NOISE_SHARE * len(votes)
+
+
+def _is_like_noise(attempt: Attempt, answer: Answer) -> bool:
+    """Tell whether `answer` is wrong too, by errors not far smaller than the attempt's."""
+
     def alike(want: Answer, theirs: Answer, have: Answer) -> bool:
         if not all(isinstance(x, float) and math.isfinite(x) for x in (want, theirs, have)):
             return _near(want, theirs, have)
-        floor = abs(want) * 2.0**-24
+        floor = abs(want) * FLOAT32.unit
         return bool(abs(have - want) <= NOISE_RATIO * max(abs(theirs - want), floor))
 
-    votes = [
-        attempt.fault == "value"
-        and same_shape(attempt.result.expected, answer)
-        and not agrees(attempt.result.expected, answer, attempt.result.tolerance)
-        and all(map(alike, *map(leaves, (attempt.result.expected, answer, attempt.reply.value))))
-        for attempt, answer in zip(attempts, answers, strict=True)
-        if attempt.verdict == "wrong" and attempt.fault == "value"
-    ]
-    return sum(votes) >= NOISE_SHARE * len(votes)
+    expected = attempt.result.expected
+    if not same_shape(expected, answer) or agrees(expected, answer, attempt.result.tolerance):
+        return False
+    return all(starmap(alike, leaves_of_each(expected, answer, attempt.reply.value)))

@@ -86,9 +86,7 @@ class Examiner:
 
     def _mistake(self, solution: Solution, attempts: Sequence[Attempt]) -> Mistake | None:
         replies = [attempt.reply for attempt in attempts if attempt.verdict in FAILING]
-        if not self.suite.exercise.mistakes or all(
-            r.loading or r.lost or r.skipped for r in replies
-        ):
+        if not (self.suite.exercise.mistakes and any(r.is_from_function for r in replies)):
             return None
         suspects = None
         # Many mistakes fit few cases by chance, and many cases are slow. Then the golden cases
@@ -126,13 +124,12 @@ class Examiner:
             return self._judge.judge(attempt.result, attempt.call, again).verdict in FAILING
 
         shown = failure
-        if deep and not (stateful or reply.lost or reply.loading or reply.skipped):
+        if deep and not stateful and reply.is_from_function:
             stateful = not fails_alone(failure)
             if not stateful and fails_alone(smaller := shrink(failure, self._judge, run)):
                 shown = smaller
-        example = open_outcome(shown)._replace(id=failure.result.id)
-        if shown is not failure:
-            example = example._replace(id=f"{example.id}, shrunk")
+        name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
+        example = open_outcome(shown)._replace(id=name)
         example = with_evidence(example, shown, self.suite.exercise) if deep else example
         return example, None if stateful or reply.loading else shown.result
 

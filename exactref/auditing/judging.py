@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from exactref.answers import agrees, leaves, rounded, same_shape, within
+from exactref.answers import agrees, leaves, leaves_of_each, rounded, same_shape, within
 from exactref.auditing.protocol import Call, Reply
 from exactref.exercises.base import Exercise
-from exactref.numbers.reading import as_received
 from exactref.numbers.rounding import Precision
 from exactref.records import FAIR, Answer, Args, CaseResult
 
@@ -27,6 +26,15 @@ class Attempt(NamedTuple):
     fault: Fault | None = None
     witness: str | None = None  # For `rounding`: the faithful variant that gives the same.
 
+    @property
+    def got(self) -> Answer:
+        """The reply as the grader compares it: rounded like the expected answer."""
+        return rounded(self.reply.value, self.result.tolerance)
+
+    @property
+    def has_wrong_value(self) -> bool:
+        return self.verdict == "wrong" and self.fault == "value"
+
 
 class Judge:
     def __init__(self, exercise: Exercise, precision: Precision) -> None:
@@ -35,32 +43,29 @@ class Judge:
 
     def calls(self, args: Args) -> list[Call]:
         """Call with lists, with arrays, or both ways, as the exercise allows."""
-        names = [name for name in self.exercise.parameters if name in args]
-        call = Call(self.exercise.name, {name: as_received(args[name]) for name in names})
+        call = Call(self.exercise.name, self.exercise.received(args))
         forms = self.exercise.array_forms()
         return [call._replace(arrays=tuple(n for n in form if n in args)) for form in forms]
 
     def judge(self, result: CaseResult, call: Call, reply: Reply) -> Attempt:
-        attempt = Attempt(result, call, reply, reply.failure or "wrong")
         if reply.failure:
-            return attempt
-        if not same_shape(result.expected, reply.value):
-            return attempt._replace(fault="shape")
-        expected, got = (
-            rounded(answer, result.tolerance) for answer in (result.expected, reply.value)
-        )
-        if not agrees(expected, got, result.tolerance):
-            if not all(map(_same_kind, leaves(expected), leaves(got))):
-                return attempt._replace(fault="type")
-            verdict, witness = max(self._differences(result, expected, got), key=_rank)
-            if verdict == "wrong":
-                return attempt._replace(fault="value")
-            attempt = attempt._replace(verdict=verdict, fault="value", witness=witness)
-        else:
-            attempt = attempt._replace(verdict="pass")
-        if fault := self._array_fault(reply):
-            return attempt._replace(verdict="wrong", fault=fault, witness=None)
-        return attempt
+            return Attempt(result, call, reply, reply.failure)
+        verdict, fault, witness = self._compare(result, rounded(reply.value, result.tolerance))
+        if verdict != "wrong" and (array_fault := self._array_fault(reply)):
+            return Attempt(result, call, reply, "wrong", array_fault)
+        return Attempt(result, call, reply, verdict, fault, witness)
+
+    def _compare(self, result: CaseResult, got: Answer) -> tuple[Verdict, Fault | None, str | None]:
+        if not same_shape(result.expected, got):
+            return "wrong", "shape", None
+        if agrees(result.expected, got, result.tolerance):
+            return "pass", None, None
+        if not all(map(_same_kind, leaves(result.expected), leaves(got))):
+            return "wrong", "type", None
+        if result.verdict in FAIR:
+            return "wrong", "value", None
+        verdict, witness = max(self._differences(result, got), key=_rank)
+        return verdict, "value", witness
 
     def _array_fault(self, reply: Reply) -> Fault | None:
         if not self.exercise.returns_array:
@@ -70,18 +75,14 @@ class Judge:
         wide = "64|96|128" if self.precision == "float64" else "32|64|96|128"
         return None if re.fullmatch(f"float({wide})", reply.dtype or "float64") else "dtype"
 
-    def _differences(
-        self, result: CaseResult, expected: Answer, got: Answer
-    ) -> Iterator[tuple[Verdict, str | None]]:
-        if result.verdict in FAIR:
-            yield "wrong", None
-            return
+    def _differences(self, result: CaseResult, got: Answer) -> Iterator[tuple[Verdict, str | None]]:
+        """On a case that is not fair, give each differing leaf a verdict, and perhaps a witness."""
         variants = {
             name: list(leaves(rounded(answer, result.tolerance)))
             for name, answer in self._variants_of(result).items()
-            if same_shape(expected, answer)
+            if same_shape(result.expected, answer)
         }
-        for index, (want, have) in enumerate(zip(leaves(expected), leaves(got), strict=True)):
+        for index, (want, have) in enumerate(leaves_of_each(result.expected, got)):
             if agrees(want, have, result.tolerance):
                 continue
             if twins := [name for name, its in variants.items() if _identical(its[index], have)]:

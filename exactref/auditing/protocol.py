@@ -34,6 +34,15 @@ class Reply(NamedTuple):
     output: str = ""  # The last that a lost process printed.
     skipped: bool = False  # The call was not made, since too many processes were lost.
 
+    @property
+    def is_from_function(self) -> bool:
+        """Tell whether the function itself returned or raised."""
+        return not (self.loading or self.lost or self.skipped)
+
+    @property
+    def exception_name(self) -> str:
+        return self.message.partition(":")[0]
+
 
 def read_reply(line: bytes) -> Reply | None:
     """Read one line of a program's stdout. None means that it is a stray print."""

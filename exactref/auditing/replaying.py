@@ -1,13 +1,12 @@
 """The command, or the line of Python, that shows a failure again."""
 
-import os
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from exactref.auditing.solutions import Solution
 from exactref.auditing.suites import Suite
-from exactref.files.fields import TOLERANCE_KEYS
+from exactref.files.fields import tolerance_fields
 from exactref.files.json_text import json_text
 from exactref.numbers.reading import as_received
 from exactref.records import CaseResult
@@ -22,23 +21,21 @@ def replay(
     options = {"exercise": suite.exercise.name, **options}
     if suite.precision != "float64":
         options["precision"] = suite.precision
-    case = None if result is None else _fields(result)
+    case = None
+    if result:
+        case = {"args": result.case.args, **tolerance_fields(result.tolerance)}
     if case and len(json_text(case)) <= LONGEST_CASE:
         options = {k: v for k, v in options.items() if k not in ("cases", "fresh", "seed")}
     else:
         case = None
     if solution.pickled or not isinstance(options["exercise"], str):
         return _python(solution, options, case)
-    path = [os.path.join(os.curdir * solution.name.startswith("-"), solution.name)]
-    words = ["exactref", "audit", *(path if solution.path else [])]
+    words = ["exactref", "audit"]
+    if solution.path:
+        words.append(f"./{solution.name}" if solution.name.startswith("-") else solution.name)
     for name, value in options.items():
         words += [f"--{name}", _word(value)]
     return shlex.join(words + (["--case", json_text(case)] if case else []))
-
-
-def _fields(result: CaseResult) -> dict[str, Any]:
-    tolerance = zip(TOLERANCE_KEYS, result.tolerance or (), strict=False)
-    return {"args": result.case.args} | {key: x for key, x in tolerance if x is not None}
 
 
 def _word(value: Any) -> str:

@@ -8,6 +8,7 @@ from exactref.answers import agrees, rounded
 from exactref.auditing.judging import Attempt, Judge
 from exactref.auditing.protocol import Call, Reply
 from exactref.files.json_text import json_text
+from exactref.generation import fair_results
 from exactref.records import FAIR, Args
 
 BATCH = 12  # Candidates for one process.
@@ -26,17 +27,16 @@ def plainest(attempts: Sequence[Attempt]) -> Attempt:
 
 
 def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
-    from exactref.generation import fair_results
-
     smallest, deadline = failure, time.monotonic() + MOST_SECONDS
     seen = {json_text(failure.result.case.args)}
     proposals = _unseen(judge, failure, seen)
+    form = -1 if failure.call.arrays else 0  # Of `calls`, the one with arrays comes last.
     for _ in range(MOST_BATCHES):
         batch = list(islice(proposals, BATCH))
         if not batch or time.monotonic() > deadline:
             break
         results = fair_results(judge.exercise, batch, judge.precision)
-        calls = [judge.calls(result.case.args)[-bool(failure.call.arrays)] for result in results]
+        calls = [judge.calls(result.case.args)[form] for result in results]
         for attempt in map(judge.judge, results, calls, run(calls)):
             if _fails_alike(failure, attempt):
                 smallest, proposals = attempt, _unseen(judge, attempt, seen)
@@ -52,7 +52,7 @@ def _unseen(judge: Judge, attempt: Attempt, seen: set[str]) -> Iterator[Args]:
 
 
 def _fails_alike(first: Attempt, other: Attempt) -> bool:
-    kinds = [(a.verdict, a.fault, a.reply.message.partition(":")[0]) for a in (first, other)]
+    kinds = [(a.verdict, a.fault, a.reply.exception_name) for a in (first, other)]
     if kinds[0] != kinds[1] or other.fault != "value":
         return kinds[0] == kinds[1]
     # A candidate comes with a tight tolerance, and must fail the author's own as well.

@@ -52,7 +52,7 @@ class Solution(NamedTuple):
                 name = os.fsencode(entry.name)
                 if name.removesuffix(b".py") in words or (b"." in name and name in source):
                     neighbours.remove(entry)
-                    for file in python_files(entry) if entry.is_dir() else [entry]:
+                    for file in _python_files(entry) if entry.is_dir() else [entry]:
                         found[file] = _read(file)
                         unread.append(found[file])
         home = Path(folder.resolve().name)  # Its name matters if it is a package.
@@ -70,9 +70,8 @@ def find_solutions(given: Sequence[Given], command: str | Sequence[str] | None) 
     if not given:
         if command is None or any("{solution}" in word for word in words):
             raise InputError("no solution was given. Name a file or a folder, or a --command.")
-        return [
-            Solution(command if isinstance(command, str) else shlex.join(command), None, b"", words)
-        ]
+        name = command if isinstance(command, str) else shlex.join(command)
+        return [Solution(name, command=words)]
     if words and not any("{solution}" in word for word in words):
         words += ("{solution}",)
     found: dict[object, Solution] = {}
@@ -90,15 +89,16 @@ def find_solutions(given: Sequence[Given], command: str | Sequence[str] | None) 
     return list(found.values())
 
 
-def python_files(folder: Path) -> Iterator[Path]:
+def _python_files(folder: Path) -> Iterator[Path]:
     """Walk in name order, past hidden entries and virtual environments."""
     for entry in sorted(folder.iterdir()):
         if entry.name.startswith("."):
             continue
         if not entry.is_dir():
-            yield from [entry] if entry.suffix == ".py" else []
+            if entry.suffix == ".py":
+                yield entry
         elif not entry.is_symlink() and not (entry / "pyvenv.cfg").exists():
-            yield from python_files(entry)
+            yield from _python_files(entry)
 
 
 def without_helpers(
@@ -155,7 +155,7 @@ def _command_words(command: str | Sequence[str]) -> tuple[str, ...]:
 
 def _from_path(path: Path) -> list[Solution]:
     try:
-        files = list(python_files(path)) if path.is_dir() else [path]
+        files = list(_python_files(path)) if path.is_dir() else [path]
     except OSError as error:
         raise InputError(f"{error.filename}: cannot read: {error.strerror}.") from None
     if not files:
@@ -191,7 +191,7 @@ def _from_callable(function: Callable[..., Any]) -> Solution:
     finally:
         if by_value:
             cloudpickle.unregister_pickle_by_value(module)
-    return Solution(name, None, name.encode(), pickled=pickled)
+    return Solution(name, source=name.encode(), pickled=pickled)
 
 
 def _importable(module: Any) -> bool:

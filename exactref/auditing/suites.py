@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from exactref.checking import check, check_file, claim_is_wrong
 from exactref.errors import InputError
 from exactref.exercises.base import Exercise
+from exactref.generation import fresh_cases, generate
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.records import Case, CaseResult, case_place
@@ -25,8 +26,6 @@ class Suite(NamedTuple):
     def with_fresh(self, count: int, seed: int) -> "Suite":
         if not count:
             return self
-        from exactref.generation import fresh_cases
-
         return self.extended(fresh_cases(self.exercise, count, seed, self.precision), "fresh")
 
     def extended(self, results: Sequence[CaseResult], label: str) -> "Suite":
@@ -56,17 +55,16 @@ def file_suite(path: str | Path, exercise: Exercise | None, precision: Precision
 
 
 def listed_suite(cases: Listed, exercise: Exercise, precision: Precision | None) -> Suite:
-    results = check(exercise, cases, precision=precision or "float64")
+    precision = precision or "float64"
+    results = check(exercise, cases, precision=precision)
     if not results:
         raise InputError("there are no cases, so nothing can pass. Add one.")
-    return Suite(exercise, results, precision or "float64")
+    return Suite(exercise, results, precision)
 
 
 def golden_suite(exercise: Exercise, precision: Precision | None) -> Suite:
     if exercise.golden_file and precision in (None, "float64"):
         return file_suite(exercise.golden_file, exercise, precision)
-    from exactref.generation import generate
-
     precision = precision or "float64"
     return Suite(exercise, generate(exercise, precision=precision).results, precision)
 

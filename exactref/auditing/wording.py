@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from exactref.answers import agrees, leaves, rounded
+from exactref.answers import agrees, error_of, leaves_of_each
 from exactref.auditing.judging import Attempt
 from exactref.auditing.outcomes import CaseOutcome
 from exactref.exercises.base import Exercise
@@ -28,16 +28,15 @@ _SKIPPED = "not run, since the solution had already hung or died twice"
 def open_outcome(attempt: Attempt) -> CaseOutcome:
     result, reply = attempt.result, attempt.reply
     message = "" if attempt.verdict == "pass" else _message(attempt)
-    details = [f"input: {input_text(attempt.call.args)}"] if message and not reply.loading else []
+    details = [f"input: {_input_text(attempt.call.args)}"] if message and not reply.loading else []
     if message and attempt.call.arrays and not (reply.loading or reply.skipped):
         details.append(f"passed as NumPy arrays: {', '.join(attempt.call.arrays)}")
     if attempt.fault == "value":
         details += _float_error(attempt)
     if reply.output:
         details.append(f"its last output: {reply.output}")
-    expected = rounded(result.expected, result.tolerance)
-    facts = result.case.args, expected, reply.value
-    return CaseOutcome(result.id, attempt.verdict, message, details, reply.line, False, *facts)
+    outcome = CaseOutcome(result.id, attempt.verdict, message, details, reply.line)
+    return outcome._replace(args=result.case.args, expected=result.expected, got=reply.value)
 
 
 def hidden_outcome(attempt: Attempt, number: int) -> CaseOutcome:
@@ -53,7 +52,7 @@ def with_evidence(outcome: CaseOutcome, attempt: Attempt, exercise: Exercise) ->
     return outcome._replace(details=[*outcome.details, *evidence])
 
 
-def input_text(args: Args) -> str:
+def _input_text(args: Args) -> str:
     """Spell arguments as `exactref run` takes them."""
     values = {name: json_text(value).replace(", ", ",") for name, value in args.items()}
     text = " ".join(f"{name}={value}" for name, value in values.items())
@@ -70,12 +69,12 @@ def _message(attempt: Attempt) -> str:
         return f"returned a {reply.type}, but must return a float array. Wrap it in np.array()"
     if attempt.fault == "dtype":
         return f"returned an array of {reply.dtype}, but must return float64"
-    both = f"expected {brief(rounded(result.expected, result.tolerance))}, got {brief(reply.value)}"
+    both = f"expected {brief(result.expected)}, got {brief(reply.value)}"
     if attempt.verdict == "rounding":
         return f"{both}, as does {attempt.witness}: this case hangs on rounding"
     if attempt.verdict == "undecided":
         return f"{both}, which rounding may explain, since this case is {result.verdict}"
-    return both if attempt.fault == "value" else f"{both}: {_FAULTS[attempt.fault or 'value']}"
+    return f"{both}: {_FAULTS[attempt.fault]}" if attempt.fault in ("shape", "type") else both
 
 
 def _float_error(attempt: Attempt) -> Iterator[str]:
@@ -83,10 +82,9 @@ def _float_error(attempt: Attempt) -> Iterator[str]:
     tolerance = attempt.result.tolerance
     if tolerance is None:
         return
-    answers = (rounded(x, tolerance) for x in (attempt.result.expected, attempt.reply.value))
     misses = [
-        (abs(have - want) if abs(have) < 2**1024 else math.inf, index, want, have)
-        for index, (want, have) in enumerate(zip(*map(leaves, answers), strict=True))
+        (error_of(want, have), index, want, have)
+        for index, (want, have) in enumerate(leaves_of_each(attempt.result.expected, attempt.got))
         if isinstance(want, float) and math.isfinite(want) and not agrees(want, have, tolerance)
     ]
     if misses:

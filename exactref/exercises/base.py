@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from exactref.numbers.reading import Reading
+from exactref.numbers.reading import Reading, as_received
 from exactref.numbers.rounding import Precision
 from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Settings
 
@@ -18,7 +18,7 @@ class Exercise:
     docstring of each is shown to a learner who made it. `rtol` and `atol` replace the default
     tolerance of float results. docs/own-exercises.md has the rest.
 
-    The built-in exercises are subclasses that override every method.
+    The built-in exercises are subclasses that override `assess` and every method after it.
     """
 
     name: str  # Of the function that a solution defines.
@@ -44,10 +44,10 @@ class Exercise:
         atol: float | None = None,
     ) -> None:
         # Imported here, so that a run of a built-in exercise does not wait for them.
-        from exactref.exercises.own.judging import Judge
         from exactref.exercises.own.mistakes import as_mistakes
         from exactref.exercises.own.ranges import Ranges
         from exactref.exercises.own.reference import Reference
+        from exactref.exercises.own.verdicts import Assessor
 
         function = Reference(reference)
         self.name = function.name
@@ -59,7 +59,7 @@ class Exercise:
         self.returns_array = function.returns_array
         self.statement = function.statement
         self.mistakes = as_mistakes(function, mistakes)
-        self._judge = Judge(function, rtol, atol)
+        self._assessor = Assessor(function, rtol, atol)
         self._ranges = Ranges(function, ranges or {})
 
     def array_forms(self) -> list[tuple[str, ...]]:
@@ -67,23 +67,27 @@ class Exercise:
         arrays = self.array_parameters
         return [arrays] if self.arrays_only or not arrays else [(), arrays]
 
+    def received(self, args: Args) -> dict[str, Any]:
+        """Copy arguments as a solution gets them: floats and ints, in the parameters' order."""
+        return {name: as_received(args[name]) for name in self.parameters if name in args}
+
     def assess(self, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
         """Give each case its exact answer and verdict. The caller has checked parameter names.
 
         Raises an ExactrefError, located at `case_place(case)`, for the first invalid case.
         """
-        results = [self._judge.assess(case, settings) for case in cases]
+        results = [self._assessor.assess(case, settings) for case in cases]
         # Only a run shows that a reference treats an unannotated list as an array.
-        self.array_parameters = self._judge.reference.array_parameters()
+        self.array_parameters = self._assessor.reference.array_parameters()
         return results
 
     def exact_answer(self, args: Args, reading: Reading = "written") -> Answer:
         """Run in exact numbers, with no float filter in the way."""
-        return self._judge.exact_answer(args, reading)
+        return self._assessor.exact_answer(args, reading)
 
     def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
         """Run every named faithful float implementation."""
-        return self._judge.float_answers(args, precision)
+        return self._assessor.float_answers(args, precision)
 
     def draw(self, rng: Random) -> Draft:
         """Draw one valid case, cheaply. It may turn out fragile."""
@@ -101,4 +105,4 @@ class Exercise:
 
     def evidence(self, result: CaseResult, got: Answer) -> list[str]:
         """Say, in exact numbers, why the answer is `result.expected` and not `got`."""
-        return self._judge.evidence(result.case.args)
+        return self._assessor.evidence(result.case.args)

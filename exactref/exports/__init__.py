@@ -1,14 +1,12 @@
 """A case file as tests for other graders. They run without exactref."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from exactref.answers import rounded
 from exactref.checking import check_file, claim_is_wrong
 from exactref.errors import InputError, located
-from exactref.exercises.base import Exercise
+from exactref.exercises.lookup import ExerciseSpec
 from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
 from exactref.exports.source import Bundle, fair_test, fill
@@ -26,7 +24,7 @@ def export(
     to: str,
     output: str | os.PathLike[str],
     *,
-    exercise: str | Exercise | Callable[..., Any] | None = None,
+    exercise: ExerciseSpec | None = None,
     precision: Precision | None = None,
     accepted: str | os.PathLike[str] | None = None,
     progress: Progress = quiet,
@@ -71,6 +69,5 @@ def _refuse_unfit(results: Sequence[CaseResult]) -> None:
 
 def _fault(result: CaseResult) -> str | None:
     if claim_is_wrong(result):
-        expected = rounded(result.expected, result.tolerance)
-        return f"claims {brief(result.claimed)}, but the answer is {brief(expected)}"
+        return f"claims {brief(result.claimed)}, but the answer is {brief(result.expected)}"
     return None if result.verdict in FAIR else f"is {result.verdict}, so a right solution may fail"

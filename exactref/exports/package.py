@@ -20,6 +20,7 @@ from exactref.exports.portable import _passes
 from exactref.exports.source import Bundle, FairTest, fair_test, fill
 from exactref.files.cases import read_text
 from exactref.files.writing import write_folder
+from exactref.generation import fresh_cases
 from exactref.limits import MAX_SUBMISSION_SECONDS
 from exactref.records import FAIR, Tolerance
 
@@ -70,8 +71,6 @@ def _input(test: FairTest) -> str:
 
 def _fresh_sample(bundle: Bundle) -> dict[str, FairTest]:
     """Draw a sample, so that no hidden case is published. That needs input ranges."""
-    from exactref.generation import fresh_cases  # No other export waits for it to load.
-
     try:
         drawn = fresh_cases(bundle.exercise, 8, _SAMPLE_SEED, bundle.precision)
     except ExactrefError:

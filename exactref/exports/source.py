@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from exactref.answers import rounded
 from exactref.exercises.base import Exercise
 from exactref.exports import portable
-from exactref.numbers.reading import as_received
 from exactref.numbers.rounding import Precision
 from exactref.records import Answer, CaseResult
 
@@ -40,12 +38,11 @@ class Bundle(NamedTuple):
 
 
 def fair_test(exercise: Exercise, result: CaseResult) -> FairTest:
-    args, tags = result.case.args, result.case.notes.get("tags", [])
-    received = {name: as_received(args[name]) for name in exercise.parameters if name in args}
+    tags = result.case.notes.get("tags", [])
     return FairTest(
         result.id,
-        received,
-        rounded(result.expected, result.tolerance),
+        exercise.received(result.case.args),
+        result.expected,
         tuple(result.tolerance or ()),
         frozenset(map(str, tags if isinstance(tags, list) else [tags])),
     )

@@ -6,7 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from exactref.answers import leaves, same_shape
+from exactref.answers import error_of, leaves, same_shape
 from exactref.explaining import Explanation
 from exactref.explaining.algebra import Number
 from exactref.explaining.losses import DIGITS, Loss, RunLosses
@@ -64,15 +64,9 @@ def _furthest(result: CaseResult) -> Iterator[_Miss]:
     }
     for entry, want in enumerate(leaves(result.expected)):
         if runs and result.tolerance and isinstance(want, float):
-            error, source = max((_error(want, got[entry]), name) for name, got in runs.items())
+            error, source = max((error_of(want, got[entry]), name) for name, got in runs.items())
             allowed = result.tolerance.allowed(want) if math.isfinite(want) else 0.0
             yield _Miss(entry, want, runs[source][entry], source, error, allowed)
-
-
-def _error(want: float, got: Any) -> float:
-    if not isinstance(got, int | float) or not abs(got) < 2**1024:
-        return 0.0 if got == want else math.inf
-    return abs(got - want)
 
 
 def _loss_table(run: RunLosses, precision: str) -> Table:

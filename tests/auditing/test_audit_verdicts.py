@@ -112,6 +112,14 @@ def test_each_count_is_judged_on_its_own(got, verdict):
     assert Judge(Variants(), "float64").judge(result, None, Reply(got)).verdict == verdict
 
 
+@pytest.mark.parametrize("got", [2**1024 - 1, -(2**1024), 10**400], ids=["under", "at", "over"])
+def test_an_int_too_large_for_a_float_is_a_wrong_weight(got):
+    args = {"curvature": [1.0], "w0": [1.0], "lr": 0.1, "beta": 0.9, "steps": 2}
+    [solution] = audit(lambda **_: [got], [args], exercise="momentum_descent", shrink=0).solutions
+    assert solution.verdict == "wrong"
+    assert "error inf" in solution.cases[0].details[-1]
+
+
 def test_a_wrong_claim_fails_no_right_solution(write_race, race_cases):
     result = audit(write_race("s.py"), [{**race_cases["ordinary"], "expected": [1, 1]}])
     assert result.ok

@@ -13,12 +13,7 @@ from exactref.exercises.own.number import Number
 from exactref.exercises.own.run import Operation, Run, Undecided
 from exactref.limits import MAX_OWN_OPERATIONS
 from exactref.numbers.reading import Reading, as_stored
-from exactref.numbers.rounding import (
-    ball_float,
-    nearest_float,
-    to_fmpq,
-    to_fraction,
-)
+from exactref.numbers.rounding import ball_float, nearest_float, to_fmpq, to_fraction
 
 _RECALL_BITS = 2**30  # The memory that it may take.
 _GAP_BITS = 24  # A margin is reported to three digits, so its sign alone is not enough.

@@ -18,10 +18,10 @@ _MODULE_NAME = "__exercise__"
 _LOAD_SECONDS = 60  # Enough to import a large library.
 
 
-def load_exercise(spec: str | Exercise | Callable[..., Any]) -> Exercise:
+def load_exercise(spec: str | Callable[..., Any]) -> Exercise:
     """Find a user's exercise. A function that its file wraps in an `Exercise` gives that."""
     if not isinstance(spec, str):
-        return spec if isinstance(spec, Exercise) else Exercise(spec)
+        return Exercise(spec)
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():
         raise InputError(f"the exercise is {brief(spec)}, but must be file.py:name or module:name.")

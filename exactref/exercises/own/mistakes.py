@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from exactref.answers import plain
 from exactref.errors import InputError
 from exactref.exercises.own.guard import clock, explained, silenced
-from exactref.exercises.own.reference import Reference, plain
+from exactref.exercises.own.reference import Reference
 from exactref.exercises.own.run import Stop
 from exactref.numbers.text import brief
 from exactref.records import Answer, Args, Mistake

@@ -131,15 +131,6 @@ class Reference:
         )
 
 
-def plain(result: Any) -> Answer:
-    """Turn what a float function returns into lists of built-in values."""
-    if hasattr(result, "tolist"):
-        result = result.tolist()
-    if isinstance(result, list | tuple):
-        return [plain(item) for item in result]
-    return nearest_float(result) if isinstance(result, Fraction) else result
-
-
 def _argument(value: Any, name: str, kind: set[str], run: Run | None, top: bool = False) -> Any:
     if isinstance(value, dict):
         return {key: _argument(item, f"{name}[{key!r}]", kind, run) for key, item in value.items()}

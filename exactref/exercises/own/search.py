@@ -110,9 +110,9 @@ class Search:
             start = self.rng.choice(binary if attempt % 2 else ordinary)
             index, slot = self.rng.choice(reals)
             value = self.rng.choice([slot.draw(self.rng), *slot.specials().values()])
-            end = (
-                start.trace.sites and self.trials.spent < limit and self._moved(start, index, value)
-            )
+            if not start.trace.sites or self.trials.spent >= limit:
+                continue
+            end = self._moved(start, index, value)
             if end and (keys := [key for key in start.trace.sites if _parting(start, end, key)]):
                 key = min(keys, key=searches.__getitem__)
                 searches[key] += 1

@@ -13,9 +13,7 @@ from exactref.exercises.own.reference import Reference
 from exactref.exercises.own.run import FaultyReference, Stop, Undecided
 from exactref.limits import MAX_BALL_BITS, MAX_OWN_BITS, MAX_OWN_SECONDS
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import (
-    working_precision,
-)
+from exactref.numbers.rounding import working_precision
 from exactref.records import Answer, Args
 
 # The bits of a ball, and the most bits of a fraction, in each attempt.

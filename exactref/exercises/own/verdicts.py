@@ -6,15 +6,15 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any, NamedTuple
 
-from exactref.answers import agrees, leaves, rounded
+from exactref.answers import agrees, leaves, plain, rounded
 from exactref.errors import BudgetError, ExactrefError, InputError, located
 from exactref.exercises.own.exact import Closest, midpoint
 from exactref.exercises.own.guard import clock
-from exactref.exercises.own.reference import Reference, plain
+from exactref.exercises.own.reference import Reference
 from exactref.exercises.own.run import Stop
 from exactref.exercises.own.sampling import LANES, MAGNIFIED, sampled_answers
 from exactref.exercises.own.tracing import Trace, exact_trace
-from exactref.numbers.reading import Reading
+from exactref.numbers.reading import OTHER_READING, Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import decimal_text, significant
 from exactref.records import (
@@ -43,7 +43,9 @@ class Failed(NamedTuple):
     by_rounding: bool
 
 
-class Judge:
+class Assessor:
+    """Sets the exact run of a reference beside its float runs."""
+
     def __init__(self, reference: Reference, rtol: float | None, atol: float | None) -> None:
         for name, value in (("rtol", rtol), ("atol", atol)):
             if value is not None and not (isinstance(value, int | float) and 0 <= value < math.inf):
@@ -114,7 +116,7 @@ class Judge:
         return Tolerance(rtol, float(f"{rtol * scale / 100:.0e}"))
 
     def _other_reading(self, args: Args, reading: Reading) -> tuple[str, Any]:
-        other: Reading = "stored" if reading == "written" else "written"
+        other = OTHER_READING[reading]
         try:
             answer = self.exact_answer(args, other)
         except ExactrefError as error:
