@@ -7,9 +7,9 @@ from pathlib import Path
 from exactref.diffing.audits import diff_audits
 from exactref.diffing.cases import diff_cases
 from exactref.diffing.changes import Diff
+from exactref.diffing.saved_audits import Outcome, audit_in
 from exactref.errors import InputError, located
 from exactref.exercises.lookup import built_in_parameters, exercise_for
-from exactref.files.audits import Outcome, audit_in
 from exactref.files.cases import CaseFile, collector_paused, parse_cases, read_text
 
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from exactref.diffing.changes import Change, Diff, Edit, Kind, meaning, paired, same_answer
-from exactref.files.audits import SEVERITY, Outcome
+from exactref.diffing.saved_audits import SEVERITY, Outcome
 from exactref.records import UNCLAIMED
 
 

@@ -23,14 +23,10 @@ def diff_cases(old: CaseFile, new: CaseFile, paths: Sequence[object]) -> Diff:
     ]
     settings = [edit for edit in settings if edit.old != edit.new]
     changes = [Change("changed", None, settings)] if settings else []
-    sides = []
-    for path, file in zip(paths, (old, new), strict=True):
-        with located(path):
-            sides.append([_entry(case) for case in file.cases])
     compared = 0
     for before, after in paired(
-        sides[0],
-        sides[1],
+        _entries(old, paths[0]),
+        _entries(new, paths[1]),
         lambda entry: _given_id(entry.case),
         lambda entry: frozenset(entry.args.items()),
         lambda entry: None if _given_id(entry.case) else entry.case.id,
@@ -47,6 +43,11 @@ def diff_cases(old: CaseFile, new: CaseFile, paths: Sequence[object]) -> Diff:
 def _given_id(case: Case) -> str | None:
     """An id that only gives a position says nothing once the cases are reordered."""
     return None if re.fullmatch(r"case-\d+", case.id) else case.id
+
+
+def _entries(file: CaseFile, path: object) -> list[_Entry]:
+    with located(path):
+        return [_entry(case) for case in file.cases]
 
 
 def _entry(case: Case) -> _Entry:

@@ -50,9 +50,8 @@ def meaning(value: Any) -> Hashable:
     if not isinstance(received, float):
         return type(received).__name__, received
     exact = as_written(value)
-    return (
-        received if math.isfinite(received) and as_written(received) == exact else ("float", exact)
-    )
+    a_float_spells_it = math.isfinite(received) and as_written(received) == exact
+    return received if a_float_spells_it else ("float", exact)
 
 
 def same_answer(old: Any, new: Any) -> bool:
