@@ -7,11 +7,12 @@ from typing import Any
 from exactref.auditing.judging import FAILING, VERDICTS, Verdict
 from exactref.auditing.outcomes import Audit, CaseOutcome, SolutionOutcome
 from exactref.files.cases import FORMAT
-from exactref.reports.document import Item, Report, Status, Table
+from exactref.reports.document import Item, Report, Status, Table, counted
 
 PER_CASE_FORMATS = ("junit", "gradescope")  # Test runners want an item for each case.
 WIDEST_GRID = 200
 _MARKS = dict(zip(VERDICTS, ".~?TEX", strict=True))
+_STATUSES: dict[Verdict, Status] = {"pass": "passed", "rounding": "warning", "wrong": "failed"}
 
 
 def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Report:
@@ -19,16 +20,14 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
     solutions = audit.solutions
     several = len({solution.exercise for solution in solutions}) > 1
     labels = [f"{s.path} ({s.exercise})" if several else s.path for s in solutions]
-    items = [
-        item
-        for solution, label in zip(solutions, labels, strict=True)
-        for item in (case_items if form in PER_CASE_FORMATS else _solution_items)(
-            solution, label, strict
-        )
-    ]
+    labelled = zip(solutions, labels, strict=True)
+    if form in PER_CASE_FORMATS:
+        items = [item for s, label in labelled for item in case_items(s, label, strict)]
+    else:
+        items = [_solution_item(s, label, strict) for s, label in labelled]
     counts = Counter(solution.verdict for solution in solutions)
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-    summary = [*audit.warnings, f"{_count(len(solutions), 'solution')}: {tally}."]
+    summary = [*audit.warnings, f"{counted(len(solutions), 'solution')}: {tally}."]
     if form == "gradescope":  # Hidden tests show nothing, so this is all that a learner reads.
         summary += [remark for solution in solutions for remark in solution.remarks]
     exercises = list(dict.fromkeys(solution.exercise for solution in solutions))
@@ -44,7 +43,7 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
     return Report(f"Audit of {' and '.join(exercises)}", "\n".join(summary), items, tables, data)
 
 
-def explanation(solution: SolutionOutcome, case: CaseOutcome | None = None) -> list[str]:
+def _reasons(solution: SolutionOutcome, case: CaseOutcome | None = None) -> list[str]:
     """Say why a solution did not pass: on `case`, or as a whole."""
     shown = case or solution.example or _first_worst(solution)
     lines = [*case.details] if case else _case_lines(shown)
@@ -54,20 +53,18 @@ def explanation(solution: SolutionOutcome, case: CaseOutcome | None = None) -> l
     return lines + ([f"replay: {solution.replay}"] if solution.replay else [])
 
 
-def status_of(verdict: Verdict, strict: bool = False) -> Status:
-    if verdict in ("pass", "rounding"):
-        return "passed" if verdict == "pass" else "failed" if strict else "warning"
-    return "failed" if verdict == "wrong" else "error"
+def _status(verdict: Verdict, strict: bool) -> Status:
+    return "failed" if strict and verdict == "rounding" else _STATUSES.get(verdict, "error")
 
 
-def _solution_items(solution: SolutionOutcome, label: str, strict: bool) -> Iterator[Item]:
+def _solution_item(solution: SolutionOutcome, label: str, strict: bool) -> Item:
     differing = sum(case.verdict != "pass" for case in solution.cases)
-    total = _count(len(solution.cases), "case")
-    yield Item(
+    total = counted(len(solution.cases), "case")
+    return Item(
         label,
-        status_of(solution.verdict, strict),
+        _status(solution.verdict, strict),
         f"{solution.verdict} on {f'{differing} of' if differing else 'all'} {total}",
-        explanation(solution) if differing else (),
+        _reasons(solution) if differing else (),
         label,
         solution.path if solution.is_file else None,
         (solution.example or _first_worst(solution)).line,
@@ -80,9 +77,9 @@ def case_items(solution: SolutionOutcome, label: str, strict: bool) -> Iterator[
         unsure = case.verdict == "rounding" and solution.verdict == "undecided"
         yield Item(
             case.id,
-            status_of("undecided" if unsure else case.verdict, strict),
+            _status("undecided" if unsure else case.verdict, strict),
             ": ".join(filter(None, [case.verdict, case.message])),
-            explanation(solution, case) if case.verdict != "pass" else (),
+            _reasons(solution, case) if case.verdict != "pass" else (),
             label,
             solution.path if solution.is_file else None,
             case.line,
@@ -113,7 +110,7 @@ def _overview(solutions: Sequence[SolutionOutcome], labels: list[str], strict: b
         ]
         for solution, label in zip(solutions, labels, strict=True)
     ]
-    statuses = [[None, status_of(s.verdict, strict), None, None, None] for s in solutions]
+    statuses = [[None, _status(s.verdict, strict), None, None, None] for s in solutions]
     return Table("", ["solution", "verdict", "passed", "cases", "mistake"], rows, statuses)
 
 
@@ -126,20 +123,17 @@ def _grid(solutions: Sequence[SolutionOutcome], strict: bool) -> Table:
     """Lay out solutions against cases, the longer of the two going down the page."""
     verdicts = {s.path: {case.id: case.verdict for case in s.cases} for s in solutions}
     ids = list(dict.fromkeys(name for row in verdicts.values() for name in row))[:WIDEST_GRID]
-    cells = [[row.get(name) for name in ids] for row in verdicts.values()]
-    corner, down, across = "solution", list(verdicts), ids
-    if len(across) > len(down):
-        corner, down, across, cells = (
-            "case",
-            across,
-            down,
-            list(map(list, zip(*cells, strict=True))),
-        )
+    if len(ids) > len(verdicts):
+        corner, down, across = "case", ids, list(verdicts)
+        cells = [[verdicts[path].get(name) for path in across] for name in down]
+    else:
+        corner, down, across = "solution", list(verdicts), ids
+        cells = [[verdicts[path].get(name) for name in across] for path in down]
     return Table(
         f"Solutions against cases: {solutions[0].exercise}",
         [corner, *across],
         [[name, *(v or "" for v in row)] for name, row in zip(down, cells, strict=True)],
-        [[None, *(status_of(v, strict) if v else None for v in row)] for row in cells],
+        [[None, *(_status(v, strict) if v else None for v in row)] for row in cells],
     )
 
 
@@ -159,7 +153,3 @@ def _solution_data(solution: SolutionOutcome) -> dict[str, Any]:
 def _case_data(case: CaseOutcome) -> dict[str, Any]:
     private = ("args", "expected", "got") if case.hidden else ()
     return {key: value for key, value in case._asdict().items() if key not in private}
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

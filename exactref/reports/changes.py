@@ -4,9 +4,10 @@ from collections import Counter
 from typing import Any
 
 from exactref.diffing.changes import Change, Diff, Edit
+from exactref.files.cases import FORMAT
 from exactref.files.json_text import json_text
 from exactref.records import UNCLAIMED
-from exactref.reports.document import Item, Report, Status
+from exactref.reports.document import Item, Report, Status, counted
 
 LONGEST_VALUE = 200  # Characters. The JSON report holds every value whole.
 _PLURALS = {"regression": "regressions", "fix": "fixes"}
@@ -14,12 +15,12 @@ _PLURALS = {"regression": "regressions", "fix": "fixes"}
 
 def diff_report(found: Diff, old: str, new: str) -> Report:
     counts = Counter(change.kind for change in found.changes)
-    tally = ", ".join(f"{n:,} {_PLURALS.get(k, k) if n > 1 else k}" for k, n in counts.items())
-    noun = ("case" if found.subject == "cases" else "solution") + "s" * (found.compared != 1)
-    summary = f"{tally or 'No change'}; {found.compared:,} {noun} in both."
+    tally = ", ".join(counted(n, kind, _PLURALS.get(kind, kind)) for kind, n in counts.items())
+    compared = counted(found.compared, "case" if found.subject == "cases" else "solution")
+    summary = f"{tally or 'No change'}; {compared} in both."
     items = [_item(found, change, new) for change in found.changes]
     data = {
-        "format": 1,
+        "format": FORMAT,
         "subject": found.subject,
         "ok": found.ok,
         "compared": found.compared,
@@ -48,8 +49,8 @@ def _edit_lines(edit: Edit) -> list[str]:
         if both_lists and len(edit.old) == len(edit.new):  # Point at the first entry to differ.
             pairs = enumerate(zip(edit.old, edit.new, strict=True))
             edits = [Edit(f"{edit.field}[{i}]", a, b) for i, (a, b) in pairs if repr(a) != repr(b)]
-            more = [f"and {len(edits) - 1:,} more entries"] if len(edits) > 1 else []
-            return _edit_lines(edits[0]) + more
+            more = counted(len(edits) - 1, "more entry", "more entries")
+            return _edit_lines(edits[0]) + ([f"and {more}"] if len(edits) > 1 else [])
         old, new = (t if len(t) <= LONGEST_VALUE else f"{t[:LONGEST_VALUE]}..." for t in (old, new))
     retyped = " (a solution tells an int from a float)" if edit.old == edit.new else ""
     return [f"{edit.field}: {old} -> {new}{retyped}"]

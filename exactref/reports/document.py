@@ -45,3 +45,12 @@ class Report(NamedTuple):
     @property
     def findings(self) -> list[Item]:
         return [item for item in self.items if item.status != "passed"]
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Put a number before a noun.
+
+    >>> counted(1, "case"), counted(2000, "case"), counted(0, "fix", "fixes")
+    ('1 case', '2,000 cases', '0 fixes')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

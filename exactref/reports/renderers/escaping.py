@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from exactref.reports.document import Item
+
 # GitHub's runner obeys a line that starts with "::" after any blanks, and "##[" anywhere.
 _LEADING_COLONS = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
 
@@ -26,6 +28,11 @@ def printable(text: str) -> str:
 def printable_lines(texts: Iterable[str]) -> list[str]:
     """Like `printable`, but a text of several lines, such as a traceback, keeps them."""
     return [printable(line) for text in texts for line in text.split("\n")]
+
+
+def item_text(item: Item) -> str:
+    """Give the headline and the details, a printable line each."""
+    return "\n".join(printable_lines([item.headline, *item.details]))
 
 
 def log_safe(output: str, spelling: str) -> str:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from exactref.reports.document import Item, Report
 from exactref.reports.renderers import markdown, text
-from exactref.reports.renderers.escaping import printable, printable_lines
+from exactref.reports.renderers.escaping import item_text, printable
 
 MOST_ANNOTATIONS = 10  # Of each kind, in one step.
 MOST_SUMMARY_BYTES = 2**20  # GitHub drops a larger summary whole.
@@ -47,5 +47,5 @@ def _annotation(item: Item) -> str:
         for key, value in [("file", item.file), ("line", item.line), ("title", item.label)]
         if value
     )
-    message = "\n".join(printable_lines([item.headline, *item.details])).translate(_IN_MESSAGE)
+    message = item_text(item).translate(_IN_MESSAGE)
     return f"::{kind} {properties}::{message}\n"

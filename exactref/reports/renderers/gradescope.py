@@ -4,7 +4,13 @@ import json
 from typing import Any
 
 from exactref.reports.document import Item, Report
-from exactref.reports.renderers.escaping import JSON_ESCAPE, log_safe, printable, printable_lines
+from exactref.reports.renderers.escaping import (
+    JSON_ESCAPE,
+    item_text,
+    log_safe,
+    printable,
+    printable_lines,
+)
 
 
 def render(report: Report) -> str:
@@ -22,15 +28,14 @@ def render(report: Report) -> str:
 
 def _test(item: Item, name: str) -> dict[str, Any]:
     passed = item.status in ("passed", "warning")
-    # A hidden item's inputs and answers stay out of the file, whoever is later shown it.
-    lines = [] if item.hidden else printable_lines([item.headline, *item.details])
     return {
         "name": printable(name),
         "name_format": "text",
         "score": int(passed),
         "max_score": 1,
         "status": "passed" if passed else "failed",
-        "output": "\n".join(lines),
+        # A hidden item's inputs and answers stay out of the file, whoever is later shown it.
+        "output": "" if item.hidden else item_text(item),
         "output_format": "text",
         "visibility": "hidden" if item.hidden else "visible",
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from exactref.reports.document import Item, Report
-from exactref.reports.renderers.escaping import REFERENCE, log_safe, printable, printable_lines
+from exactref.reports.renderers.escaping import REFERENCE, item_text, log_safe, printable
 
 _TAGS = {"failed": "failure", "error": "error", "warning": "system-out"}
 
@@ -53,6 +53,6 @@ def _describe(case: Element, item: Item) -> None:
         case.set("line", str(item.line))
     if item.status != "passed":
         outcome = SubElement(case, _TAGS[item.status])
-        outcome.text = "\n".join(printable_lines([item.headline, *item.details]))
+        outcome.text = item_text(item)
         if item.status != "warning":
             outcome.set("message", printable(item.headline))
