@@ -30,13 +30,13 @@ def figure_data(explanation: Explanation) -> dict[str, Any]:
     args, beta = explanation.result.case.args, exercise.parameters[3]
     runs = [(name, study, name) for name in study.runs]
     if len(runs) == 1:
-        runs.insert(
-            0, ("plain", exercise.study({**args, beta: 0}, explanation.settings), runs[0][0])
-        )
+        without_momentum = exercise.study({**args, beta: 0}, explanation.settings)
+        runs.insert(0, ("plain", without_momentum, runs[0][0]))
     counts = {run.run: run.settles_at for run in explanation.losses}
     *_, momentum = study.runs.values()
     picked = _pick_weights(momentum.blocks)
     blocks = [momentum.blocks[index] for index in picked]
+    partial = len(picked) < len(momentum.blocks)
     return {
         "steps": study.steps,
         "tol": study.tol and _log10(arb(study.tol.numerator) / study.tol.denominator),
@@ -47,8 +47,8 @@ def figure_data(explanation: Explanation) -> dict[str, Any]:
         ],
         "plane": _plane(blocks, study),
         "axes": ["x", "y"] if study.tol else [f"w[{index}]" for index in picked],
-        "partial": len(picked) < len(momentum.blocks),
-        "command": _command(explanation, picked if len(picked) < len(momentum.blocks) else None),
+        "partial": partial,
+        "command": _command(explanation, picked if partial else []),
     }
 
 
@@ -113,10 +113,8 @@ def _plane(blocks: Sequence[Block], study: Study) -> dict[str, Any]:
         (p, q), (_, r) = blocks[0].hessian
     else:
         p, q, r = blocks[0].hessian[0][0], fmpq(0), blocks[-1].hessian[0][0] * (len(blocks) - 1)
-    weight_power, hessian_power = (
-        _unit_power(start, range(-2, 4)),
-        _unit_power([p, r], range(-30, 30)),
-    )
+    weight_power = _unit_power(start, range(-2, 4))
+    hessian_power = _unit_power([p, r], range(-30, 30))
     loss_power = hessian_power + 2 * weight_power
 
     def scaled(value: fmpq, power: int) -> float:
@@ -158,12 +156,12 @@ def _path(blocks: Sequence[Block], beta: fmpq, steps: range, unit: fmpq) -> Iter
                 return
 
 
-def _command(explanation: Explanation, picked: list[int] | None) -> dict[str, Any]:
+def _command(explanation: Explanation, picked: list[int]) -> dict[str, Any]:
     """Spell the exact run of the weights in the picture, with places for the start and beta."""
     names, args = explanation.exercise.parameters, dict(explanation.result.case.args)
     for name in names[:2] if picked else ():
         values = entries(args[name], name)
-        args[name] = [values[index] for index in picked or ()]
+        args[name] = [values[index] for index in picked]
     options = [
         f"--{name}={value}"
         for name, value in explanation.settings._asdict().items()

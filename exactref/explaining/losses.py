@@ -1,7 +1,15 @@
 """The exact losses at the steps that decide an answer, beside the float ones."""
 
 from collections.abc import Sequence
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import (
+    MAX_EMAX,
+    MIN_EMIN,
+    ROUND_CEILING,
+    ROUND_FLOOR,
+    ROUND_HALF_EVEN,
+    Context,
+    Decimal,
+)
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -102,7 +110,7 @@ def _loss(sample: Sample, exact: Enclosure) -> Loss:
         middle, _, exponent = arb(exact).mid_rad_10exp(DIGITS + 10)
     return Loss(
         sample.step,
-        _decimal(middle, exponent, Context(DIGITS)),
+        _decimal(middle, exponent, DIGITS, ROUND_HALF_EVEN),
         None,
         sample.float_loss,
         None,
@@ -115,10 +123,9 @@ def _band_end(point: arb, outward: int) -> Decimal:
     if not point.is_finite():
         return outward * Decimal("Infinity")
     middle, radius, exponent = point.mid_rad_10exp(BAND_DIGITS + 10)
-    context = Context(BAND_DIGITS, ROUND_CEILING if outward > 0 else ROUND_FLOOR)
-    return _decimal(middle + outward * radius, exponent, context)
+    rounding = ROUND_CEILING if outward > 0 else ROUND_FLOOR
+    return _decimal(middle + outward * radius, exponent, BAND_DIGITS, rounding)
 
 
-def _decimal(digits: Any, exponent: Any, context: Context) -> Decimal:
-    context.Emin, context.Emax = MIN_EMIN, MAX_EMAX
-    return context.normalize(Decimal(f"{digits}e{exponent}"))
+def _decimal(whole: Any, exponent: Any, digits: int, rounding: str) -> Decimal:
+    return Context(digits, rounding, MIN_EMIN, MAX_EMAX).normalize(Decimal(f"{whole}e{exponent}"))
