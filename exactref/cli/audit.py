@@ -13,6 +13,7 @@ from exactref.cli.options import (
     progress_bar,
     show,
 )
+from exactref.errors import InputError, located
 
 
 @click.command()
@@ -33,10 +34,7 @@ from exactref.cli.options import (
 @click.option("--learner", is_flag=True, help="Reveal no hidden input or answer.")
 @format_option(*REPORT_FORMATS, "gradescope")
 @output_option
-@click.pass_context
 def audit(
-    ctx: click.Context,
-    /,
     picked: tuple[str, ...],
     strict: bool,
     form: str,
@@ -59,10 +57,13 @@ def audit(
       . pass   ~ rounding   ? undecided   X wrong   E error   T timeout
     """
     from exactref import auditing
-    from exactref.errors import InputError, located
     from exactref.files.cases import parse_cases
+    from exactref.files.writing import refuse_overwriting
     from exactref.reports.audits import audit_report
 
+    refuse_overwriting(output, options["cases"], "case file")
+    for solution in options["solutions"]:
+        refuse_overwriting(output, solution, "solution")
     inline = [text for text in picked if text.lstrip().startswith("{")]
     if inline and (options["cases"] or len(inline) < len(picked)):
         raise InputError("--case as JSON stands alone. Leave out --cases and the ids.")
@@ -76,4 +77,4 @@ def audit(
         given = {name: value for name, value in options.items() if value is not None}
         result = auditing.audit(**given, progress=progress)
     show(audit_report(result, form, strict), form, output)
-    ctx.exit(result.exit_status(strict))
+    raise SystemExit(result.exit_status(strict))

@@ -1,12 +1,8 @@
 """`exactref diff`."""
 
-import sys
-
 import click
 
-from exactref import diffing
 from exactref.cli.options import format_option, output_option, show
-from exactref.reports.changes import diff_report
 
 
 @click.command()
@@ -25,6 +21,12 @@ def diff(old: str, new: str, form: str, output: str | None) -> None:
       git show main:cases.json | exactref diff /dev/stdin cases.json
       exactref diff before.json after.json --format markdown
     """
+    from exactref import diffing
+    from exactref.files.writing import refuse_overwriting
+    from exactref.reports.changes import diff_report
+
+    refuse_overwriting(output, old, "old file")
+    refuse_overwriting(output, new, "new file")
     found = diffing.diff(old, new)
     show(diff_report(found, old, new), form, output)
-    sys.exit(0 if found.ok else 1)
+    raise SystemExit(0 if found.ok else 1)

@@ -46,7 +46,7 @@ def explain(
     from exactref import explaining
     from exactref.checking import match_parameters
     from exactref.exercises.lookup import find_exercise
-    from exactref.files.writing import write_text
+    from exactref.files.writing import refuse_overwriting, write_text
     from exactref.records import Case
     from exactref.reports.explanations import render_explanation
 
@@ -57,12 +57,11 @@ def explain(
     else:
         if len(words) + (case_id is not None) > 1:
             raise InputError("give a file and one id, or an exercise and NAME=VALUE words.")
+        refuse_overwriting(output, source, "case file")
         case_id = words[0] if words else case_id
         why = explaining.explain_file(
             source, case_id, exercise, precision=precision, reading=reading
         )
-        if output and os.path.exists(output) and os.path.samefile(output, source):
-            raise InputError(f"{output} is the case file itself. Give -o another name.")
     text = render_explanation(why, form or ("html" if str(output).endswith(".html") else "text"))
     if output:
         write_text(output, text)

@@ -2,14 +2,14 @@
 
 import click
 
-from exactref import exports
 from exactref.cli.options import exercise_option, precision_option, progress_bar
 from exactref.numbers.rounding import Precision
+from exactref.reports.document import counted
 
 
 @click.command()
 @click.argument("file", type=click.Path())
-@click.option("--to", required=True, type=click.Choice(exports.TARGETS))
+@click.option("--to", required=True, type=click.Choice(["pytest", "deep-ml", "problem-package"]))
 @click.option(
     "-o",
     "--output",
@@ -43,6 +43,8 @@ def export(
       exactref export cases.json --to deep-ml -o tests.json
       exactref export cases.json --to problem-package -o race
     """
+    from exactref import exports
+
     with progress_bar("cases") as progress:
         count = exports.export(
             file,
@@ -54,4 +56,4 @@ def export(
             progress=progress,
         )
     # On stderr, since the output may be /dev/stdout.
-    click.echo(f"Exported {count:,} case{'s' * (count != 1)} to {output}.", err=True)
+    click.echo(f"Exported {counted(count, 'case')} to {output}.", err=True)

@@ -10,7 +10,7 @@ from exactref.exercises.lookup import ExerciseSpec
 from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
 from exactref.exports.source import Bundle, fair_test, fill
-from exactref.files.writing import write_folder, write_text
+from exactref.files.writing import refuse_overwriting, write_folder, write_text
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet
@@ -36,8 +36,7 @@ def export(
     """
     if to not in TARGETS:
         raise InputError(f"to is {brief(to)}, but must be one of {', '.join(TARGETS)}.")
-    if Path(output).is_file() and Path(file).exists() and Path(output).samefile(file):
-        raise InputError(f"{output} is the case file itself. Choose another output.")
+    refuse_overwriting(output, file, "case file")
     if to == "problem-package":
         check_folder(Path(output))
     elif accepted:
@@ -60,7 +59,7 @@ def _refuse_unfit(results: Sequence[CaseResult]) -> None:
     faults = [(result, fault) for result in results if (fault := _fault(result))]
     if faults:
         result, fault = faults[0]
-        more = f" ({len(faults) - 1:,} more cases are unfit too)" if faults[1:] else ""
+        more = f" ({len(faults):,} cases are unfit in all)" if faults[1:] else ""
         raise InputError(
             f"{case_place(result.case)} {fault}{more}. Nothing was exported."
             " `exactref check` says what to change."

@@ -7,7 +7,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from exactref.errors import ExactrefError
+from exactref.errors import ExactrefError, InputError
+
+
+def refuse_overwriting(
+    output: str | os.PathLike[str] | None, source: str | os.PathLike[str] | None, role: str
+) -> None:
+    """Refuse an output that would replace the file `source`. `role` is for the message."""
+    if not (output and source and os.path.isfile(output) and os.path.exists(source)):
+        return
+    if os.path.samefile(output, source):
+        raise InputError(f"{output} is the {role} itself. Choose another output.")
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:

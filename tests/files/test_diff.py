@@ -169,3 +169,11 @@ def test_a_failure_on_other_arguments_is_no_regression(save):
     for report, lr in ((old, 0.1), (new, 0.2)):
         report["solutions"][0]["cases"][0]["args"] = {"lr": lr}
     assert summary(exactref.diff(*save(old, new))) == [("changed", "fresh-1", ["verdict", "args"])]
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_the_report_never_replaces_a_compared_file(save, side):
+    paths = save(CASES, CASES)
+    run = CliRunner().invoke(main, ["diff", *paths, "-o", paths[side]])
+    assert (run.exit_code, "file itself" in run.stderr) == (2, True)
+    assert json.loads(Path(paths[side]).read_text()) == CASES
