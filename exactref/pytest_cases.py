@@ -3,39 +3,34 @@
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
 
-from exactref.auditing import SolutionOutcome, audit
+from exactref.auditing import audit
 from exactref.auditing.solutions import Given, Solution, find_solutions
 from exactref.auditing.suites import file_suite, golden_suite
 from exactref.exercises.base import Exercise
 from exactref.exercises.lookup import BUILT_IN, find_exercise
-from exactref.numbers.reading import as_received
 from exactref.records import Answer, Args
 from exactref.reports.audits import case_items
-from exactref.reports.renderers.escaping import BACKSLASH, log_safe, printable_lines
+from exactref.reports.document import Item
+from exactref.reports.renderers.escaping import BACKSLASH, item_text, log_safe
 
 
 class GoldenCase(NamedTuple):
     id: str
     args: Args  # As a float program receives them.
     expected: Answer
-    outcome_of: Callable[[Given], SolutionOutcome]
-    strict: bool
+    judge: Callable[[Given], Item]
 
     def check(self, solution: Given) -> None:
         """Fail the test unless `solution`, a function or a file, passes this case."""
         __tracebackhide__ = True
-        outcome = self.outcome_of(solution)
-        items = {item.name: item for item in case_items(outcome, outcome.path, self.strict)}
-        item = items[self.id]
-        if item.status == "warning":  # Rounding is an excuse only if the safe cases pass.
-            added = (other for name, other in items.items() if name.startswith("golden-"))
-            item = next((other for other in added if other.status in ("failed", "error")), item)
-        text = log_safe("\n".join(printable_lines([item.headline, *item.details])), BACKSLASH)
+        item = self.judge(solution)
+        text = log_safe(item_text(item), BACKSLASH)
         if item.status == "warning":
             warnings.warn(text, stacklevel=2)
         elif item.status != "passed":
@@ -54,32 +49,38 @@ def golden_cases(
 ) -> list[GoldenCase]:
     """Read a marker's arguments. Relative paths are looked for in `folders`."""
 
-    def located(name: Any) -> Any:
+    def nearby(name: Any) -> Any:
         paths = (folder / name for folder in folders if not callable(name))
         return next((os.path.relpath(path) for path in paths if path.exists()), name)
 
     if isinstance(exercise, str) and ".py:" in exercise:
         module, _, function = exercise.rpartition(":")
-        exercise = f"{os.path.abspath(located(module))}:{function}"
+        exercise = f"{os.path.abspath(nearby(module))}:{function}"
     precision = options.get("precision")
     file = None
     if isinstance(cases, Exercise) or (isinstance(cases, str) and cases in BUILT_IN):
         suite = golden_suite(find_exercise(cases), precision)
     else:
-        file = os.path.abspath(located(cases))
+        file = os.path.abspath(nearby(cases))
         suite = file_suite(file, find_exercise(exercise) if exercise else None, precision)
-    options |= {"exercise": exercise or (suite.exercise.name if file else cases), "fresh": 0}
-    outcomes: dict[Solution, SolutionOutcome] = {}
+    options["exercise"] = exercise or (suite.exercise.name if file else cases)
+    options["fresh"] = options.get("fresh") or 0
+    suite = suite.with_fresh(options["fresh"], options.get("seed", 0)).only(options.get("only", ()))
+    audited: dict[Solution, list[Item]] = {}
 
-    def outcome_of(solution: Given) -> SolutionOutcome:
+    def judge(index: int, solution: Given) -> Item:
         """Audit once for all the cases, since naming a mistake takes all the answers."""
-        solution = located(solution)
+        solution = nearby(solution)
         [key] = find_solutions([solution], None)
-        if key not in outcomes:
-            [outcomes[key]] = audit(solution, file, **options).solutions
-        return outcomes[key]
+        if key not in audited:
+            [outcome] = audit(solution, file, **options).solutions
+            audited[key] = list(case_items(outcome, outcome.path, strict))
+        item, added = audited[key][index], audited[key][len(suite.results) :]
+        if item.status == "warning":  # Rounding is an excuse only if the added safe cases pass.
+            return next((other for other in added if other.status in ("failed", "error")), item)
+        return item
 
     return [
-        GoldenCase(r.id, as_received(dict(r.case.args)), r.expected, outcome_of, strict)
-        for r in suite.results
+        GoldenCase(r.id, suite.exercise.received(r.case.args), r.expected, partial(judge, index))
+        for index, r in enumerate(suite.results)
     ]

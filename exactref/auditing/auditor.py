@@ -78,8 +78,7 @@ def audit(
             suite = golden_suite(task, precision)
         else:
             suite = from_file or listed_suite(cases, task, precision)  # type: ignore[arg-type]
-        suite = suite.with_fresh(usual_fresh if fresh is None else fresh, seed)
-        return suite.only(only) if only else suite
+        return suite.with_fresh(usual_fresh if fresh is None else fresh, seed).only(only)
 
     suites = {task: suite_for(task) for task in tasks}
     options = {

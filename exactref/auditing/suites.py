@@ -37,6 +37,9 @@ class Suite(NamedTuple):
         return self._replace(results=[*self.results, *added])
 
     def only(self, ids: Sequence[str]) -> "Suite":
+        """Keep the cases with these ids, or all if none is given."""
+        if not ids:
+            return self
         for name in set(ids) - {result.id for result in self.results}:
             raise InputError(f"no case has the id {brief(name)}. Give an id from the report.")
         return self._replace(results=[result for result in self.results if result.id in ids])

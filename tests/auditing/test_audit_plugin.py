@@ -48,6 +48,22 @@ def test_rounding_warns_or_fails(pytester, race_cases, strict, outcome):
     run.stdout.fnmatch_lines(["*hangs on rounding*"])
 
 
+@pytest.mark.parametrize(
+    ("keywords", "tests"), [("only=['case-2']", 1), ("fresh=3, seed=1", 5), ("learner=True", 2)]
+)
+def test_the_marker_takes_the_keywords_of_an_audit(pytester, safe_cases, keywords, tests):
+    shutil.copy(SOLUTIONS / "loops.py", pytester.path)
+    (pytester.path / "cases.json").write_text(json.dumps(safe_cases))
+    pytester.makepyfile(f"""
+        import pytest
+        from loops import race
+        @pytest.mark.exactref("cases.json", {keywords}, shrink=0)
+        @pytest.mark.parametrize("solution", [race, lambda **_: [-1, -1]])
+        def test_it(golden_case, solution): golden_case.check(solution)
+    """)
+    pytester.runpytest().assert_outcomes(passed=tests, failed=tests)
+
+
 def test_an_empty_case_file_is_an_error(pytester):
     (pytester.path / "cases.json").write_text('{"exercise": "race_to_settle", "cases": []}')
     pytester.makepyfile("""
