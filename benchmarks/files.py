@@ -4,16 +4,11 @@ import argparse
 import json
 import random
 import tempfile
-import timeit
-from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.timing import best_seconds
 from exactref.diffing import diff
 from exactref.files.cases import case_file_text, read_cases
-
-
-def best(work: Callable[[], object], repeat: int) -> float:
-    return min(timeit.repeat(work, "gc.enable()", number=1, repeat=repeat, globals=vars(timeit)))
 
 
 def main() -> None:
@@ -37,15 +32,15 @@ def main() -> None:
         lines.write_text("\n".join(map(json.dumps, reversed(cases))))
         file = read_cases(whole)
         repeat = 3 if n <= 100_000 else 1
-        loading = best(lambda: json.loads(whole.read_text()), repeat)
-        dumping = best(lambda: json.dumps(cases), repeat)
+        loading = best_seconds(lambda: json.loads(whole.read_text()), repeat)
+        dumping = best_seconds(lambda: json.dumps(cases), repeat)
         for name, work, peer, peer_name in [
             ("read JSON", lambda: read_cases(whole), loading, "json.loads"),
             ("read JSON Lines", lambda: read_cases(lines), loading, "json.loads"),
             ("write", lambda: case_file_text(file), dumping, "json.dumps"),
             ("diff", lambda: diff(whole, lines), 2 * loading, "json.loads of both"),
         ]:
-            took = best(work, repeat)
+            took = best_seconds(work, repeat)
             print(f"{name:16}{took / n * 1e6:6.1f} us a case, {took / peer:4.1f} x {peer_name}")
 
 

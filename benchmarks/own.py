@@ -4,12 +4,11 @@ Also gives its verdicts on the hard cases, to show what sampling misses.
 """
 
 import json
-import time
 from collections import Counter
-from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
+from benchmarks.timing import best_seconds
 from exactref.exercises.own import load_exercise
 from exactref.records import Case, Settings
 
@@ -22,15 +21,6 @@ ORDINARY = {
     "beta": 0.85,
     "tol": 1e-6,
 }
-
-
-def best_seconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def fractions(value: object) -> object:

@@ -2,10 +2,9 @@
 
 import argparse
 import json
-import timeit
-from collections.abc import Callable
 from functools import partial
 
+from benchmarks.timing import best_seconds
 from exactref.checking import check
 from exactref.explaining import explain
 from exactref.reports.document import Item, Report, Table
@@ -13,10 +12,6 @@ from exactref.reports.explanations import render_explanation
 from exactref.reports.formats import FORMATS, render
 
 RACE = {"M": [[3, 1.2], [1.2, 0.8]], "start": [-4.2, 1.6], "lr": 0.037, "beta": 0.85, "tol": 1e-6}
-
-
-def best(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, number=1, repeat=3))
 
 
 def descent(length: int, steps: int) -> dict[str, object]:
@@ -39,9 +34,9 @@ def main() -> None:
     ]
     data = {"cases": [dict(zip(columns, row, strict=True)) for row in rows]}
     report = Report("Cases", "", items, [Table("", columns, rows)], data)
-    peer = best(partial(json.dumps, data))
+    peer = best_seconds(partial(json.dumps, data))
     for form in FORMATS:
-        took = best(partial(render, report, form))
+        took = best_seconds(partial(render, report, form))
         print(f"{form:12}{took * 1e3:7.0f} ms for {n:,} rows, {took / peer:5.1f} x json.dumps")
 
     for label, exercise, args in [
@@ -49,9 +44,9 @@ def main() -> None:
         ("2 weights, 30 steps", "momentum_descent", descent(2, 30)),
         ("1,000 weights, 10^6 steps", "momentum_descent", descent(1000, 10**6)),
     ]:
-        peer = best(partial(check, exercise, [args]))
+        peer = best_seconds(partial(check, exercise, [args]))
         for form in ("text", "html"):
-            took = best(partial(explained, exercise, args, form))
+            took = best_seconds(partial(explained, exercise, args, form))
             print(f"explain {label:26}{form:5}{took * 1e3:6.0f} ms, {took / peer:5.0f} x check")
 
 

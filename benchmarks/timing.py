@@ -1,0 +1,9 @@
+"""The one way that benchmarks time a call."""
+
+import timeit
+from collections.abc import Callable
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """Time the fastest of some calls, with the garbage collector on, as users have it."""
+    return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
