@@ -24,14 +24,15 @@ SEARCH = 300  # Examples that Hypothesis tries; its own default is 100.
 
 def write_solutions(group: str, exercise: str, folder: Path) -> None:
     """Write right_NAME.py and wrong_NAME.py for each solution of the group."""
-    book = tomllib.loads((SOLUTIONS / group / f"{exercise}.toml").read_text(encoding="utf-8"))
-    for name, entry in book["right"].items():
-        (folder / f"right_{name}.py").write_text(entry["source"], encoding="utf-8")
-    for name, entry in book["wrong"].items():
-        source = book["right"][entry["base"]]["source"]
-        for old, new in entry["edits"]:
-            source = source.replace(old, new)
-        (folder / f"wrong_{name}.py").write_text(source, encoding="utf-8")
+    for number, path in enumerate(sorted((SOLUTIONS / group).glob(f"{exercise}*.toml"))):
+        book = tomllib.loads(path.read_text(encoding="utf-8"))
+        for name, entry in book["right"].items():
+            (folder / f"right_{name}_{number}.py").write_text(entry["source"], encoding="utf-8")
+        for name, entry in book["wrong"].items():
+            source = book["right"][entry["base"]]["source"]
+            for old, new in entry["edits"]:
+                source = source.replace(old, new)
+            (folder / f"wrong_{name}_{number}.py").write_text(source, encoding="utf-8")
 
 
 def failing(folder: Path, exercise: str, cases: list) -> dict[str, bool]:
