@@ -9,18 +9,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from benchmarks.timing import best_seconds
+from benchmarks.workloads import ORDINARY
 from exactref.exercises.own import load_exercise
 from exactref.records import Case, Settings
 
 TESTS = Path(__file__).parent.parent / "tests"
 TARGET = 20
-ORDINARY = {
-    "M": [[3, 1.2], [1.2, 0.8]],
-    "start": [-4.2, 1.6],
-    "lr": 0.037,
-    "beta": 0.85,
-    "tol": 1e-6,
-}
 
 
 def fractions(value: object) -> object:

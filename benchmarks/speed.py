@@ -4,7 +4,6 @@ import argparse
 import os
 import subprocess
 import sys
-import time
 import tracemalloc
 from fractions import Fraction
 from pathlib import Path
@@ -17,15 +16,9 @@ import sympy
 from flint import arb, ctx
 
 import exactref
-from benchmarks.workloads import ordinary_races
+from benchmarks.timing import best_seconds
+from benchmarks.workloads import ORDINARY, ordinary_races
 
-ORDINARY = {
-    "M": [[3, 1.2], [1.2, 0.8]],
-    "start": [-4.2, 1.6],
-    "lr": 0.037,
-    "beta": 0.85,
-    "tol": 1e-6,
-}
 FALLBACKS = {
     "a tie at step 2": {
         "M": [[1, 0], [0, 1]],
@@ -78,17 +71,8 @@ def converted(value, kind):
     )
 
 
-def seconds(work, repeat=3):
-    times = []
-    for _ in range(repeat):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return min(times)
-
-
 def each(function, cases, repeat=3):
-    return seconds(lambda: [function(**case) for case in cases], repeat) / len(cases)
+    return best_seconds(lambda: [function(**case) for case in cases], repeat) / len(cases)
 
 
 def row(work, ours, peer, theirs):
@@ -108,7 +92,7 @@ def calls(cases, floats):
     for name, case in FALLBACKS.items():
         exact = each(loop, [converted(case, Fraction)], 1)
         row(f"Exact fallback, {name}", each(exactref.race_to_settle, [case]), "`Fraction`", exact)
-        ours = seconds(lambda case=case: exactref.check("race_to_settle", [case]))
+        ours = best_seconds(lambda case=case: exactref.check("race_to_settle", [case]))
         row("The same with verdict, witness and fix", ours, "`Fraction`", exact)
 
 
@@ -116,15 +100,15 @@ def descent():
     rng = np.random.default_rng(0)
     args = rng.uniform(0.1, 10, 1000), rng.normal(size=1000), 1e-6, 0.9, 10**6
     ours, theirs = (
-        seconds(lambda: exactref.momentum_descent(*args)),
-        seconds(lambda: numpy_loop(*args), 1),
+        best_seconds(lambda: exactref.momentum_descent(*args)),
+        best_seconds(lambda: numpy_loop(*args), 1),
     )
     row("`momentum_descent`, 1,000 weights, 10^6 steps", ours, "NumPy loop", theirs)
 
 
 def process():
     def command(*words):
-        return seconds(lambda: subprocess.run(words, check=True, stdout=subprocess.DEVNULL), 7)
+        return best_seconds(lambda: subprocess.run(words, check=True, stdout=subprocess.DEVNULL), 7)
 
     program = Path(sys.executable).with_name("exactref")
     ours = command(program, "run", "race_to_settle", *(f"{k}={v}" for k, v in ORDINARY.items()))
@@ -138,7 +122,7 @@ def process():
 
 def million(floats):
     cases = ordinary_races(10**6, seed=2)
-    ours = seconds(lambda: exactref.check("race_to_settle", cases), 1) / len(cases)
+    ours = best_seconds(lambda: exactref.check("race_to_settle", cases), 1) / len(cases)
     row("`check`, a million cases, each", ours, "float loop", floats)
     tracemalloc.start()
     results = exactref.check("race_to_settle", cases)
@@ -154,7 +138,7 @@ def main():
     floats = each(loop, cases[:500])
     print("| Work | exactref | Peer | Faster by |\n| --- | --- | --- | --- |")
     calls(cases, floats)
-    ours = seconds(lambda: exactref.check("race_to_settle", cases)) / len(cases)
+    ours = best_seconds(lambda: exactref.check("race_to_settle", cases)) / len(cases)
     row("`check`, 20,000 cases, each", ours, "float loop", floats)
     descent()
     process()

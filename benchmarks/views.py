@@ -5,13 +5,12 @@ import json
 from functools import partial
 
 from benchmarks.timing import best_seconds
+from benchmarks.workloads import ORDINARY
 from exactref.checking import check
 from exactref.explaining import explain
 from exactref.reports.document import Item, Report, Table
 from exactref.reports.explanations import render_explanation
 from exactref.reports.formats import FORMATS, render
-
-RACE = {"M": [[3, 1.2], [1.2, 0.8]], "start": [-4.2, 1.6], "lr": 0.037, "beta": 0.85, "tol": 1e-6}
 
 
 def descent(length: int, steps: int) -> dict[str, object]:
@@ -40,7 +39,7 @@ def main() -> None:
         print(f"{form:12}{took * 1e3:7.0f} ms for {n:,} rows, {took / peer:5.1f} x json.dumps")
 
     for label, exercise, args in [
-        ("a race", "race_to_settle", RACE),
+        ("a race", "race_to_settle", ORDINARY),
         ("2 weights, 30 steps", "momentum_descent", descent(2, 30)),
         ("1,000 weights, 10^6 steps", "momentum_descent", descent(1000, 10**6)),
     ]:

@@ -3,6 +3,14 @@
 import math
 import random
 
+ORDINARY = {
+    "M": [[3, 1.2], [1.2, 0.8]],
+    "start": [-4.2, 1.6],
+    "lr": 0.037,
+    "beta": 0.85,
+    "tol": 1e-6,
+}
+
 
 def ordinary_races(count: int, seed: int = 0, digits: tuple[int, ...] = (3, 17)) -> list[dict]:
     """Condition numbers to 300, lr to 20% past a stability limit, beta to 0.99, tol to 1e-12."""

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exactref.answers import agrees, same_shape
+from exactref.answers import agrees, plain, same_shape
 from exactref.errors import InputError, located
 from exactref.exercises.base import Exercise
 from exactref.exercises.lookup import (
@@ -80,6 +80,14 @@ def check(
     return results
 
 
+def check_one(exercise: Exercise, case: Mapping[str, Any] | Case, settings: Settings) -> CaseResult:
+    """Judge one case, and run the float variants on it even if it is safe."""
+    (result,) = check(exercise, [case], **settings._asdict())
+    if result.floats is not None:
+        return result
+    return result._replace(floats=exercise.float_answers(result.case.args, settings.precision))
+
+
 def check_file(
     path: str | os.PathLike[str],
     exercise: ExerciseSpec | None = None,
@@ -92,7 +100,7 @@ def check_file(
     """Judge every case of a file, by default for the exercise and precision that it names."""
     found, file = open_cases(path, exercise)
     with located(path):
-        settings = _settings(precision or file.header.get("precision", "float64"), reading, near)
+        settings = _settings(precision or file.precision, reading, near)
         results = check(found, file.cases, progress=progress, **settings._asdict())
     return CheckedFile(found, file, results, settings, os.fspath(path))
 
@@ -118,7 +126,7 @@ def claim_is_wrong(result: CaseResult) -> bool:
     claimed = result.case.claimed
     if claimed is UNCLAIMED:
         return False
-    return not agrees(result.expected, _like(result.expected, claimed), result.tolerance)
+    return not agrees(result.expected, _like(result.expected, plain(claimed)), result.tolerance)
 
 
 def is_finding(result: CaseResult) -> bool:
@@ -128,7 +136,6 @@ def is_finding(result: CaseResult) -> bool:
 def _like(expected: Answer, claimed: Answer) -> Answer:
     """Respell a claim in the types of the answer: in a file, 3.0 and "3" are the count 3."""
     if isinstance(expected, list | tuple):
-        claimed = claimed.tolist() if hasattr(claimed, "tolist") else claimed
         return list(map(_like, expected, claimed)) if same_shape(expected, claimed) else claimed
     if type(claimed) is type(expected) or type(expected) not in (int, float):
         return claimed

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from exactref.numbers.reading import Reading
@@ -32,6 +31,11 @@ class Tolerance(NamedTuple):
     atol: float
     decimals: int | None = None  # If set, expected floats are rounded to so many decimals.
 
+    @classmethod
+    def of_rounding(cls, decimals: int) -> "Tolerance":
+        """Allow half a unit, so that a result passes when it rounds to the expected one."""
+        return cls(0.0, float(f"5e-{decimals + 1}"), decimals)
+
     def allowed(self, expected: float) -> float:
         return self.atol + self.rtol * abs(expected)
 
@@ -41,7 +45,18 @@ class Case(NamedTuple):
     args: Args  # As spelled: floats, ints, Decimals for longer numbers, strings such as "1/3".
     claimed: Answer = UNCLAIMED
     tolerance: Tolerance | None = None
-    notes: Mapping[str, Any] = MappingProxyType({})  # Every other field, the author's included.
+    notes: Mapping[str, Any] = {}  # Every other field, the author's included.
+
+    @property
+    def tags(self) -> frozenset[str]:
+        tags = self.notes.get("tags", [])
+        return frozenset(map(str, tags if isinstance(tags, list) else [tags]))
+
+    @property
+    def is_visible(self) -> bool:
+        """Tell whether the author lets learners see the case. Unless it says so, it is hidden."""
+        visibility = self.notes.get("visibility", "visible" if "sample" in self.tags else "hidden")
+        return str(visibility).strip().lower() == "visible"
 
 
 class Settings(NamedTuple):
@@ -88,8 +103,9 @@ class Mistake(NamedTuple):
     name: str
     sentence: str  # For the learner who made it.
     # What a solution with this mistake returns for each of many cases, given float arguments.
-    # Where it would raise, the entry is the exception.
+    # Where it would raise, the entry is the exception; a range stands for any count in it.
     answers: Callable[[Sequence[Args]], list[Answer]]
+    weight: int = 6  # What catching it is worth when a suite cannot catch all. A behaviour is 1.
 
 
 class Draft(NamedTuple):

@@ -60,7 +60,7 @@ def precision_hint(attempts: Sequence[Attempt], explained: bool) -> str | None:
     pairs = [
         (want, float(have))
         for attempt in attempts
-        if attempt.has_wrong_value
+        if attempt.has_wrong_value and _counts_agree(attempt)
         for want, have in leaves_of_each(attempt.result.expected, attempt.reply.value)
         if isinstance(want, float) and 0 < abs(want) < math.inf and is_finite(have)
         if not agrees(want, have, attempt.result.tolerance)
@@ -84,6 +84,12 @@ def precision_hint(attempts: Sequence[Attempt], explained: bool) -> str | None:
     if error < 1e-5:
         return f"{size}, which suggests an input or a step held in float32."
     return f"{size}, too much for float32 or float64 rounding."
+
+
+def _counts_agree(attempt: Attempt) -> bool:
+    """A run that took another path says nothing about precision."""
+    pairs = leaves_of_each(attempt.result.expected, attempt.reply.value)
+    return all(isinstance(want, float) or want == have for want, have in pairs)
 
 
 def _gives_all(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
@@ -121,6 +127,8 @@ def _gives(attempt: Attempt, answer: Answer) -> bool:
 
 
 def _near(want: Answer, theirs: Answer, have: Answer) -> bool:
+    if isinstance(theirs, range):
+        return type(have) is int and have in theirs
     if not (isinstance(theirs, float) and isinstance(want, float)):
         return type(theirs) is type(have) and bool(theirs == have)
     if type(have) not in (int, float):

@@ -11,7 +11,7 @@ from exactref.auditing.protocol import Call, Reply
 from exactref.auditing.running import Job, Runner
 from exactref.auditing.shrinking import plainest, shrink
 from exactref.auditing.solutions import Solution
-from exactref.auditing.suites import Suite, golden_suite, is_visible
+from exactref.auditing.suites import Suite, golden_suite
 from exactref.auditing.wording import hidden_outcome, open_outcome, with_evidence
 from exactref.errors import ExactrefError
 from exactref.records import FAIR, CaseResult, Mistake
@@ -32,7 +32,7 @@ class Examiner:
         self._judge = Judge(suite.exercise, suite.precision)
         self._calls = [self._judge.calls(result.case.args) for result in suite.results]
         self._catalogue = Catalogue(suite.exercise.mistakes, [c[0].args for c in self._calls])
-        self._hidden = [learner and not is_visible(result.case) for result in suite.results]
+        self._hidden = [learner and not result.case.is_visible for result in suite.results]
         # What is shown to a learner comes from a process that ran before any hidden input did.
         self._plan = [self._batch(hidden) for hidden in (False, True)]
 
@@ -65,7 +65,9 @@ class Examiner:
                 return outcome
             if self._golden:
                 wider = self._on(self.suite.extended(self._golden.suite.results, "golden"))
-                return wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
+                outcome = wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
+                own, added = outcome.cases[: len(cases)], outcome.cases[len(cases) :]
+                return outcome._replace(cases=[*own, *(c._replace(added=True) for c in added)])
             return outcome._replace(verdict="undecided", remarks=[NO_FAIR_CASE])
 
         mistake = self._mistake(solution, attempts)
@@ -74,7 +76,8 @@ class Examiner:
         failure = plainest([attempt for attempt in attempts if attempt.verdict == verdict])
         if not self._learner:
             example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
-            remarks += [] if alone or STATEFUL in remarks else [STATEFUL]
+            if not (alone or failure.reply.loading or STATEFUL in remarks):
+                remarks.append(STATEFUL)
             # One case alone replays a failure only if that has been tried.
             replay = self._replay(solution, self.suite, alone if deep else None)
             outcome = outcome._replace(example=example, replay=replay)

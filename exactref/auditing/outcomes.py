@@ -18,6 +18,7 @@ class CaseOutcome(NamedTuple):
     args: Args | None = None
     expected: Answer = None
     got: Answer = None
+    added: bool = False  # A golden case, run only to tell rounding from a bug. It earns no points.
 
 
 class SolutionOutcome(NamedTuple):

@@ -70,8 +70,3 @@ def golden_suite(exercise: Exercise, precision: Precision | None) -> Suite:
         return file_suite(exercise.golden_file, exercise, precision)
     precision = precision or "float64"
     return Suite(exercise, generate(exercise, precision=precision).results, precision)
-
-
-def is_visible(case: Case) -> bool:
-    """Tell whether the author lets a learner see a case. Unless it says so, it is hidden."""
-    return case.notes.get("visibility") == "visible"

@@ -58,12 +58,8 @@ def audit(
     """
     from exactref import auditing
     from exactref.files.cases import parse_cases
-    from exactref.files.writing import refuse_overwriting
     from exactref.reports.audits import audit_report
 
-    refuse_overwriting(output, options["cases"], "case file")
-    for solution in options["solutions"]:
-        refuse_overwriting(output, solution, "solution")
     inline = [text for text in picked if text.lstrip().startswith("{")]
     if inline and (options["cases"] or len(inline) < len(picked)):
         raise InputError("--case as JSON stands alone. Leave out --cases and the ids.")

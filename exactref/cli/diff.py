@@ -22,11 +22,8 @@ def diff(old: str, new: str, form: str, output: str | None) -> None:
       exactref diff before.json after.json --format markdown
     """
     from exactref import diffing
-    from exactref.files.writing import refuse_overwriting
     from exactref.reports.changes import diff_report
 
-    refuse_overwriting(output, old, "old file")
-    refuse_overwriting(output, new, "new file")
     found = diffing.diff(old, new)
     show(diff_report(found, old, new), form, output)
     raise SystemExit(0 if found.ok else 1)

@@ -9,6 +9,8 @@ from exactref.errors import InputError
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 
+FORMATS = ("text", "json", "html")
+
 
 @click.command()
 @click.argument("source", metavar="EXERCISE|FILE", shell_complete=options.complete_exercise)
@@ -17,12 +19,7 @@ from exactref.numbers.rounding import Precision
 @options.exercise_option
 @options.precision_option
 @options.reading_option
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "html"]),
-    help="[default: text, or html if the output's name ends in .html]",
-)
+@options.format_option(*FORMATS)
 @options.output_option
 def explain(
     source: str,
@@ -31,7 +28,7 @@ def explain(
     exercise: str | None,
     precision: Precision | None,
     reading: Reading,
-    form: str | None,
+    form: str,
     output: str | None,
 ) -> None:
     """Show why one case has its answer and its verdict.
@@ -46,7 +43,6 @@ def explain(
     from exactref import explaining
     from exactref.checking import match_parameters
     from exactref.exercises.lookup import find_exercise
-    from exactref.files.writing import refuse_overwriting, write_text
     from exactref.records import Case
     from exactref.reports.explanations import render_explanation
 
@@ -57,16 +53,12 @@ def explain(
     else:
         if len(words) + (case_id is not None) > 1:
             raise InputError("give a file and one id, or an exercise and NAME=VALUE words.")
-        refuse_overwriting(output, source, "case file")
         case_id = words[0] if words else case_id
         why = explaining.explain_file(
             source, case_id, exercise, precision=precision, reading=reading
         )
-    text = render_explanation(why, form or ("html" if str(output).endswith(".html") else "text"))
-    if output:
-        write_text(output, text)
-    else:
-        click.echo(text, nl=False)
+    form = options.format_for(form, output)
+    options.emit(render_explanation(why, form if form in FORMATS else "text"), output)
 
 
 def _is_exercise(source: str, words: tuple[str, ...]) -> bool:

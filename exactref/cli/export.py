@@ -2,7 +2,7 @@
 
 import click
 
-from exactref.cli.options import exercise_option, precision_option, progress_bar
+from exactref.cli.options import exercise_option, precision_option, progress_bar, sparing_inputs
 from exactref.numbers.rounding import Precision
 from exactref.reports.document import counted
 
@@ -24,6 +24,7 @@ from exactref.reports.document import counted
     type=click.Path(dir_okay=False),
     help="A package's accepted solution.  [default: the reference]",
 )
+@sparing_inputs
 def export(
     file: str,
     to: str,

@@ -4,15 +4,21 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from exactref.errors import InputError, located
 from exactref.progress import Progress, quiet
 from exactref.reports.document import Report
 
 REPORT_FORMATS = ("text", "json", "markdown", "junit", "github", "html")
+DEFAULT = ParameterSource.DEFAULT
+FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".xml": "junit", ".html": "html"}
 BUILT_IN_NAMES = ("race_to_settle", "momentum_descent")
 
 
@@ -45,9 +51,34 @@ near_option = click.option(
     show_default=True,
     help="Flag a case whose margin is under this.",
 )
-output_option = click.option(
-    "-o", "--output", type=click.Path(dir_okay=False), help="Write here, not to stdout."
-)
+
+
+def output_option(command: Callable[..., None]) -> Callable[..., None]:
+    return click.option(
+        "-o", "--output", type=click.Path(dir_okay=False), help="Write here, not to stdout."
+    )(sparing_inputs(command))
+
+
+def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Refuse an output that would replace a file that the command reads."""
+
+    @wraps(command)
+    def guarded(**params: Any) -> None:
+        from exactref.files.writing import refuse_overwriting
+
+        output = params["output"]
+        # Growing a file in place is what --keep is for.
+        given = [value for name, value in params.items() if name not in ("output", "keep")]
+        for value in chain.from_iterable(v if isinstance(v, tuple) else [v] for v in given):
+            if output and isinstance(value, str):
+                for path in (value, value.rpartition(":")[0]):
+                    refuse_overwriting(output, path, "input")
+                if output.endswith(".py") and os.path.isdir(value):
+                    for solution in Path(value).rglob("*.py"):
+                        refuse_overwriting(output, solution, "input")
+        command(**params)
+
+    return guarded
 
 
 def format_option(*formats: str) -> Callable[[Any], Any]:
@@ -95,15 +126,26 @@ def progress_bar(unit: str) -> Iterator[Progress]:
         yield advance
 
 
-def show(report: Report, form: str, output: str | None = None) -> None:
-    from exactref.files.writing import write_text
-    from exactref.reports.formats import render
+def format_for(form: str, output: str | None) -> str:
+    """Let the name of the output choose the format, unless --format does."""
+    if not output or click.get_current_context().get_parameter_source("form") != DEFAULT:
+        return form
+    return FORMAT_OF_SUFFIX.get(Path(output).suffix.lower(), form)
 
-    text = render(report, form)
+
+def emit(text: str, output: str | None) -> None:
+    from exactref.files.writing import write_text
+
     if output:
         write_text(output, text)
     else:
         click.echo(text, nl=False)
+
+
+def show(report: Report, form: str, output: str | None = None) -> None:
+    from exactref.reports.formats import render
+
+    emit(render(report, format_for(form, output)), output)
     if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         from exactref.reports.renderers.github import append_step_summary
 

@@ -32,15 +32,13 @@ def run(
       exactref run race_to_settle 'M=[[1,0],[0,1]]' 'start=[3,-1]' lr=0.45 beta=0.8 tol=0.001
       exactref run momentum_descent 'curvature=[1]' 'w0=[1]' lr=1/10 beta=0.9 steps=2
     """
-    from exactref.checking import check, is_finding, match_parameters
+    from exactref.checking import check_one, is_finding, match_parameters
     from exactref.exercises.lookup import find_exercise
     from exactref.records import Case, Settings
     from exactref.reports.cases import run_report
 
     found, settings = find_exercise(exercise), Settings(precision or "float64", reading, near)
     args = match_parameters(found, options.parse_assignments(assignments))
-    (result,) = check(found, [Case("run", args)], **settings._asdict())
-    if result.floats is None:
-        result = result._replace(floats=found.float_answers(args, settings.precision))
+    result = check_one(found, Case("run", args), settings)
     options.show(run_report(found.name, result, settings), form)
     raise SystemExit(int(is_finding(result)))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from exactref.checking import check, claim_is_wrong, open_cases
+from exactref.checking import check_one, claim_is_wrong, open_cases
 from exactref.errors import InputError, located
 from exactref.exercises.base import Exercise
 from exactref.exercises.lookup import ExerciseSpec, find_exercise
@@ -57,10 +57,8 @@ def explain(
     ('6', '0', 'unstable')
     """
     found, settings = find_exercise(exercise), Settings(precision, reading)
-    (result,) = check(found, [case], precision=precision, reading=reading)
+    result = check_one(found, case, settings)
     args = result.case.args
-    if result.floats is None:
-        result = result._replace(floats=found.float_answers(args, precision))
     if not isinstance(found, Studied):
         got = result.claimed if claim_is_wrong(result) else result.expected
         # `evidence` speaks of the numbers as written.

@@ -43,7 +43,7 @@ def package_files(bundle: Bundle, accepted: str | os.PathLike[str] | None) -> di
     if not any(test.sample for test in tests.values()):
         tests = _fresh_sample(bundle) | tests
     if all(test.sample for test in tests.values()):
-        raise InputError("every case is tagged as a sample, but a package needs a secret one.")
+        raise InputError("every case is a visible sample, but a package needs a secret one.")
     digests = {hashlib.sha256(line.encode()).hexdigest(): test for line, test in tests.items()}
     name = bundle.exercise.name
     identity = uuid.uuid5(uuid.NAMESPACE_OID, name + "".join(digests))
@@ -83,9 +83,7 @@ def _fresh_sample(bundle: Bundle) -> dict[str, FairTest]:
     results = check(bundle.exercise, cases, precision=bundle.precision)
     fair = [fair_test(bundle.exercise, result) for result in results if result.verdict in FAIR]
     fair.sort(key=lambda test: len(test.tags - tags))
-    return {
-        _input(test): test._replace(id="sample", tags=frozenset(["sample"])) for test in fair[:1]
-    }
+    return {_input(test): test._replace(id="sample", sample=True) for test in fair[:1]}
 
 
 def _loosest(tolerances: Iterable[tuple[Any, ...] | None]) -> Tolerance:

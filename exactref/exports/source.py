@@ -20,11 +20,7 @@ class FairTest(NamedTuple):
     expected: Answer
     tolerance: tuple[Any, ...]  # The arguments of `_passes` after `expected`.
     tags: frozenset[str]
-
-    @property
-    def sample(self) -> bool:
-        """Tell whether learners may see it."""
-        return "sample" in self.tags
+    sample: bool  # Learners may see it.
 
 
 class Bundle(NamedTuple):
@@ -38,13 +34,13 @@ class Bundle(NamedTuple):
 
 
 def fair_test(exercise: Exercise, result: CaseResult) -> FairTest:
-    tags = result.case.notes.get("tags", [])
     return FairTest(
         result.id,
         exercise.received(result.case.args),
         result.expected,
         tuple(result.tolerance or ()),
-        frozenset(map(str, tags if isinstance(tags, list) else [tags])),
+        result.case.tags,
+        result.case.is_visible,
     )
 
 

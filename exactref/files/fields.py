@@ -135,7 +135,7 @@ def _tolerance(fields: Mapping[str, Any]) -> Tolerance | None:
         decimals = read_whole(decimals, "round", MOST_DECIMALS)
     if rtol is None and atol is None:
         # Half a unit of the last decimal admits just what rounds to the expected value.
-        return None if decimals is None else Tolerance(0.0, float(f"5e-{decimals + 1}"), decimals)
+        return None if decimals is None else Tolerance.of_rounding(decimals)
     return Tolerance(_allowance(rtol, "rtol"), _allowance(atol, "atol"), decimals)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactref.answers import agrees, rounded
+from exactref.answers import agrees, plain, rounded
 from exactref.errors import ExactrefError
 from exactref.exercises.base import Exercise
 from exactref.files.json_text import json_text
@@ -37,10 +37,12 @@ def as_solution(exercise: Exercise, name: str, function: Callable[..., Answer]) 
 
     def answer(args: Args) -> Answer:
         arrays = exercise.array_forms()[0]
-        received = {k: np.array(v) if k in arrays else v for k, v in as_received({**args}).items()}
+        received = {
+            k: np.array(v) if k in arrays else v for k, v in exercise.received(args).items()
+        }
         try:
             with np.errstate(all="ignore"):
-                return _plain(function(**received))
+                return plain(function(**received))
         except Exception as error:
             return error
 
@@ -82,8 +84,3 @@ def rarest_catches(mistakes: Sequence[Mistake], caught: Array) -> list[list[str]
         list(dict.fromkeys(kinds[column] for column in order[row[order]].tolist()))[:CATCHES_LISTED]
         for row in caught
     ]
-
-
-def _plain(value: Any) -> Answer:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

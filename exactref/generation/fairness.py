@@ -64,9 +64,8 @@ def _tight(result: CaseResult, precision: Precision) -> Tolerance | None:
 
 
 def _round(result: CaseResult, decimals: int) -> Tolerance | None:
-    """Allow half a unit, so that a result passes exactly when it rounds to the expected one."""
     unit = float(f"1e-{decimals}")
-    tolerance, values = Tolerance(0.0, float(f"5e-{decimals + 1}"), decimals), _floats(result)
+    tolerance, values = Tolerance.of_rounding(decimals), _floats(result)
     kept = rounded(values, tolerance)
     clear = agrees(kept, values, Tolerance(0.0, (0.5 - CLEARANCE) * unit))
     return tolerance if clear and (any(kept) or not any(values)) else None

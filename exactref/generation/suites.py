@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -21,7 +22,6 @@ from exactref.generation.candidates import (
     as_solution,
     confirm,
     failures,
-    kind_of,
     rarest_catches,
 )
 from exactref.generation.cover import Table, best_rows, fewest_rows
@@ -61,6 +61,8 @@ class Suite(NamedTuple):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the golden file, atomically."""
+        if Path(path).suffix.lower() in (".csv", ".tsv", ".jsonl"):
+            raise InputError(f"{path}: a golden file is JSON. Give it a name that ends in .json.")
         write_text(path, self.text())
 
 
@@ -90,8 +92,10 @@ def generate(
     kept = _kept(exercise_for(old, found), old.cases, precision)
     n = None if n is None else read_whole(n, "n", MAX_CASES)
     room = None if n is None else n - len(kept)
-    if n is not None and n < max(len(kept), 1):
-        raise InputError(f"n is {n}, but must be at least 1, and hold the {len(kept)} cases kept.")
+    if n is not None and n < (least := max(len(kept), 1)):
+        raise InputError(
+            f"n is {n}, but must be at least {least}{', to hold the kept cases' * bool(kept)}."
+        )
     places = None if decimals is None else read_whole(decimals, "round", MOST_DECIMALS)
     mistakes, authors = [*found.mistakes, *_solutions(found, wrong)], _solutions(found, right)
     tags = [without] if isinstance(without, str) else without
@@ -133,7 +137,7 @@ def recipe_of(file: CaseFile) -> dict[str, Any]:
     return {
         "n": recipe.get("n"),
         "seed": recipe.get("seed", 0),
-        "precision": file.header.get("precision", "float64"),
+        "precision": file.precision,
         "decimals": recipe.get("round"),
         "without": list(map(str, without if isinstance(without, list) else [without])),
         "keep": [case._replace(claimed=UNCLAIMED) for case in file.cases[:kept]],
@@ -167,8 +171,7 @@ def _cover(
     free = np.flatnonzero(~twins)
     lengths = np.array([len(json_text(each.draft.args)) for each in pool])
     costs = COST_OF_A_CHARACTER * np.minimum(lengths[free], 999)
-    # A mistake outweighs its rarer variants, and a behaviour, when not all can be had.
-    weights = [3 if kind_of(m) == m.name else 1 for m in mistakes] + [1] * len(behaviours)
+    weights = [mistake.weight for mistake in mistakes] + [1] * len(behaviours)
     table = Table(hits[free].astype(float), already, np.array(weights, int), costs)
     if room is None:
         rows = free[fewest_rows(table, max(MOST_BY_DEFAULT - len(kept), 0), rng)]

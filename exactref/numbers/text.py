@@ -1,7 +1,7 @@
 """Numbers as text, at any length, without touching Python's limit on int digits."""
 
 import reprlib
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 
 from flint import fmpz
@@ -23,6 +23,16 @@ def significant(value: Fraction | int, digits: int) -> Decimal:
     kept, dropped = divmod(top * fmpz(10) ** max(shift, 0), bottom * fmpz(10) ** max(-shift, 0))
     text = f"{'-' if value < 0 else ''}{kept}{int(dropped != 0)}e{-shift - 1}"
     return Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX).normalize(Decimal(text))
+
+
+def float_if_it_fits(value: Decimal) -> float | Decimal:
+    """Keep a Decimal only where a float would be 0 or inf, or lose digits."""
+    return float(value) if not value or abs(value.adjusted()) < 308 else value
+
+
+def rounded_up(value: float, digits: int) -> float:
+    """Shorten an upper bound so that it stays one."""
+    return float(Context(digits, ROUND_CEILING).create_decimal(value))
 
 
 def decimal_text(value: Fraction | int, digits: int = 17) -> str:

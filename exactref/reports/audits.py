@@ -72,9 +72,12 @@ def _solution_item(solution: SolutionOutcome, label: str, strict: bool) -> Item:
 
 
 def case_items(solution: SolutionOutcome, label: str, strict: bool) -> Iterator[Item]:
-    for case in solution.cases:
-        # Without a safe case to stand on, what looks like rounding is undecided too.
-        unsure = case.verdict == "rounding" and solution.verdict == "undecided"
+    # Without safe cases to stand on, what looks like rounding is undecided too.
+    unfounded = solution.verdict == "undecided" or any(
+        case.added and case.verdict != "pass" for case in solution.cases
+    )
+    for case in (case for case in solution.cases if not case.added):
+        unsure = unfounded and case.verdict == "rounding"
         yield Item(
             case.id,
             _status("undecided" if unsure else case.verdict, strict),

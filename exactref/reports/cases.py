@@ -7,9 +7,11 @@ from typing import Any
 
 from exactref.answers import leaves
 from exactref.checking import CheckedFile, claim_is_wrong, is_finding
+from exactref.files.cases import FORMAT
 from exactref.files.json_text import json_text
+from exactref.numbers.text import rounded_up
 from exactref.records import FAIR, UNCLAIMED, Answer, CaseResult, Settings
-from exactref.reports.document import Item, Report, Table
+from exactref.reports.document import Item, Report, Table, counted
 
 LONGEST_ANSWER = 12  # Entries shown; JSON reports have them all.
 
@@ -27,6 +29,7 @@ def check_report(checked: CheckedFile) -> Report:
     results, settings = checked.results, checked.settings
     counts = Counter[str](result.verdict for result in results)
     counts["with a wrong claimed value"] = sum(map(claim_is_wrong, results))
+    counts["with no claimed value"] = sum(r.case.claimed is UNCLAIMED for r in results)
     counts["near"] = sum(result.near for result in results)
     tally = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     rows = [
@@ -41,14 +44,14 @@ def check_report(checked: CheckedFile) -> Report:
     items = [_item(result, checked.path or None) for result in results]
     statuses = [(None, None, item.status, None) for item in items]
     data = {
-        "format": 1,
+        "format": FORMAT,
         "exercise": checked.exercise.name,
         **_settings_data(settings),
         "cases": [_case_data(result) for result in results],
     }
     return Report(
         f"{checked.exercise.name} in {settings.precision}",
-        f"{len(results):,} case{'s' * (len(results) != 1)}: {tally}",
+        f"{counted(len(results), 'case')}: {tally}",
         items,
         [Table("", ("id", "exact answer", "verdict", "margin"), rows, statuses)],
         data,
@@ -103,8 +106,7 @@ def _place(result: CaseResult) -> str:
 
 def _proved_text(proved: Any) -> str:
     if isinstance(proved, float):
-        # Two digits, rounded up so that it stays a bound.
-        return f"±{proved * 1.06:.1e}" if 0 < proved < math.inf else f"±{proved:g}"
+        return f"±{rounded_up(proved, 2):.2g}"
     first, last = proved
     return str(first) if first == last else f"{first} to {last}"
 

@@ -6,7 +6,7 @@ from textwrap import shorten
 from exactref.generation.candidates import kind_of
 from exactref.generation.suites import MOST_BY_DEFAULT, Suite
 from exactref.reports.cases import answer_text
-from exactref.reports.document import Item, Report, Table
+from exactref.reports.document import Item, Report, Table, counted
 
 LEGEND = "x: caught; /: caught in one run or variant only"
 
@@ -55,8 +55,7 @@ def suite_report(suite: Suite) -> Report:
     }
     return Report(
         str(suite.file.exercise),
-        f"{total:,} case{'s' * (total != 1)}, "
-        f"{known - len(survivors)} of {known} known mistakes caught",
+        f"{counted(total, 'case')}, {known - len(survivors)} of {known} known mistakes caught",
         items,
         [
             Table(part, ("#", "id", "expected", "purpose"), cases),

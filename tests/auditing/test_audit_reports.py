@@ -101,11 +101,11 @@ def test_the_github_example_is_a_valid_workflow():
     assert subprocess.run(["actionlint", ROOT / "examples/ci/github.yml"]).returncode == os.EX_OK
 
 
-@pytest.mark.parametrize(("output", "role"), [("cases.json", "case file"), ("./s.py", "solution")])
-def test_the_report_never_replaces_an_input(cli, folder, write_race, safe_cases, output, role):
+@pytest.mark.parametrize("output", ["cases.json", "./s.py"])
+def test_the_report_never_replaces_an_input(cli, folder, write_race, safe_cases, output):
     write_race("s.py")
     (folder / "cases.json").write_text(json.dumps(safe_cases))
     before = (folder / output).read_text()
     run = cli("audit", "s.py", "--cases", "cases.json", "-o", output)
-    assert (run.exit_code, f"is the {role} itself" in run.stderr) == (2, True)
+    assert (run.exit_code, "is the input itself" in run.stderr) == (2, True)
     assert (folder / output).read_text() == before

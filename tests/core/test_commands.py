@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from oracles import DECIMAL_TIE, ORDINARY
 
+import exactref
 from exactref.cli import COMMANDS
 from exactref.cli.options import BUILT_IN_NAMES
 from exactref.exercises.lookup import BUILT_IN
@@ -128,3 +130,36 @@ def test_the_shell_completes_exercise_names():
     }
     program = Path(sys.executable).with_name("exactref")
     assert subprocess.check_output([program], env=os.environ | asked) == b"plain,race_to_settle\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check cases.json -o cases.json",
+        "check cases.json --exercise code/s.py:race_to_settle -o code/s.py",
+        "generate code/s.py:race_to_settle -o code/s.py",
+        "generate race_to_settle --wrong code -o code/s.py",
+        "audit code -o ./code/s.py",
+        "generate race_to_settle -n 2 --keep cases.json -o table.csv",
+    ],
+)
+def test_an_output_never_replaces_an_input(cli, command):
+    Path("code").mkdir()
+    Path("code/s.py").write_text("def race_to_settle(M, start, lr, beta, tol): return [0, 0]")
+    Path("table.csv").write_text("mine")
+    files = [Path(save({"args": ORDINARY})), Path("code/s.py"), Path("table.csv")]
+    before = [file.read_text() for file in files]
+    assert cli(*command.split()).exit_code == 2
+    assert [file.read_text() for file in files] == before
+
+
+def test_the_name_of_a_report_chooses_its_format_unless_one_is_given(cli):
+    cli("check", save({"args": ORDINARY}), "-o", "a.json")
+    cli("check", "cases.json", "-o", "b.json", "--format", "text")
+    assert json.loads(Path("a.json").read_text())["cases"][0]["expected"] == [365, 107]
+    assert Path("b.json").read_text().startswith("race_to_settle in float64")
+
+
+def test_results_can_be_pickled():
+    results = exactref.check("race_to_settle", [ORDINARY, DECIMAL_TIE])
+    assert pickle.loads(pickle.dumps(results)) == results

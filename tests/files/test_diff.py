@@ -175,5 +175,5 @@ def test_a_failure_on_other_arguments_is_no_regression(save):
 def test_the_report_never_replaces_a_compared_file(save, side):
     paths = save(CASES, CASES)
     run = CliRunner().invoke(main, ["diff", *paths, "-o", paths[side]])
-    assert (run.exit_code, "file itself" in run.stderr) == (2, True)
+    assert (run.exit_code, "input itself" in run.stderr) == (2, True)
     assert json.loads(Path(paths[side]).read_text()) == CASES

@@ -203,7 +203,7 @@ def test_a_package_takes_only_an_accepted_solution_that_passes(suite):
             "is fragile",
         ),
         ([], "pytest", "old", "no case"),
-        ([{"args": TIE}], "deep-ml", "cases.json", "case file itself"),
+        ([{"args": TIE}], "deep-ml", "cases.json", "input itself"),
         ([{"args": TIE}], "problem-package", "old", "never replaced"),
         ([{"args": TIE}], "problem-package", "My_Race", "lowercase letters and digits"),
     ],

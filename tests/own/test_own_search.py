@@ -173,3 +173,15 @@ def test_errors_in_a_file_give_its_line(tmp_path, source, message):
     (tmp_path / "ref.py").write_text(source)
     with pytest.raises(InputError, match=message):
         load_exercise(f"{tmp_path / 'ref.py'}:f").exact_answer({"x": 1})
+
+
+def test_inputs_of_varying_length_are_not_all_the_shortest():
+    def shares(scores):
+        return [score / sum(scores) for score in scores]
+
+    def draw(rng, args):
+        return [round(rng.uniform(1, 9), 1) for _ in range(rng.randint(1, 6))]
+
+    cases = exactref.generate(exactref.Exercise(shares, {"scores": draw})).cases
+    lengths = sorted(len(case.args["scores"]) for case in cases)
+    assert lengths[:2] == [1, 2] and lengths[-4] >= 3

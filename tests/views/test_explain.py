@@ -113,7 +113,7 @@ def test_a_case_is_found_by_its_id_whatever_else_the_file_holds(case_file):
         (["FILE", "tei"], "no case has the id 'tei'. Did you mean 'tie'?"),
         (["FILE", "broken"], "needs 0 <= beta < 1"),
         (["FILE", "tie", "--id", "tie"], "one id"),
-        (["FILE", "tie", "-o", "FILE"], "is the case file itself"),
+        (["FILE", "tie", "-o", "FILE"], "is the input itself"),
         (["missing.json", "tie"], "missing.json: cannot read"),
         (["race_to_setle", "lr=1"], "there is no exercise 'race_to_setle'"),
         (["race_to_settle", "lr=1"], "M is missing"),

@@ -23,7 +23,7 @@ class Inputs(NamedTuple):
     def blocks(self) -> Iterator[Block]:
         lr, beta = to_fmpq(self.lr), to_fmpq(self.beta)
         for c, w in zip(self.curvature, self.w0, strict=True):
-            yield Block([[to_fmpq(c)]], [to_fmpq(w)], lr, beta)
+            yield Block(((to_fmpq(c),),), (to_fmpq(w),), lr, beta)
 
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:

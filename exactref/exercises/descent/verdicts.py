@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 
 from exactref.answers import agrees, rounded
@@ -13,6 +12,7 @@ from exactref.exercises.descent.weights import error_upper, is_never_rounded, ro
 from exactref.exercises.momentum.nearby import short_neighbours
 from exactref.numbers.reading import OTHER_READING
 from exactref.numbers.rounding import FORMATS, Format
+from exactref.numbers.text import rounded_up
 from exactref.records import Args, Case, CaseResult, Fragility, Settings, Tolerance
 
 DEFAULT_TOLERANCE = {"float64": Tolerance(1e-9, 1e-12), "float32": Tolerance(1e-3, 1e-4)}
@@ -91,7 +91,7 @@ def _fix(inputs: Inputs, result: CaseResult, form: Format) -> Args | None:
     assert result.proved is not None and result.tolerance is not None
     tolerance, worst = result.tolerance, max(result.proved)
     if tolerance.decimals is None and worst < 1e-3 * max(map(abs, result.expected)):
-        return {"atol": float(Context(1, ROUND_CEILING).create_decimal(worst * 1.01))}
+        return {"atol": rounded_up(worst * COMPARISON_SLACK**2, 1)}
     changes: list[Args] = [{"lr": rate} for _, rate in short_neighbours(inputs.lr)[:8]]
     changes += [{"steps": inputs.steps // 10**n} for n in range(1, len(str(inputs.steps)) + 1)]
     for change in changes:

@@ -72,5 +72,4 @@ def drift_upper(block: Block, steps: int, form: Format) -> tuple[arb, arb, Round
 
 
 def is_never_rounded(block: Block, steps: int, form: Format) -> bool:
-    walk = unrounded_weights(block, form, steps)
-    return steps <= LONGEST_PREFIX and sum(1 for _ in walk) > steps
+    return steps <= LONGEST_PREFIX and len(unrounded_weights(block, form, steps)) > steps

@@ -1,6 +1,7 @@
 """The first steps of a run, for as long as no faithful implementation can round at all."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -10,8 +11,13 @@ from exactref.numbers.rounding import Format
 Monomial = Sequence[fmpq]  # Its factors.
 
 
-def unrounded_weights(block: Block, form: Format, steps: int) -> Iterator[list[fmpq]]:
-    """Yield the weights from step 0 on, while every faithful form holds exactly these."""
+@lru_cache(maxsize=4)  # One proof asks several times.
+def unrounded_weights(block: Block, form: Format, steps: int) -> list[list[fmpq]]:
+    """List the weights from step 0 on, while every faithful form holds exactly these."""
+    return list(_walk(block, form, steps))
+
+
+def _walk(block: Block, form: Format, steps: int) -> Iterator[list[fmpq]]:
     lr, beta = block.lr, block.beta
     weights = before = list(block.start)
     if not all(never_rounds([[w]], form) for w in weights):
@@ -38,7 +44,7 @@ def unrounded_weights(block: Block, form: Format, steps: int) -> Iterator[list[f
 
 def never_rounds(monomials: Iterable[Monomial], form: Format) -> bool:
     """Tell whether every order and grouping gives this sum exactly (Lemma 3)."""
-    partial_sums = {fmpq(0)}
+    partial_sums = [fmpq(0)]
     for factors in monomials:
         # The 8 leaves room to add monomials up. The 2 of H = 2*M may be applied last.
         product, highest, deepest = fmpq(1), fmpq(8), fmpq(1, 2)
@@ -48,9 +54,10 @@ def never_rounds(monomials: Iterable[Monomial], form: Format) -> bool:
             deepest /= factor.q
         if highest >= 1 << form.overflow_exponent - 1:
             return False
-        if product and not all(fits(value, form) for value in (deepest, *factors)):
-            return False
-        partial_sums |= {total + product for total in partial_sums}
+        if product:
+            if not all(fits(value, form) for value in (deepest, *factors)):
+                return False
+            partial_sums += [total + product for total in partial_sums]
     return all(fits(total, form) for total in partial_sums)
 
 

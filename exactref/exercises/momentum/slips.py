@@ -148,8 +148,12 @@ MOMENTUM_SLIPS = [  # These need a velocity, so a plain run cannot have them.
              lambda b, w, v, t: b.beta * v * (((g := b.pull(w)) * v).sum(0) <= 0) - g),
     changed("beta of 0 replaced", "beta = 0 is taken for a missing value. It means no momentum.",
             beta=lambda b: np.where(b.beta == 0, 0.9, b.beta)),
+    changed("integer beta", "beta goes into an array of the input's type. Use floats.",
+            beta=lambda b: b.beta * ~b.whole),
     changed("beta capped", "beta is capped below 1. Use it as given.",
             beta=lambda b: np.minimum(b.beta, 0.999)),
+    changed("beta rounded", "beta is rounded to a few decimals. Use it as given.",
+            beta=lambda b: b.beta.round(3)),
     changed("small beta ignored", "A small beta is taken for 0. Use it as given.",
             beta=lambda b: b.beta * (b.beta > 1e-4)),
 ]

@@ -16,8 +16,8 @@ Enclosure = Any  # An arb ball, or the fmpq itself. A comparison is true only if
 class Block(NamedTuple):
     """One weight, or two that are coupled, under v <- beta*v - lr*H*w, then w <- w + v."""
 
-    hessian: Sequence[Sequence[fmpq]]
-    start: Sequence[fmpq]
+    hessian: tuple[tuple[fmpq, ...], ...]
+    start: tuple[fmpq, ...]
     lr: fmpq
     beta: fmpq
 

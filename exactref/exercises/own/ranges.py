@@ -150,7 +150,7 @@ class Ranges:
             raise InputError(
                 f"the range of {name} is {brief(spec)}, but must be (low, high) with low < high"
                 f"{', both whole' if whole else ''}, a set of choices, a list of ranges, "
-                "or a function of (rng, args)."
+                "or a function of (rng, args). An interval takes round brackets."
             )
         return len(self.slots) - 1
 

@@ -93,7 +93,7 @@ class Run:
                 self.refuse(
                     f"the float {float(value)!r} has over {WRITTEN_DIGITS} digits, so it was "
                     "probably rounded. Start from an exact number, as in exactref.array(1) / 3 "
-                    "or exactref.sqrt(2)."
+                    "or exactref.sqrt(2). Write a constant such as pi in at most 12 digits."
                 )
             plain = value.item() if isinstance(value, np.generic) else value
             exact = as_written(int(plain) if isinstance(plain, bool) else plain)

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import product
 from random import Random
+from statistics import median_low
 from typing import Any
 
 from exactref.answers import agrees, leaves
@@ -39,7 +40,9 @@ class Search:
             raise FaultyReference(f"no input from the ranges is valid. {self.trials.errors[0]}")
         for tried in ordinary:
             self._keep(tried, "ordinary", "An ordinary input.")
-        ordinary = _telling(ordinary)
+        # Where lengths vary, the short inputs are the plainest and show the least.
+        usual = median_low(map(self._size, ordinary))
+        ordinary = _telling([tried for tried in ordinary if self._size(tried) >= usual])
         for i, tried in enumerate(ordinary):
             chosen = (
                 f"{slot.name} is {value!r}"
@@ -67,6 +70,9 @@ class Search:
             if tried := self.trials.run(self.ranges.draw(self.rng, binary=binary)):
                 found.append(tried)
         return found
+
+    def _size(self, tried: Tried) -> int:
+        return len(list(leaves(list(self.ranges.args(tried.point).values()))))
 
     def _moved(self, tried: Tried, index: int, value: float) -> Tried | None:
         return self.trials.run(tried.point.moved(index, value))
@@ -153,6 +159,11 @@ class Search:
         args, trace = self.ranges.args(tried.point), tried.trace
         sites = trace.sites.values()
         behaviours = {*shown, *map(_count_kind, _counts(tried))}
+        behaviours |= {
+            f"{key} has {len(value) if len(value) < 3 else 'several'} entries"
+            for key, value in args.items()
+            if isinstance(value, list)
+        }
         for site in sites:
             behaviours |= {f"{_site_name(site, sites)}: {_SIDES[side]}" for side in {*site.sides}}
         tags = {

@@ -16,7 +16,7 @@ from exactref.exercises.own.sampling import LANES, MAGNIFIED, sampled_answers
 from exactref.exercises.own.tracing import Trace, exact_trace
 from exactref.numbers.reading import OTHER_READING, Reading
 from exactref.numbers.rounding import Precision
-from exactref.numbers.text import decimal_text, significant
+from exactref.numbers.text import decimal_text, float_if_it_fits, significant
 from exactref.records import (
     Answer,
     Args,
@@ -167,8 +167,7 @@ def _failure(error: BaseException) -> Failed:
 def _margin(closest: Closest | None) -> float | Decimal | None:
     if closest is None:
         return None
-    gap = significant(midpoint(closest.gap), 3)
-    return float(gap) if not gap or abs(gap.adjusted()) < 300 else gap
+    return float_if_it_fits(significant(midpoint(closest.gap), 3))
 
 
 def _cause(

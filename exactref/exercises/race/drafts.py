@@ -39,7 +39,7 @@ def construct(rng: Random) -> list[Draft]:
             args["tol"] = _solve_tol(losses[:, aim.run, i], aim)
             if aim.momentum_count:
                 args["beta"] = _solve_beta(args, aim.momentum_count, rng)
-        scale = rng.choice(SCALES) if recipe.rescale else (0, 0)
+        scale = rng.choice(SCALES) if recipe.rescale and not _has_ints(args) else (0, 0)
         if args["beta"] is not None:
             built.append((recipe, _rescaled(args, *scale), any(scale)))
     losses = _losses([args for _, args, _ in built])
@@ -78,7 +78,7 @@ def _solve_tol(losses: Array, aim: Aim) -> float:
 
 def _solve_beta(args: Race, step: int, rng: Random) -> float | None:
     """Raise beta until the momentum loss crosses tol at `step`: down, or up if negative."""
-    betas = np.unique(np.linspace(args["beta"], 1, 500, endpoint=False).round(6))
+    betas = np.unique(np.linspace(args["beta"], 1, 1000, endpoint=False).round(6))
     (p, q), (_, r) = args["M"]
     x, y = weights_at(args, betas, [abs(step) - 1, abs(step), UPDATES + 1])
     before, at, last = (p * x * x + 2 * q * x * y + r * y * y) / args["tol"] - 1
@@ -100,6 +100,10 @@ def _rescaled(args: Race, of_start: int, of_M: int) -> Race:
     }
 
 
+def _has_ints(args: Race) -> bool:
+    return type(args["start"][0]) is int
+
+
 def _tags(args: Race, losses: Array) -> Iterator[str]:
     sizes = [abs(n) for n in (*args["M"][0], *args["start"], args["lr"], args["tol"]) if n]
     (p, q), (_, r) = args["M"]
@@ -109,7 +113,7 @@ def _tags(args: Race, losses: Array) -> Iterator[str]:
         yield "overflow"
     if min(sizes) < 1e-15 or max(sizes) > 1e15:
         yield "extreme-scale"
-    if type(args["start"][0]) is int:
+    if _has_ints(args):
         yield "integer-input"
     if 0 in (*args["start"], args["beta"]):
         yield "zeros"

@@ -1,7 +1,7 @@
 """Reading and validating the arguments of a race."""
 
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,10 +29,10 @@ class Inputs(NamedTuple):
 
     def runs(self) -> list[Trajectory]:
         p, q, r, x, y, lr, beta, _ = map(to_fmpq, self)
-        parts = [([[2 * p]], [x]), ([[2 * r]], [y])]
+        parts: list[Any] = [(((2 * p,),), (x,)), (((2 * r,),), (y,))]
         if q:
-            parts = [([[2 * p, 2 * q], [2 * q, 2 * r]], [x, y])]
-        return [Trajectory([Block(*part, lr, b) for part in parts]) for b in (0 * beta, beta)]
+            parts = [(((2 * p, 2 * q), (2 * q, 2 * r)), (x, y))]
+        return [Trajectory([Block(H, w, lr, b) for H, w in parts]) for b in (0 * beta, beta)]
 
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:

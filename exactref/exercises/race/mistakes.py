@@ -14,6 +14,8 @@ from exactref.records import Answer, Args, Mistake
 
 Array = Any
 RAISES = -3  # In place of a count: the solution raises OverflowError.
+# Added to a step: any count from there on. Which loss is the first NaN hangs on how it is summed.
+OR_LATER = 10_000
 STEPS = np.arange(NEVER)[:, None]
 
 
@@ -70,6 +72,12 @@ def _one_then_other(b: Batch, w: Array, v: Array, t: int) -> tuple[Array, Array]
     return w + (v := np.array([vx, vy])), v
 
 
+def _misread(name: str, sentence: str, **fields: Callable[[Batch], Array]) -> Rule:
+    """Change the inputs for the loss as well as for the update."""
+    slip = changed(name, sentence, **fields)
+    return Rule(name, sentence, lambda t: Traces(slip.prepare(t.batch), t.tol).counts)
+
+
 def _after_plain(t: Traces) -> Array:
     ends = np.tile(t.path[:, NEVER - 1, : len(t.tol) // 2], 2)
     return Traces(t.batch._replace(w0=ends), t.tol).counts
@@ -93,6 +101,8 @@ COUNTING = [
          lambda t: np.where(t.counts == 0, -1, t.counts)),
     Rule("start below ends it", "A start below tol gives 0 at once, but the loss may climb.",
          lambda t: t.counts * ~t.below[0]),
+    Rule("tie before the end", "Only the last loss is tested strictly. Use loss < tol for all.",
+         lambda t: np.where(t.counts < 0, -1, count(t.losses <= t.tol))),
     Rule("999 updates", "There are 999 updates. Make 1000, for 1001 losses.",
          lambda t: count(t.below[:-1])),
     Rule("1001 updates", "There are 1001 updates. Make 1000.",
@@ -106,12 +116,17 @@ COUNTING = [
     Rule("last dip", "The last dip counts though the loss climbs again. Then the count is None.",
          lambda t: (STEPS[1:] * (t.below[1:] > t.below[:-1])).max(0) - ~t.below.any(0)),
     Rule("NaN taken for below", "`loss >= tol` is false for NaN. Test `loss < tol`.",
-         lambda t: count(~(t.losses >= t.tol))),
+         lambda t: np.where(np.isnan(t.losses[-1]), OR_LATER + first(~(t.losses < 1e300)),
+                            t.counts)),
     Rule("power overflows", "x**2 raises OverflowError on a diverging run. Write x*x.",
          lambda t: np.where((np.isinf(t.path**2) & np.isfinite(t.path)).any((0, 1)), RAISES,
                             t.counts)),
 ]
 FUDGES = [
+    Rule("tie at the start", "A start equal to tol gives 0 at once. It is not below.",
+         lambda t: t.counts * (t.losses[0] != t.tol)),
+    Rule("tie at the end", "A last loss equal to tol counts as settled. It is not below.",
+         lambda t: np.where(t.losses[-1] == t.tol, NEVER - 1, t.counts)),
     *(_threshold(f"tol times 1{share:+g}", "tol gets a relative allowance.",
                  lambda t, share=share: t.tol * (1 + share))  # type: ignore[misc]
       for share in (1e-5, -1e-5, 1e-9, -1e-9, 1e-12, -1e-12)),
@@ -162,7 +177,21 @@ SHORTCUTS = [
               lambda t: t.batch.lr * _top_eigenvalue(t) >= 1),
     _gives_up("gives up on a small determinant", "when the determinant of M is small",
               lambda t: t.p * t.r - t.q * t.q < 1e-30),
+    Rule("tiny start taken for the origin", "A tiny start gives 0 at once. Compare its loss.",
+         lambda t: t.counts * (np.abs(t.batch.w0).max(0) > 1e-15)),
+    Rule("one zero taken for the origin", "A start with one zero gives 0 at once.",
+         lambda t: t.counts * t.batch.w0.all(0)),
     _gives_up("gives up at the origin", "at a start of zero", lambda t: ~t.batch.w0.any(0)),
+]
+MISREADINGS = [
+    _misread("start reversed", "x and y are swapped.", w0=lambda b: b.w0[::-1]),
+    _misread("signs of the start lost", "The start is |x|, |y|.", w0=lambda b: np.abs(b.w0)),
+    _misread("M taken for diagonal", "q is left out everywhere.", cross=lambda b: 0 * b.cross),
+    _misread("|q| for q", "The sign of q is lost everywhere.", cross=lambda b: np.abs(b.cross)),
+    _misread("-|q| for q", "q is taken for negative everywhere.", cross=lambda b: -np.abs(b.cross)),
+    _misread("diagonal rising", "p and r are sorted.", diagonal=lambda b: np.sort(b.diagonal, 0)),
+    _misread("diagonal falling", "p and r are sorted.",
+             diagonal=lambda b: -np.sort(-b.diagonal, 0)),
 ]
 GRADIENTS = [
     changed("no cross gradient", "The gradient leaves out q.", cross=lambda b: 0 * b.lr),
@@ -183,6 +212,8 @@ RESULTS: list[tuple[str, str, Callable[[Any, Any], Answer]]] = [
      lambda a, b: [a, None if a is None else b]),
     ("momentum None ends both", "Plain is given up with momentum, but it may still settle.",
      lambda a, b: [None if b is None else a, b]),
+    ("count carried over", "Momentum inherits the plain run's last step above tol. Reset it.",
+     lambda a, b: [a, a if b == 0 else b]),
     ("-1 for never", "A run that does not settle gets -1. Return None.",
      lambda *counts: [-1 if n is None else n for n in counts]),
     ("float counts", "The counts are floats. Return ints.",
@@ -198,13 +229,14 @@ OF_MOMENTUM = [  # No plain run could show these.
     *(_gives_up(f"gives up at {times:g} times the start", "when the loss has grown",
                 lambda t, times=times: t.losses > times * t.losses[0])  # type: ignore[misc]
       for times in (1, 100, 1e4)),
+    _gives_up("gives up on a last rise", "if its last step rose", lambda t: _change(t)[-1] > 0),
     _gives_up("gives up on a rise", "when the loss rises", lambda t: _change(t) > 0),
 ]
 # fmt: on
 
 
 def catalogue() -> Iterator[Mistake]:
-    rules = [*COUNTING, *map(_slipped, SLIPS + GRADIENTS), *FUDGES, *SHORTCUTS]
+    rules = [*COUNTING, *map(_slipped, SLIPS + GRADIENTS), *MISREADINGS, *FUDGES, *SHORTCUTS]
     for rule in [*COUNTING, *OF_MOMENTUM, *rules[len(COUNTING) :]]:
         runs = (1,) if rule in OF_MOMENTUM else (0, 1)
         yield Mistake(rule.name, rule.sentence, partial(_answers, rule, runs))
@@ -213,7 +245,9 @@ def catalogue() -> Iterator[Mistake]:
     for rule in rules:
         for run in (1, 0):
             name = f"{rule.name} ({RUNS[run]} run only)"
-            yield Mistake(name, rule.sentence, partial(_answers, rule, (run,)))
+            # Two loops are written twice, so a slip in counting often sits in one alone.
+            weight = 4 if rule in COUNTING else 1
+            yield Mistake(name, rule.sentence, partial(_answers, rule, (run,)), weight)
 
 
 @np.errstate(all="ignore")
@@ -225,9 +259,13 @@ def _answers(rule: Rule, runs: Sequence[int], cases: Sequence[Args]) -> list[Ans
     for run in runs:
         counts[run] = traces.by_mistake[rule.name][run]
     return [
-        OverflowError() if RAISES in pair else [None if n < 0 else n for n in pair]
+        OverflowError() if RAISES in pair else list(map(_public, pair))
         for pair in counts.T.tolist()
     ]
+
+
+def _public(count: int) -> int | range | None:
+    return None if count < 0 else count if count < OR_LATER else range(count - OR_LATER, NEVER)
 
 
 def _respelled(respell: Callable[[Any, Any], Answer], cases: Sequence[Args]) -> list[Answer]:

@@ -101,7 +101,7 @@ def _block_bands(block: Block, form: Format) -> list[Band]:
     with working_precision(RUN_BITS):
         path = list(block.weights(range(NEVER), exact=False))
         losses = [block.loss(weights) for weights in path]
-    exact_steps = sum(1 for _ in unrounded_weights(block, form, UPDATES))
+    exact_steps = len(unrounded_weights(block, form, UPDATES))
     with working_precision(BOUND_BITS):
         return list(_widen(block, form, path, losses, exact_steps))
 

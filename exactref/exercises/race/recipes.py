@@ -57,6 +57,10 @@ def ordinary(rng: Random) -> Plan:
 
 def one_short(rng: Random) -> Plan:
     args = tilted(rng, between(rng, 0.01, 0.02), 0.95, tilt=0.5)
+    if rng.random() < 0.4:
+        args = whole_numbers(rng).args | {"lr": between(rng, 0.001, 0.002), "beta": 0.95}
+    elif rng.random() < 0.5:
+        args["start"][rng.randint(0, 1)] = 0.0
     return Plan(args, Aim(0, 1000, momentum_count=1001))
 
 
@@ -86,8 +90,12 @@ def tie(rng: Random) -> Plan:
 
 
 def endless_tie(rng: Random) -> Plan:
-    p, x = rng.choice((1.0, 4.0)), float(rng.randint(1, 9))
-    return Plan(race((p, 0.0, p), (x, 0.0), 1 / p, rng.choice((0.25, 0.5)), p * x * x))
+    p, x, y = rng.choice((1.0, 4.0)), float(rng.randint(1, 9)), rng.choice((0.0, -2.0, -5.0))
+    return Plan(race((p, 0.0, p), (x, y), 1 / p, rng.choice((0.25, 0.5)), p * (x * x + y * y)))
+
+
+def double_tie(rng: Random) -> Plan:
+    return Plan(endless_tie(rng).args | {"beta": 0.0})
 
 
 def close_call(rng: Random) -> Plan:
@@ -178,13 +186,14 @@ class Recipe(NamedTuple):
 # fmt: off
 RECIPES = [
     Recipe(ordinary, 6, "An ordinary race in a tilted bowl."),
-    Recipe(one_short, 10, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
-    Recipe(one_past, 10, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
+    Recipe(one_short, 16, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
+    Recipe(one_past, 16, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
     Recipe(late_climb, 5, "Momentum climbs above tol at the very last update.", ("boundary",)),
     Recipe(slow_climb, 3, "Plain climbs just above tol at the last update.",
            ("boundary",)),
-    Recipe(tie, 10, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
-    Recipe(endless_tie, 1, "The plain loss equals tol at every step.", ("tie",), False),
+    Recipe(tie, 6, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
+    Recipe(endless_tie, 2, "The plain loss equals tol at every step.", ("tie",), False),
+    Recipe(double_tie, 1, "Both losses equal tol at every step.", ("tie",), False),
     Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
     Recipe(crawl, 6, "The loss hardly changes, and still crosses tol.", ("near-tie",)),

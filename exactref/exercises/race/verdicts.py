@@ -16,6 +16,7 @@ from exactref.exercises.race.inputs import RUNS, read_inputs, read_row, stored_r
 from exactref.exercises.race.proof import Span, narrow_by_exact_steps, span_by_bands
 from exactref.numbers.reading import OTHER_READING
 from exactref.numbers.rounding import FLOAT64, FORMATS, to_fmpq
+from exactref.numbers.text import float_if_it_fits
 from exactref.records import Case, CaseResult, Settings, case_place
 
 BATCH = 64  # Cases a kernel call: enough to share its overhead, few enough to stay in cache.
@@ -68,7 +69,7 @@ def _exact_result(case: Case, settings: Settings) -> CaseResult:
     if not (closest := race.margin()):
         return result
     digits, (run, step) = closest
-    margin = float(digits) if not digits or abs(digits.adjusted()) < 308 else digits
+    margin = float_if_it_fits(digits)
     place = _PLACES[run * NEVER + step]
     return result._replace(margin=margin, margin_at=place, near=margin < settings.near)
 

@@ -1,0 +1,60 @@
+"""What an audit says about a failure must be true of it."""
+
+import json
+
+import numpy as np
+import pytest
+
+import exactref
+from exactref.reports.audits import audit_report
+from exactref.reports.formats import render
+
+TIE = {"M": [[1, 0], [0, 1]], "start": [3, -1], "lr": 0.45, "beta": 0.8, "tol": 0.001}
+
+
+def solution(is_above):
+    def race_to_settle(M, start, lr, beta, tol):
+        counts = []
+        for b in (0, beta):
+            w, v, last = np.array(start, float), 0, -1
+            for step in range(1001):
+                last = step if is_above(w @ M @ w, tol) else last
+                v = b * v - lr * 2 * (M @ w)
+                w = w + v
+            counts.append(None if last == 1000 else last + 1)
+        return counts
+
+    return race_to_settle
+
+
+def test_nan_taken_for_below_is_named_however_the_loss_is_summed():
+    [outcome] = exactref.audit(solution(lambda loss, tol: loss >= tol), shrink=0).solutions
+    assert outcome.mistake == "NaN taken for below"
+
+
+def test_a_file_that_does_not_load_is_not_said_to_keep_state(tmp_path):
+    (tmp_path / "s.py").write_text("def race_to_settle(:\n")
+    [outcome] = exactref.audit(tmp_path / "s.py", exercise="race_to_settle").solutions
+    assert (outcome.verdict, outcome.remarks) == ("error", [])
+
+
+@pytest.mark.parametrize(
+    ("is_above", "score"),
+    [(lambda loss, tol: not loss < tol, 1), (lambda loss, tol: not loss <= tol, 0)],
+)
+def test_cases_added_to_confirm_rounding_earn_no_points(is_above, score):
+    audited = exactref.audit(solution(is_above), [TIE], exercise="race_to_settle", shrink=0)
+    tests = json.loads(render(audit_report(audited, "gradescope"), "gradescope"))["tests"]
+    assert [(test["score"], test["max_score"]) for test in tests] == [(score, 1)]
+
+
+def test_a_wrong_count_is_not_blamed_on_precision():
+    def halves(x):
+        return 3, x / 2
+
+    def wrong(x):
+        return 2, x / 2 + 1e-7
+
+    wrong.__name__ = "halves"
+    [outcome] = exactref.audit(wrong, [{"x": 0.7}], exercise=halves, shrink=0).solutions
+    assert (outcome.verdict, outcome.remarks) == ("wrong", [])
