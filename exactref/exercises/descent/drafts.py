@@ -1,5 +1,6 @@
 """Candidate descents: a recipe for the run, times a shape, times a scale."""
 
+import math
 from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any, NamedTuple
@@ -42,14 +43,20 @@ def few_steps(rng: Random) -> Descent:
     return descent(rng, _rates(rng), _beta(rng), rng.choice((1, 1, 2, 3)))
 
 
-def whole_numbers(rng: Random) -> Descent:
-    args = descent(rng, _rates(rng), _beta(rng), rng.randint(4, 20))
-    curvature = [rng.randint(1, 6) for _ in args["w0"]]
-    return {**args, "curvature": curvature, "w0": [round(2 * w) for w in args["w0"]]}
+def whole_weights(rng: Random) -> Descent:
+    args = rng.choice((ordinary, any_sign, critical, little_momentum))(rng)
+    return {**args, "w0": [round(2 * w) for w in args["w0"]]}
+
+
+def whole_curvature(rng: Random) -> Descent:
+    args = descent(rng, [0] * 5, _any_beta(rng), rng.randint(5, 20))
+    repeated = rng.randint(2, 5)
+    return {**args, "curvature": [-1, 0, repeated, repeated, rng.randint(1, 6)]}
 
 
 def no_steps(rng: Random) -> Descent:
-    return {**rng.choice((whole_numbers, whole_numbers, ordinary))(rng), "steps": 0}
+    args = whole_weights(rng)
+    return {**args, "curvature": [round(c) for c in args["curvature"]], "steps": 0}
 
 
 def little_momentum(rng: Random) -> Descent:
@@ -73,8 +80,9 @@ def converged(rng: Random) -> Descent:
 
 
 def long_run(rng: Random) -> Descent:
-    rates = [shifted(between(rng, 1, 9), -rng.choice((4, 4, 9))) for _ in range(rng.randint(1, 3))]
-    return descent(rng, rates, rng.choice((2e-5, 0.0, 0.3)), rng.randint(10_001, 10_500))
+    beta, steps = rng.choice((2e-5, 0.0, 0.9995, 0.9995)), rng.randint(10_001, 10_500)
+    slow = [shifted(between(rng, 1, 9), -rng.choice((4, 4, 9))) for _ in range(rng.randint(1, 3))]
+    return descent(rng, _rates(rng, 1, 2.5)[:2] if beta > 0.5 else slow, beta, steps)
 
 
 def little_friction(rng: Random) -> Descent:
@@ -87,7 +95,13 @@ def crawl(rng: Random) -> Descent:
 
 def through_zero(rng: Random) -> Descent:
     args = descent(rng, _rates(rng)[:2], rng.choice((0.5, 0.75)), rng.randint(4, 9))
-    return {**args, "curvature": [4.0] * len(args["w0"]), "lr": 0.25}
+    w0 = [math.copysign(rng.randint(2, 19) / 4, w) for w in args["w0"]]
+    return {**args, "curvature": [4.0] * len(w0), "w0": w0, "lr": 0.25}
+
+
+def turning_point(rng: Random) -> Descent:
+    args = through_zero(rng)
+    return {**args, "curvature": [4 * (1 + args["beta"])] * len(args["w0"])}
 
 
 def critical(rng: Random) -> Descent:
@@ -112,17 +126,20 @@ class Recipe(NamedTuple):
 RECIPES = [
     Recipe(ordinary, 8, "An ordinary run.", essential=True, rescale=False),
     Recipe(few_steps, 12, "Only the first updates."),
-    Recipe(whole_numbers, 10, "curvature and w0 are given as ints.", rescale=False),
+    Recipe(whole_weights, 24, "w0 is given as ints.", rescale=False),
+    Recipe(whole_curvature, 12, "Negative, zero and repeated curvatures, given as ints.",
+           ("zeros",), rescale=False),
     Recipe(no_steps, 8, "No update at all.", ("zeros",), rescale=False),
     Recipe(little_momentum, 16, "beta is zero, or nearly."),
     Recipe(any_sign, 16, "Negative, zero and repeated curvatures, and a zero weight.",
-           ("zeros", "diverges"), essential=True),
-    Recipe(diverging, 24, "lr is unstable, and the weights grow.", ("diverges",), essential=True),
+           ("zeros",)),
+    Recipe(diverging, 24, "lr is unstable, and the weights grow.", essential=True),
     Recipe(converged, 8, "The weights end far under 1e-100.", ("extreme-scale",), rescale=False),
-    Recipe(long_run, 10, "More than 10,000 updates, and still moving.", ("long",)),
+    Recipe(long_run, 20, "More than 10,000 updates, and still moving.", ("long",)),
     Recipe(little_friction, 12, "beta is just under 1."),
     Recipe(crawl, 16, "The weights hardly move."),
-    Recipe(through_zero, 10, "The first update lands on the minimum, with speed."),
+    Recipe(through_zero, 6, "The first update lands on the minimum, with speed.", rescale=False),
+    Recipe(turning_point, 6, "The velocity is zero after two updates.", rescale=False),
     Recipe(critical, 8, "Critical damping: the two roots are equal.", rescale=False),
     Recipe(empty, 1, "Empty vectors.", ("empty",), rescale=False),
 ]
@@ -132,7 +149,9 @@ SCALES = [(0, 0), (0, 0), (0, 0), (250, 0), (-250, 0), (0, -30), (0, 30), (-200,
 
 
 def draw(rng: Random) -> Draft:
-    return Draft(ordinary(rng), "An ordinary run, drawn at random.", name="random")
+    args = ordinary(rng)
+    tags = frozenset(_tags(args, scaled=False))
+    return Draft(args, "An ordinary run, drawn at random.", tags, name="random")
 
 
 def construct(rng: Random) -> list[Draft]:
@@ -155,7 +174,10 @@ def _draft(recipe: Recipe, rng: Random) -> Draft:
 def _tags(args: Descent, scaled: bool) -> Iterator[str]:
     if scaled:
         yield "extreme-scale"
-    if any(type(w) is int for w in args["w0"]):
+    rates = [args["lr"] * c for c in args["curvature"]]
+    if not all(0 <= rate <= 2 * (1 + args["beta"]) for rate in rates):
+        yield "diverges"
+    if any(type(number) is int for number in args["w0"] + args["curvature"]):
         yield "integer-input"
-    if not args["beta"]:
+    if 0 in (args["beta"], *args["w0"], *args["curvature"]):
         yield "zeros"

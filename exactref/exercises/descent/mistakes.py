@@ -33,6 +33,19 @@ def _stops(name: str, sentence: str, when: Callable[[Batch, Array, Array], Array
     return Slip(name, f"The run stops {sentence}. Make every update.", update)
 
 
+def _integer_buffer(like: str, is_whole: Callable[[Batch], Array]) -> Slip:
+    def rule(b: Batch, w: Array, v: Array, t: int) -> Array:
+        buffer = b.beta * v / b.lr - b.gradient(w)
+        return b.lr * np.where(is_whole(b), np.trunc(buffer), buffer)
+
+    sentence = f"zeros_like({like}) is an integer array if {like} is. Use floats."
+    return velocity(f"velocity typed like {like}", sentence, rule)
+
+
+def _swings(args: Args, c: float) -> bool:
+    return bool(abs(1 + args["beta"] - args["lr"] * c) < 2 * args["beta"] ** 0.5)
+
+
 def _first_of_equals(b: Batch) -> Array:
     pairs = zip(b.diagonal.T, b.w0.T, strict=True)
     return np.array([w[_first_places(c)] for c, w in pairs]).T
@@ -57,9 +70,16 @@ UPDATES = [
             w0=_first_of_equals),
     changed("flat weights dropped", "A weight of zero curvature becomes 0. It stays as it is.",
             w0=lambda b: b.w0 * (b.diagonal != 0)),
-    velocity("integer gradient buffer", "zeros_like of integers is an integer array. Use floats.",
-             lambda b, w, v, t: b.lr * np.where(
-                 b.whole, np.trunc(new := b.beta * v / b.lr - b.gradient(w)), new)),
+    _integer_buffer("w0", lambda b: b.whole),
+    _integer_buffer("curvature", lambda b: b.whole_diagonal),
+    changed("curvature cast to the type of w0", "Integer w0 truncates the curvature. Use floats.",
+            diagonal=lambda b: np.where(b.whole, np.trunc(b.diagonal), b.diagonal)),
+    changed("w0 cast to the type of curvature", "Integer curvature truncates w0. Use floats.",
+            w0=lambda b: np.where(b.whole_diagonal, np.trunc(b.w0), b.w0)),
+    changed("zero curvature replaced", "A curvature of 0 is nudged. Use it as given.",
+            diagonal=lambda b: np.where(b.diagonal == 0, 1e-9, b.diagonal)),
+    velocity("short memory", "Old gradients are dropped from the velocity. Keep them all.",
+             lambda b, w, v, t: b.beta * v * ((t % 1000 > 0) | (b.beta < 0.99)) - b.pull(w)),
     velocity("dot product", "The gradient is the dot product of c and w. Multiply entry by entry.",
              lambda b, w, v, t: b.beta * v - b.pull(w).sum(0)),
     velocity("one velocity for all", "The weights share a velocity. Each has its own.",
@@ -67,6 +87,7 @@ UPDATES = [
     weights("stops at zero", "A weight stops when it reaches 0. Its velocity carries it on.",
             lambda b, w, old, v: (w + v) * (w != 0)),
     _stops("stops at the minimum", "at the minimum", lambda b, w, v: ~w.any(0)),
+    _stops("stops at rest", "when the velocity is zero", lambda b, w, v: ~v.any(0)),
     _stops("stops at a small gradient", "at a small gradient",
            lambda b, w, v: np.abs(b.gradient(w)).max(0) < 1e-40),
     _stops("stops at a small change", "when the weights hardly change",
@@ -95,6 +116,9 @@ RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
     ("all zeros", "The result is the minimum. Return where the run is.",
      lambda args, w: [0.0] * len(w)),
     ("sign lost", "The result is |w|. Keep the signs.", lambda args, w: list(map(abs, w))),
+    ("modulus for real part", "The closed form takes |z| of complex roots. Take the real part.",
+     lambda args, w: [abs(x) if args["steps"] > 2 and _swings(args, c) else x
+                      for c, x in zip(args["curvature"], w, strict=True)]),
     ("order lost", "The weights are reordered. Keep their order.",
      lambda args, w: [x for _, x in sorted(zip(args["curvature"], w, strict=True))]),
     ("two weights only", "Only two weights are handled.", lambda args, w: w[:2]),
@@ -109,7 +133,7 @@ RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
     ("integers at steps = 0", "Integer w0 is returned as it came. Convert it to float.",
      lambda args, w: w if args["steps"] or int not in map(type, args["w0"]) else NoFloatArray()),
     ("repeated root", "The closed form divides by zero when its two roots are equal.",
-     lambda args, w: ZeroDivisionError() if any(
+     lambda args, w: ZeroDivisionError() if args["steps"] > 1 and any(
          (1 + args["beta"] - args["lr"] * c) ** 2 == 4 * args["beta"] > 0
          for c in args["curvature"] if abs(args["lr"] * c) < 9) else w),
 ]

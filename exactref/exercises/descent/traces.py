@@ -57,8 +57,11 @@ def _group(places: list[int], cases: list[Args]) -> Group:
     for i, case in enumerate(cases):
         curvature[: len(case["w0"]), i], w0[: len(case["w0"]), i] = case["curvature"], case["w0"]
     lr, beta, steps = (np.array([c[key] for c in cases], float) for key in ("lr", "beta", "steps"))
-    whole = np.array([all(type(w) is int for w in case["w0"]) for case in cases])
-    return Group(places, Batch(curvature, None, w0, lr, beta, whole), steps.astype(int))
+    whole = (
+        np.array([all(type(number) is int for number in case[key]) for case in cases])
+        for key in ("w0", "curvature")
+    )
+    return Group(places, Batch(curvature, None, w0, lr, beta, *whole), steps.astype(int))
 
 
 def _jump(batch: Batch, steps: Array) -> Array:

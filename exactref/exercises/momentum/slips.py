@@ -23,6 +23,7 @@ class Batch(NamedTuple):
     lr: Array
     beta: Array
     whole: Array  # Whether w0 was given as ints.
+    whole_diagonal: Array = False
     push: Array = 0  # The first velocity.
 
     def gradient(self, w: Array) -> Array:
@@ -148,6 +149,8 @@ MOMENTUM_SLIPS = [  # These need a velocity, so a plain run cannot have them.
              lambda b, w, v, t: b.beta * v * (((g := b.pull(w)) * v).sum(0) <= 0) - g),
     changed("beta of 0 replaced", "beta = 0 is taken for a missing value. It means no momentum.",
             beta=lambda b: np.where(b.beta == 0, 0.9, b.beta)),
+    velocity("integer velocity", "zeros_like of integers is an integer array. Use floats.",
+             lambda b, w, v, t: np.where(b.whole, np.trunc(new := b.beta * v - b.pull(w)), new)),
     changed("integer beta", "beta goes into an array of the input's type. Use floats.",
             beta=lambda b: b.beta * ~b.whole),
     changed("beta capped", "beta is capped below 1. Use it as given.",
@@ -179,8 +182,6 @@ SLIPS = [
     *map(_flushed, (1e-12, 1e-100)),
     weights("integer weights", "Integer input makes an integer array. Convert it to float.",
             lambda b, w, old, v: np.where(b.whole, np.trunc(w + v), w + v)),
-    velocity("integer velocity", "zeros_like of integers is an integer array. Use floats.",
-             lambda b, w, v, t: np.where(b.whole, np.trunc(new := b.beta * v - b.pull(w)), new)),
     changed("lr capped", "A large lr is cut down. Use it as given.",
             lr=lambda b: np.minimum(b.lr, 1e3)),
     changed("lr floored", "A tiny lr is raised. Use it as given.",

@@ -66,6 +66,12 @@ def _top_eigenvalue(t: Traces) -> Array:
     return (t.p + t.r) / 2 + np.hypot((t.p - t.r) / 2, t.q)
 
 
+def _larger_mode(t: Traces, x: Array, y: Array) -> Array:
+    steep, angle = _top_eigenvalue(t), np.arctan2(2 * t.q, t.p - t.r) / 2
+    along = steep * (np.cos(angle) * x + np.sin(angle) * y) ** 2
+    return np.maximum(along, t.losses - along)
+
+
 def _one_then_other(b: Batch, w: Array, v: Array, t: int) -> tuple[Array, Array]:
     vx = b.beta * v[0] - b.pull(w)[0]
     vy = b.beta * v[1] - b.pull(np.array([w[0] + vx, w[1]]))[1]
@@ -139,6 +145,8 @@ FUDGES = [
     _threshold("root of the loss", "The square root of the loss is tested.", lambda t: t.tol**2),
     Rule("small climbs forgiven", "A climb to just above tol is ignored. Every one counts.",
          lambda t: first(t.below & (count(t.losses < t.tol * 1.001) % (NEVER + 1) <= STEPS))),
+    Rule("tie at step 0", "The first loss is tested with <=. Use loss < tol for all.",
+         lambda t: count(t.below | (t.losses == t.tol) & (STEPS == 0))),
     Rule("loss rounded", "The loss is rounded before it is compared. Use it as it is.",
          lambda t: count(t.losses.round(12) < t.tol)),
     Rule("loss in float32", "The losses are stored in float32. Use float64.",
@@ -153,6 +161,9 @@ FUDGES = [
           lambda t, x, y: t.losses / (1 + (STEPS == 0))),
     _loss("distance for loss", "The distance from 0 is tested. Test the loss.",
           lambda t, x, y: np.sqrt(x * x + y * y)),
+    _loss("integer history", "The path is stored in an array of the start's type. Use floats.",
+          lambda t, x, y: np.where(t.batch.whole, t.loss(np.trunc(x), np.trunc(y)), t.losses)),
+    _loss("each mode alone", "Each mode's loss is tested alone. Test their sum.", _larger_mode),
     _loss("each term alone", "Each term of the loss is tested alone. Test their sum.",
           lambda t, x, y: np.maximum(t.losses - t.r * y * y, t.r * y * y)),
 ]
@@ -229,6 +240,8 @@ OF_MOMENTUM = [  # No plain run could show these.
     *(_gives_up(f"gives up at {times:g} times the start", "when the loss has grown",
                 lambda t, times=times: t.losses > times * t.losses[0])  # type: ignore[misc]
       for times in (1, 100, 1e4)),
+    Rule("lone climbs forgiven", "A single step above tol is ignored. Every one counts.",
+         lambda t: count(t.below | np.pad(t.below[:-2] & t.below[2:], ((1, 1), (0, 0))))),
     _gives_up("gives up on a last rise", "if its last step rose", lambda t: _change(t)[-1] > 0),
     _gives_up("gives up on a rise", "when the loss rises", lambda t: _change(t) > 0),
 ]

@@ -83,7 +83,7 @@ def tie(rng: Random) -> Plan:
     p, r = rng.choice(((1, 4), (4, 1), (1, 1), (4, 4)))
     lr, beta = rng.choice((5, 6, 7)) / 16 / max(p, r), rng.choice((0.0625, 0.125))
     x, y = (rng.choice((-1, 1)) * rng.randint(1, 9) for _ in "xy")
-    step = rng.choice((0, 1, 1, 1))
+    step = rng.choice((0, 1))
     tol = p * (x * (1 - 2 * lr * p * step)) ** 2 + r * (y * (1 - 2 * lr * r * step)) ** 2
     kind = rng.choice((int, int, float))
     return Plan(race([kind(n) for n in (p, 0, r)], (kind(x), kind(y)), lr, beta, tol))
@@ -191,7 +191,7 @@ RECIPES = [
     Recipe(late_climb, 5, "Momentum climbs above tol at the very last update.", ("boundary",)),
     Recipe(slow_climb, 3, "Plain climbs just above tol at the last update.",
            ("boundary",)),
-    Recipe(tie, 6, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
+    Recipe(tie, 12, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
     Recipe(endless_tie, 2, "The plain loss equals tol at every step.", ("tie",), False),
     Recipe(double_tie, 1, "Both losses equal tol at every step.", ("tie",), False),
     Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),

@@ -34,12 +34,14 @@ class Traces:
         steps = islice(walk(self.slip.prepare(self.batch), self.slip.update), NEVER + 1)
         return np.stack(list(steps), 1)
 
-    @cached_property
     @np.errstate(all="ignore")
-    def longer_losses(self) -> Array:
-        x, y = self.path
+    def loss(self, x: Array, y: Array) -> Array:
         p, q, r = (entry.astype(x.dtype) for entry in (self.p, self.q, self.r))
         return p * x * x + 2 * q * x * y + r * y * y
+
+    @cached_property
+    def longer_losses(self) -> Array:
+        return self.loss(*self.path)
 
     @property
     def losses(self) -> Array:
