@@ -1,6 +1,8 @@
 import json
+import random
 import subprocess
 import sys
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -159,3 +161,16 @@ def test_solutions_to_an_array_reference_are_not_called_with_lists(cli):
     assert cli("audit", "solution.py", "--cases", "c.json", *own).exit_code == 0
     assert cli("export", "c.json", "--to", "pytest", "-o", "test_step.py", *own).exit_code == 0
     assert subprocess.run([sys.executable, "-m", "pytest", "-q", "test_step.py"]).returncode == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_constructed_tie_is_exact_in_closed_form_too(seed):
+    drafts = exactref.find_exercise("race_to_settle").construct(random.Random(seed))
+    ties = [draft.args for draft in drafts if "tie" in draft.tags]
+    assert len(ties) > 10
+    for args in ties:
+        (p, _), _ = args["M"]
+        roots = np.roots([1, 2 * args["lr"] * p - 1 - args["beta"], args["beta"]])
+        r1, r2 = (Fraction(round(64 * float(root)), 64) for root in roots)
+        assert (r1 * r2, (1 - r1) * (1 - r2)) == (args["beta"], 2 * args["lr"] * p)
+        assert abs((r1 - r2).numerator) == 1

@@ -1,9 +1,10 @@
 """Right solutions outside the proof's model. A generated case must be fair to them too."""
 
-import cmath
 from typing import Any
 
 import numpy as np
+
+from exactref.exercises.momentum.closed_form import mode_factor
 
 
 @np.errstate(all="ignore")
@@ -14,17 +15,7 @@ def by_matrix_power(curvature: Any, w0: Any, lr: float, beta: float, steps: int)
 
 
 def by_roots(curvature: Any, w0: Any, lr: float, beta: float, steps: int) -> list[float]:
-    weights = []
-    for c, w in zip(curvature, w0, strict=True):
-        mean = (1 + beta - lr * c) / 2
-        gap = cmath.sqrt(mean * mean - beta)
-        r1, r2 = mean + gap, mean - gap
-        if gap:
-            factor = (r1 ** (steps + 1) * (1 - r2) - r2 ** (steps + 1) * (1 - r1)) / (r1 - r2)
-        else:
-            factor = mean**steps * (1 + steps * (1 - mean))
-        weights.append(factor.real * w)
-    return weights
+    return [float(w * mode_factor(lr * c, beta, steps)) for c, w in zip(curvature, w0, strict=True)]
 
 
 RIGHT_SOLUTIONS = {"matrix power": by_matrix_power, "closed form": by_roots}

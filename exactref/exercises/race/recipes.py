@@ -79,23 +79,21 @@ def slow_climb(rng: Random) -> Plan:
 
 
 def tie(rng: Random) -> Plan:
-    """Use numbers that are exact in binary. Both runs make the same first update."""
-    p, r = rng.choice(((1, 4), (4, 1), (1, 1), (4, 4)))
-    lr, beta = rng.choice((5, 6, 7)) / 16 / max(p, r), rng.choice((0.0625, 0.125))
+    """Tie at the start or after one update, which both runs share.
+
+    The numbers are exact in binary, and so are momentum's roots and 1/(r1 - r2), so that even a
+    closed form does not round.
+    """
+    r1, r2 = rng.choice(((0.5, 0.25), (0.75, 0.25), (0.75, 0.5), (0.625, 0.125)))
+    a, p, step = (1 - r1) * (1 - r2), rng.choice((1, 4, 16)), rng.choice((0, 1))
     x, y = (rng.choice((-1, 1)) * rng.randint(1, 9) for _ in "xy")
-    step = rng.choice((0, 1))
-    tol = p * (x * (1 - 2 * lr * p * step)) ** 2 + r * (y * (1 - 2 * lr * r * step)) ** 2
-    kind = rng.choice((int, int, float))
-    return Plan(race([kind(n) for n in (p, 0, r)], (kind(x), kind(y)), lr, beta, tol))
+    tol, kind = p * (x * x + y * y) * (1 - a * step) ** 2, rng.choice((int, float))
+    return Plan(race([kind(n) for n in (p, 0, p)], (kind(x), kind(y)), a / p / 2, r1 * r2, tol))
 
 
 def endless_tie(rng: Random) -> Plan:
     p, x, y = rng.choice((1.0, 4.0)), float(rng.randint(1, 9)), rng.choice((0.0, -2.0, -5.0))
-    return Plan(race((p, 0.0, p), (x, y), 1 / p, rng.choice((0.25, 0.5)), p * (x * x + y * y)))
-
-
-def double_tie(rng: Random) -> Plan:
-    return Plan(endless_tie(rng).args | {"beta": 0.0})
+    return Plan(race((p, 0.0, p), (x, y), 1 / p, 0.0, p * (x * x + y * y)))
 
 
 def close_call(rng: Random) -> Plan:
@@ -192,8 +190,7 @@ RECIPES = [
     Recipe(slow_climb, 3, "Plain climbs just above tol at the last update.",
            ("boundary",)),
     Recipe(tie, 12, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
-    Recipe(endless_tie, 2, "The plain loss equals tol at every step.", ("tie",), False),
-    Recipe(double_tie, 1, "Both losses equal tol at every step.", ("tie",), False),
+    Recipe(endless_tie, 2, "Both losses equal tol at every step.", ("tie",), False),
     Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
     Recipe(crawl, 6, "The loss hardly changes, and still crosses tol.", ("near-tie",)),

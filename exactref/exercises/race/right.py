@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from exactref.exercises.momentum.closed_form import mode_factor
 from exactref.exercises.race.exact import NEVER
 from exactref.exercises.race.reference import count
 from exactref.records import Args
@@ -22,10 +23,15 @@ def by_matrix_power(M: Any, start: Any, lr: float, beta: float, tol: float) -> l
 
 @np.errstate(all="ignore")
 def by_eigenbasis(M: Any, start: Any, lr: float, beta: float, tol: float) -> list[int | None]:
-    """Run each mode on its own."""
+    """Solve each mode on its own, in closed form."""
     values, vectors = np.linalg.eigh(np.array(M, float))
-    paths = (_path(np.diag(values), vectors.T @ start, lr, b) for b in (0.0, beta))
-    return [count(values[0] * x * x + values[1] * y * y, tol) for x, y in paths]
+    modes, steps = list(zip(values, vectors.T @ start, strict=True)), np.arange(NEVER)
+
+    def losses(b: float) -> Array:
+        each = (e * (z * mode_factor(2 * lr * e, b, steps)) ** 2 for e, z in modes if z)
+        return sum(each, np.zeros(NEVER))
+
+    return [count(losses(0.0), tol), count(losses(beta), tol)]
 
 
 def weights_at(args: Args, betas: Array, steps: Sequence[int]) -> Array:
