@@ -66,19 +66,23 @@ def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
     def guarded(**params: Any) -> None:
         from exactref.files.writing import refuse_overwriting
 
-        output = params["output"]
-        # Growing a file in place is what --keep is for.
-        given = [value for name, value in params.items() if name not in ("output", "keep")]
-        for value in chain.from_iterable(v if isinstance(v, tuple) else [v] for v in given):
-            if output and isinstance(value, str):
-                for path in (value, value.rpartition(":")[0]):
-                    refuse_overwriting(output, path, "input")
-                if output.endswith(".py") and os.path.isdir(value):
-                    for solution in Path(value).rglob("*.py"):
-                        refuse_overwriting(output, solution, "input")
+        if output := params["output"]:
+            for path in _named_files(params, output):
+                refuse_overwriting(output, path, "input")
         command(**params)
 
     return guarded
+
+
+def _named_files(params: dict[str, Any], output: str) -> Iterator[str | Path]:
+    """Yield what the arguments may name: a path, the file of file.py:name, a folder's solutions."""
+    # Growing a file in place is what --keep is for.
+    given = [value for name, value in params.items() if name not in ("output", "keep")]
+    words = chain.from_iterable(value if isinstance(value, tuple) else [value] for value in given)
+    for word in (word for word in words if isinstance(word, str)):
+        yield from (word, word.rpartition(":")[0])
+        if output.endswith(".py") and os.path.isdir(word):
+            yield from Path(word).rglob("*.py")
 
 
 def format_option(*formats: str) -> Callable[[Any], Any]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactref.checking import check, claim_is_wrong, open_cases
+from exactref.checking import check, claim_is_wrong, is_finding, open_cases
 from exactref.errors import InputError
 from exactref.exercises.base import Exercise
 from exactref.exercises.lookup import ExerciseSpec, exercise_for, find_exercise
@@ -30,7 +30,7 @@ from exactref.limits import MAX_CASES
 from exactref.numbers.reading import read_whole
 from exactref.numbers.rounding import Precision
 from exactref.progress import Progress, quiet
-from exactref.records import FAIR, UNCLAIMED, Answer, Case, CaseResult, Mistake, case_place
+from exactref.records import UNCLAIMED, Answer, Case, CaseResult, Mistake, case_place
 
 Array = Any
 Solutions = Mapping[str, Callable[..., Answer]] | Sequence[Mistake]
@@ -193,7 +193,7 @@ def _kept(
 ) -> list[CaseResult]:
     results = check(exercise, cases, precision=precision)
     for result in results:
-        if claim_is_wrong(result) or result.verdict not in FAIR:
+        if is_finding(result):
             fault = "claims a wrong value" if claim_is_wrong(result) else f"is {result.verdict}"
             raise InputError(
                 f"{case_place(result.case)} {fault}, so a golden file cannot keep it. "

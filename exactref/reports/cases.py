@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactref.answers import leaves
-from exactref.checking import CheckedFile, claim_is_wrong, is_finding
+from exactref.checking import CheckedFile, claim_is_wrong
 from exactref.files.cases import FORMAT
 from exactref.files.json_text import json_text
 from exactref.numbers.text import rounded_up
@@ -21,33 +21,35 @@ def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
         f"exact answer: {answer_text(result.expected)}",
         f"verdict: {result.verdict} in {settings.precision}",
     ]
-    data = {"exercise": name, **_settings_data(settings), **_case_data(result)}
+    data = {"exercise": name, **_settings_data(settings), **_case_data(result, _claim(result))}
     return Report(name, "\n".join(lines + case_details(result)), [], [], data)
 
 
 def check_report(checked: CheckedFile) -> Report:
     results, settings = checked.results, checked.settings
+    claims = list(map(_claim, results))
+    judged = list(zip(results, claims, strict=True))
     counts = Counter[str](result.verdict for result in results)
-    counts["with a wrong claimed value"] = sum(map(claim_is_wrong, results))
-    counts["with no claimed value"] = sum(r.case.claimed is UNCLAIMED for r in results)
+    counts["with a wrong claimed value"] = claims.count("wrong")
+    counts["with no claimed value"] = claims.count(None)
     counts["near"] = sum(result.near for result in results)
     tally = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     rows = [
         (
             r.id,
             answer_text(r.expected),
-            r.verdict + ", wrong claim" * claim_is_wrong(r),
+            r.verdict + ", wrong claim" * (claim == "wrong"),
             _margin_text(r) + " near" * r.near,
         )
-        for r in results
+        for r, claim in judged
     ]
-    items = [_item(result, checked.path or None) for result in results]
+    items = [_item(result, claim, checked.path or None) for result, claim in judged]
     statuses = [(None, None, item.status, None) for item in items]
     data = {
         "format": FORMAT,
         "exercise": checked.exercise.name,
         **_settings_data(settings),
-        "cases": [_case_data(result) for result in results],
+        "cases": [_case_data(result, claim) for result, claim in judged],
     }
     return Report(
         f"{checked.exercise.name} in {settings.precision}",
@@ -115,23 +117,28 @@ def _margin_text(result: CaseResult) -> str:
     return "" if result.margin is None else f"{result.margin:.3g}"
 
 
-def _item(result: CaseResult, path: str | None) -> Item:
-    if not is_finding(result):
+def _claim(result: CaseResult) -> str | None:
+    if result.case.claimed is UNCLAIMED:
+        return None
+    return "wrong" if claim_is_wrong(result) else "right"
+
+
+def _item(result: CaseResult, claim: str | None, path: str | None) -> Item:
+    if result.verdict in FAIR and claim != "wrong":
         return Item(result.id, "passed", result.verdict, file=path)
     headline = f"{result.verdict}, exact answer {answer_text(result.expected)}"
-    if claim_is_wrong(result):
+    if claim == "wrong":
         headline = f"wrong claimed value {answer_text(result.claimed)}; {headline}"
     details = case_details(result) if result.verdict not in FAIR else ()
     return Item(result.id, "failed", headline, details, file=path)
 
 
-def _case_data(result: CaseResult) -> dict[str, Any]:
-    claims = result.case.claimed is not UNCLAIMED
+def _case_data(result: CaseResult, claim: str | None) -> dict[str, Any]:
     return {
         "id": result.id,
         "expected": result.expected,
         "claimed": result.claimed,
-        "claim": ("wrong" if claim_is_wrong(result) else "right") if claims else None,
+        "claim": claim,
         "verdict": result.verdict,
         "margin": result.margin,
         "margin_at": result.margin_at,

@@ -25,7 +25,7 @@ from exactref.exercises.descent.weights import (
 from exactref.exercises.momentum.nearby import simpler_numbers
 from exactref.exercises.momentum.study import Sample, Study
 from exactref.exercises.momentum.trajectory import Trajectory
-from exactref.numbers.reading import Reading, as_received
+from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, Precision, nearest_float, working_precision
 from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Settings, case_place
 
@@ -103,7 +103,7 @@ class Descent(Exercise):
         return float_weights(read_inputs(args), precision)
 
     def simpler(self, args: Args) -> Iterator[Args]:
-        args = as_received(dict(args))
+        args = self.received(args)
         c, w, steps = args["curvature"], args["w0"], int(args["steps"])
         half = len(w) // 2
         for part in (slice(half), slice(half, None)) if half else ():

@@ -9,6 +9,7 @@ import numpy as np
 from exactref.exercises.descent.traces import as_answers, final_weights, groups_of
 from exactref.exercises.momentum.slips import (
     MOMENTUM_SLIPS,
+    RIGHT,
     SLIPS,
     Batch,
     Slip,
@@ -138,7 +139,6 @@ RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
          for c in args["curvature"] if abs(args["lr"] * c) < 9) else w),
 ]
 # fmt: on
-RIGHT = Slip("right", "")
 
 
 def catalogue() -> Iterator[Mistake]:

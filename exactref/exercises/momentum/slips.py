@@ -54,6 +54,9 @@ class Slip(NamedTuple):
         return batch._replace(**self.changes(batch))
 
 
+RIGHT = Slip("right", "")
+
+
 def walk(batch: Batch, update: Update = heavy_ball) -> Iterator[Array]:
     """Yield the weights from step 0 on, without end."""
     w, v, t = batch.w0, np.zeros_like(batch.w0) + batch.push, 0

@@ -19,7 +19,7 @@ from exactref.exercises.race.floats import float_counts, float_losses
 from exactref.exercises.race.inputs import RUNS, read_inputs, stored_row
 from exactref.exercises.race.proof import RUN_BITS, Band, loss_bands
 from exactref.exercises.race.right import RIGHT_SOLUTIONS
-from exactref.numbers.reading import Reading, as_received
+from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, Precision, to_fmpq
 from exactref.numbers.text import decimal_text
 from exactref.records import Answer, Args, Case, CaseResult, Draft, Mistake, Settings
@@ -105,7 +105,7 @@ class Race(Exercise):
         return float_counts(stored_row(read_inputs(args)), precision)
 
     def simpler(self, args: Args) -> Iterator[Args]:
-        args = as_received(dict(args))
+        args = self.received(args)
         ((p, q), (_, r)), (x, y) = args["M"], args["start"]
         yield from ({**args, "M": [[p, new], [new, r]]} for new in simpler_numbers(q, 0))
         yield from ({**args, "M": [[new, q], [q, r]]} for new in simpler_numbers(p, 1))

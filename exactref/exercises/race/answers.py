@@ -23,9 +23,9 @@ def exact_counts(args: Args, reading: Reading) -> list[int | None]:
 
 class ExactRace:
     def __init__(self, inputs: Inputs) -> None:
-        self._inputs = _tamest_twin(inputs)
-        self._runs, self._tol = self._inputs.runs(), to_fmpq(self._inputs.tol)
-        self._found = enclose([filter_row(self._inputs)], FLOAT64)
+        twin = _tamest_twin(inputs)
+        self._runs, self._tol = twin.runs(), to_fmpq(twin.tol)
+        self._found = enclose([filter_row(twin)], FLOAT64)
         self._usable = bool(self._found.usable[0])
 
     def counts(self) -> list[int | None]:

@@ -266,7 +266,7 @@ def catalogue() -> Iterator[Mistake]:
 @np.errstate(all="ignore")
 def _answers(rule: Rule, runs: Sequence[int], cases: Sequence[Args]) -> list[Answer]:
     traces = traces_of(cases)
-    if runs and rule.name not in traces.by_mistake:
+    if rule.name not in traces.by_mistake:
         traces.by_mistake[rule.name] = rule.counts(traces).reshape(2, -1)
     counts = traces.counts.reshape(2, -1).copy()
     for run in runs:
@@ -282,4 +282,5 @@ def _public(count: int) -> int | range | None:
 
 
 def _respelled(respell: Callable[[Any, Any], Answer], cases: Sequence[Args]) -> list[Answer]:
-    return [respell(*pair) for pair in _answers(COUNTING[0], (), cases)]
+    pairs = traces_of(cases).counts.reshape(2, -1).T.tolist()
+    return [respell(*map(_public, pair)) for pair in pairs]

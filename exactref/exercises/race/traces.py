@@ -10,13 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from exactref.exercises.momentum.slips import Batch, Slip, shared_by_mistakes, walk
+from exactref.exercises.momentum.slips import RIGHT, Batch, Slip, shared_by_mistakes, walk
 from exactref.exercises.race.exact import NEVER
 from exactref.records import Args
 
 Array = Any
-
-RIGHT = Slip("right", "")
 
 
 class Traces:
