@@ -71,7 +71,7 @@ def generate(
     n: int | None = None,
     *,
     seed: int = 0,
-    precision: Precision = "float64",
+    precision: Precision | None = None,
     decimals: int | None = None,
     without: Collection[str] = (),
     keep: Iterable[Case | Mapping[str, Any]] | CaseFile | str | os.PathLike[str] = (),
@@ -82,13 +82,17 @@ def generate(
     """Choose `n` fair cases, or without `n` the fewest that catch every known mistake.
 
     `decimals` serves graders that round. No new case has a tag in `without`. The cases in `keep`,
-    a list or a file, come first, unchanged, and count towards `n`. `right` and `wrong` name float
-    functions that every new case must pass, and that some case should catch.
+    a list or a file, come first, unchanged, and count towards `n`; a file's own precision,
+    rounding and left-out tags hold unless given. `right` and `wrong` name float functions that
+    every new case must pass, and that some case should catch.
     """
     found = find_exercise(exercise)
     if isinstance(keep, str | os.PathLike):
         keep = open_cases(keep, found)[1]
     old = keep if isinstance(keep, CaseFile) else CaseFile(None, list(keep), {})  # type: ignore[arg-type]
+    recorded = recipe_of(old)
+    precision, without = precision or old.precision, without or recorded.get("without", ())
+    decimals = recorded.get("decimals") if decimals is None else decimals
     kept = _kept(exercise_for(old, found), old.cases, precision)
     n = None if n is None else read_whole(n, "n", MAX_CASES)
     room = None if n is None else n - len(kept)

@@ -174,3 +174,13 @@ def test_every_constructed_tie_is_exact_in_closed_form_too(seed):
         r1, r2 = (Fraction(round(64 * float(root)), 64) for root in roots)
         assert (r1 * r2, (1 - r1) * (1 - r2)) == (args["beta"], 2 * args["lr"] * p)
         assert abs((r1 - r2).numerator) == 1
+
+
+def test_a_grown_file_keeps_its_precision_rounding_and_left_out_tags(cli):
+    command = ["generate", "momentum_descent", "-o", "c.json", "-n"]
+    cli(*command, 2, "--precision", "float32", "--round", 2, "--without", "zeros")
+    cli(*command, 8, "--keep", "c.json")
+    grown = json.loads(Path("c.json").read_text())
+    assert grown["precision"] == "float32"
+    assert [(case["round"], "zeros" in case["tags"]) for case in grown["cases"]] == [(2, False)] * 8
+    assert cli(*command, 8, "--check").exit_code == 0
