@@ -15,8 +15,8 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 import exactref
-from exactref.exercises.lookup import BUILT_IN
 from exactref.generation import fair_results, fresh_cases
+from exactref.lookup import BUILT_IN
 
 SOLUTIONS = Path(__file__).with_name("solutions")
 SEARCH = 300  # Examples that Hypothesis tries; its own default is 100.

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from benchmarks.timing import best_seconds
 from benchmarks.workloads import ORDINARY
-from exactref.exercises.own import load_exercise
+from exactref import verdicts
 from exactref.records import Case, Settings
+from exactref.reference import load_exercise
 
 TESTS = Path(__file__).parent.parent / "tests"
 TARGET = 20
@@ -24,16 +25,16 @@ def fractions(value: object) -> object:
 def main() -> None:
     race = load_exercise(f"{TESTS / 'own/plain_race.py'}:race_to_settle")
     plain = {name: fractions(value) for name, value in ORDINARY.items()}
-    assert race.exact_answer(ORDINARY) == race.reference(**plain)
+    assert verdicts.exact_answer(race, ORDINARY) == race.reference(**plain)
     peer = best_seconds(lambda: race.reference(**plain), 3)
-    ours = best_seconds(lambda: race.exact_answer(ORDINARY), 10)
-    judged = best_seconds(lambda: race.assess([Case("", ORDINARY)], Settings()), 3)
+    ours = best_seconds(lambda: verdicts.exact_answer(race, ORDINARY), 10)
+    judged = best_seconds(lambda: verdicts.assess(race, [Case("", ORDINARY)], Settings()), 3)
     print(f"on Fraction       {peer * 1e3:7.0f} ms")
     print(f"exact answer      {ours * 1e3:7.0f} ms  {peer / ours:.0f}x faster (target {TARGET}x)")
     print(f"with its verdict  {judged * 1e3:7.0f} ms  {peer / judged:.1f}x faster")
 
     cases = json.loads((TESTS / "data/race_to_settle.json").read_text())["cases"]
-    results = race.assess([Case(case["id"], case["args"]) for case in cases], Settings())
+    results = verdicts.assess(race, [Case(case["id"], case["args"]) for case in cases], Settings())
     pairs = list(zip(cases, results, strict=True))
     right = sum(case["expected"] == result.expected for case, result in pairs)
     print(f"\nhard cases: {right} of {len(cases)} answers right")

@@ -1,8 +1,9 @@
 """Comparing answers. Counts must be equal; floats get a tolerance."""
 
+import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -16,12 +17,44 @@ def plain(result: Any) -> Answer:
         result = result.tolist()
     if isinstance(result, list | tuple):
         return [plain(item) for item in result]
+    if isinstance(result, Mapping):
+        return {_plain_key(key): plain(item) for key, item in result.items()}
+    if isinstance(result, set | frozenset):
+        return sorted(map(plain, result), key=key_text)
     return nearest_float(result) if isinstance(result, Fraction) else result
 
 
+def _plain_key(key: Any) -> Any:
+    return tuple(map(_plain_key, key)) if isinstance(key, tuple) else plain(key)
+
+
+def key_text(key: Any) -> str:
+    """Spell a dict's key as JSON does. Keys are compared so, since files hold no other kind."""
+    return key if isinstance(key, str) else json.dumps(key, default=str)
+
+
+def _children(answer: Answer) -> list[Answer] | tuple[Answer, ...] | None:
+    """Give the items of a list, or a dict's values in the order of their keys."""
+    if isinstance(answer, dict):
+        return [answer[key] for key in sorted(answer, key=key_text)]
+    return answer if isinstance(answer, list | tuple) else None
+
+
+def paired_children(expected: Answer, got: Answer) -> Iterator[tuple[Answer, Answer]] | None:
+    """Match the items of two lists or two dicts, or give None if they do not match."""
+    wanted, had = _children(expected), _children(got)
+    if wanted is None or had is None or len(wanted) != len(had):
+        return None
+    if isinstance(expected, dict) != isinstance(got, dict):
+        return None
+    if isinstance(got, dict) and {*map(key_text, expected)} != {*map(key_text, got)}:
+        return None
+    return zip(wanted, had, strict=True)
+
+
 def leaves(answer: Answer) -> Iterator[Any]:
-    if isinstance(answer, list | tuple):
-        for item in answer:
+    if (children := _children(answer)) is not None:
+        for item in children:
             yield from leaves(item)
     else:
         yield answer
@@ -39,34 +72,30 @@ def is_finite(leaf: Any) -> bool:
 
 def error_of(expected: float, got: Any) -> float:
     """Give |got - expected|, which is infinite for NaN and for what is no number."""
-    if got == expected:
+    if got == expected or (got != got and expected != expected):
         return 0.0
-    return float(abs(got - expected)) if is_finite(got) else math.inf
+    return float(abs(got - expected)) if is_finite(got) and is_finite(expected) else math.inf
 
 
 def same_shape(expected: Answer, got: Answer) -> bool:
-    """Tell whether the lists nest alike, whatever their leaves."""
-    if not isinstance(expected, list | tuple):
-        return not isinstance(got, list | tuple)
-    return (
-        isinstance(got, list | tuple)
-        and len(got) == len(expected)
-        and all(map(same_shape, expected, got))
-    )
+    """Tell whether the lists and dicts nest alike, whatever their leaves."""
+    if not isinstance(expected, list | tuple | dict):
+        return not isinstance(got, list | tuple | dict)
+    pairs = paired_children(expected, got)
+    return pairs is not None and all(same_shape(want, have) for want, have in pairs)
 
 
 def agrees(expected: Answer, got: Answer, tolerance: Tolerance | None) -> bool:
     """Tell whether `got` passes. `True` and `3.0` are no counts; `3` is a fine float."""
-    if isinstance(expected, list | tuple):
-        return (
-            isinstance(got, list | tuple)
-            and len(got) == len(expected)
-            and all(agrees(want, have, tolerance) for want, have in zip(expected, got, strict=True))
-        )
+    if isinstance(expected, list | tuple | dict):
+        pairs = paired_children(expected, got)
+        return pairs is not None and all(agrees(want, have, tolerance) for want, have in pairs)
     if not isinstance(expected, float):
         return type(got) is type(expected) and bool(got == expected)
     if isinstance(got, bool) or not isinstance(got, int | float):
         return False
+    if math.isnan(expected):
+        return got != got
     if tolerance is None or math.isinf(expected):
         return got == expected
     return is_finite(got) and abs(got - expected) <= tolerance.allowed(expected)
@@ -77,6 +106,8 @@ def within(proved: Any, expected: Any, got: Any) -> bool:
     if isinstance(expected, float):
         unbounded = proved == math.inf and isinstance(got, float)
         return unbounded or agrees(expected, got, Tolerance(0.0, proved))
+    if proved is None:  # The proof fixes the leaf's value.
+        return agrees(expected, got, None)
     if got is not None and type(got) is not int:
         return False
     first, last, count = (math.inf if n is None else n for n in (*proved, got))
@@ -89,4 +120,6 @@ def rounded(answer: Answer, tolerance: Tolerance | None) -> Answer:
         return answer
     if isinstance(answer, list | tuple):
         return [rounded(item, tolerance) for item in answer]
+    if isinstance(answer, dict):
+        return {key: rounded(item, tolerance) for key, item in answer.items()}
     return round(answer, tolerance.decimals) + 0.0 if isinstance(answer, float) else answer

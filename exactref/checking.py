@@ -6,16 +6,17 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exactref.answers import agrees, plain, same_shape
+from exactref import verdicts
+from exactref.answers import agrees, key_text, plain, same_shape
 from exactref.errors import InputError, located
-from exactref.exercises.base import Exercise
-from exactref.exercises.lookup import (
+from exactref.exercise import Exercise
+from exactref.files.cases import CaseFile, cases_in, parse_cases, read_text
+from exactref.lookup import (
     ExerciseSpec,
     built_in_parameters,
     exercise_for,
     find_exercise,
 )
-from exactref.files.cases import CaseFile, cases_in, parse_cases, read_text
 from exactref.numbers.reading import OTHER_READING, Reading, as_received, as_written
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
@@ -72,10 +73,11 @@ def check(
     for name, kind in getattr(found.reference, "__annotations__", {}).items():
         if kind in (int, "int"):
             prepared = [_with_int(case, name) for case in prepared]
+    found = verdicts.settled(found, prepared)
     results: list[CaseResult] = []
     portion = min(max(len(prepared) // 20, 64), LARGEST_PORTION)
     for first in range(0, len(prepared), portion):
-        results += found.assess(prepared[first : first + portion], settings)
+        results += verdicts.assess(found, prepared[first : first + portion], settings)
         progress(len(results), len(prepared))
     return results
 
@@ -85,7 +87,9 @@ def check_one(exercise: Exercise, case: Mapping[str, Any] | Case, settings: Sett
     (result,) = check(exercise, [case], **settings._asdict())
     if result.floats is not None:
         return result
-    return result._replace(floats=exercise.float_answers(result.case.args, settings.precision))
+    return result._replace(
+        floats=verdicts.float_answers(exercise, result.case.args, settings.precision)
+    )
 
 
 def check_file(
@@ -102,6 +106,7 @@ def check_file(
     with located(path):
         settings = _settings(precision or file.precision, reading, near)
         results = check(found, file.cases, progress=progress, **settings._asdict())
+    found = verdicts.settled(found, [result.case for result in results])
     return CheckedFile(found, file, results, settings, os.fspath(path))
 
 
@@ -135,6 +140,9 @@ def is_finding(result: CaseResult) -> bool:
 
 def _like(expected: Answer, claimed: Answer) -> Answer:
     """Respell a claim in the types of the answer: in a file, 3.0 and "3" are the count 3."""
+    if isinstance(expected, dict) and same_shape(expected, claimed):
+        by_text = {key_text(key): item for key, item in claimed.items()}
+        return {key: _like(item, by_text[key_text(key)]) for key, item in expected.items()}
     if isinstance(expected, list | tuple):
         return list(map(_like, expected, claimed)) if same_shape(expected, claimed) else claimed
     if type(claimed) is type(expected) or type(expected) not in (int, float):

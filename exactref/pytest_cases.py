@@ -12,8 +12,8 @@ import pytest
 from exactref.auditing import audit
 from exactref.auditing.solutions import Given, Solution, find_solutions
 from exactref.auditing.suites import file_suite, golden_suite
-from exactref.exercises.base import Exercise
-from exactref.exercises.lookup import BUILT_IN, find_exercise
+from exactref.exercise import Exercise
+from exactref.lookup import BUILT_IN, find_exercise
 from exactref.records import Answer, Args
 from exactref.reports.audits import case_items
 from exactref.reports.document import Item

@@ -1,6 +1,6 @@
 """The frozen records that every layer shares: a case, and what is known about it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
 from typing import Any, Literal, NamedTuple
@@ -10,8 +10,8 @@ from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 
 Args = Mapping[str, Any]
-Answer = Any  # A count, None, a bool, a float, or lists of these.
-Verdict = Literal["safe", "likely-safe", "fragile", "unproven"]
+Answer = Any  # A whole number, None, a bool, a float or text, or lists and dicts of these.
+Verdict = Literal["safe", "likely-safe", "fragile", "unproven", "unchecked"]
 FAIR: tuple[Verdict, ...] = ("safe", "likely-safe")  # What a golden file may hold.
 
 
@@ -89,6 +89,7 @@ class CaseResult(NamedTuple):
     fragility: Fragility | None = None
     # The answers of named faithful variants, and of the other reading, where they were run.
     floats: Mapping[str, Answer] | None = None
+    reason: str | None = None  # Why the case is not proved, or why it could not be run.
 
     @property
     def id(self) -> str:
@@ -97,6 +98,16 @@ class CaseResult(NamedTuple):
     @property
     def claimed(self) -> Answer:
         return None if self.case.claimed is UNCLAIMED else self.case.claimed
+
+
+class Doubt(NamedTuple):
+    """A case that a proof left open, and the means to judge it. Each is called only if needed."""
+
+    result: CaseResult
+    runs: Callable[[], Iterable[Mapping[str, Answer]]]  # Named float runs, the cheapest first.
+    cause: Callable[[str, Answer], tuple[str, str]]  # Of a witness: in a word, and in a sentence.
+    changes: Callable[[], Iterable[Args | Tolerance]]  # That may make it safe, the nearest first.
+    without_witness: Callable[[], CaseResult]  # The result, perhaps from a slower proof.
 
 
 class Mistake(NamedTuple):

@@ -15,8 +15,8 @@ from benchmarks.stress.descent import last_weights, stress_descents
 from benchmarks.stress.families import Dice, Point
 from benchmarks.stress.race import stress_races
 from benchmarks.stress.tally import VERDICTS, Tally
-from exactref.exercises.descent import verdicts as descent_verdicts
-from exactref.exercises.momentum import bound
+from exactref.momentum import bound
+from exactref.momentum.descent import verdicts as descent_verdicts
 
 PRECISIONS = ["float64", "float32"]
 needs_wider_format = pytest.mark.skipif(

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from exactref import check
-from exactref.exercises.race.decisions import exact_spans, faithful_least
-from exactref.exercises.race.filter import enclose
-from exactref.exercises.race.inputs import read_inputs, read_row
-from exactref.exercises.race.proof import span_by_bands
+from exactref.momentum.race.decisions import exact_spans, faithful_least
+from exactref.momentum.race.filter import enclose
+from exactref.momentum.race.inputs import read_inputs, read_row
+from exactref.momentum.race.proof import span_by_bands
 from exactref.numbers.rounding import FORMATS, to_fmpq
 
 __all__ = ["ball_spans", "check", "filter_spans"]

@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
-from exactref.auditing.examining import Examiner
+from exactref.auditing.examiner import Examiner
 from exactref.auditing.judging import FAILING, Judge
 from exactref.auditing.outcomes import Audit, SolutionOutcome
 from exactref.auditing.processes import Limits
@@ -22,8 +22,8 @@ from exactref.auditing.solutions import (
 )
 from exactref.auditing.suites import FRESH, Cases, Suite, file_suite, golden_suite, listed_suite
 from exactref.errors import InputError
-from exactref.exercises.base import Exercise
-from exactref.exercises.lookup import BUILT_IN, ExerciseSpec, find_exercise
+from exactref.exercise import Exercise
+from exactref.lookup import BUILT_IN, ExerciseSpec, find_exercise
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet

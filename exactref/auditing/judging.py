@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from exactref import verdicts
 from exactref.answers import agrees, leaves, leaves_of_each, rounded, same_shape, within
 from exactref.auditing.protocol import Call, Reply
-from exactref.exercises.base import Exercise
+from exactref.exercise import Exercise
 from exactref.numbers.rounding import Precision
 from exactref.records import FAIR, Answer, Args, CaseResult
 
@@ -95,13 +96,13 @@ class Judge:
     def _variants_of(self, result: CaseResult) -> dict[str, Answer]:
         key = repr(result.case.args)
         if key not in self._variants:
-            ran = self.exercise.float_answers(result.case.args, self.precision)
+            ran = verdicts.float_answers(self.exercise, result.case.args, self.precision)
             self._variants[key] = {**ran, **(result.floats or {})}
         return self._variants[key]
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return max(verdicts, key=VERDICTS.index)
+def worst(each: Iterable[Verdict]) -> Verdict:
+    return max(each, key=VERDICTS.index)
 
 
 def worst_attempt(attempts: Sequence[Attempt]) -> Attempt:

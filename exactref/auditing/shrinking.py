@@ -8,7 +8,7 @@ from exactref.answers import agrees, rounded
 from exactref.auditing.judging import Attempt, Judge
 from exactref.auditing.protocol import Call, Reply
 from exactref.files.json_text import json_text
-from exactref.generation import fair_results
+from exactref.generation import fair_results, simpler
 from exactref.records import FAIR, Args
 
 BATCH = 12  # Candidates for one process.
@@ -47,8 +47,8 @@ def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
 
 
 def _unseen(judge: Judge, attempt: Attempt, seen: set[str]) -> Iterator[Args]:
-    simpler = judge.exercise.simpler(attempt.result.case.args)
-    return (args for args in simpler if json_text(args) not in seen)
+    proposals = simpler(judge.exercise, attempt.result.case.args)
+    return (args for args in proposals if json_text(args) not in seen)
 
 
 def _fails_alike(first: Attempt, other: Attempt) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from exactref import verdicts
 from exactref.checking import check, check_file, claim_is_wrong
 from exactref.errors import InputError
-from exactref.exercises.base import Exercise
+from exactref.exercise import Exercise
 from exactref.generation import fresh_cases, generate
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
@@ -62,11 +63,11 @@ def listed_suite(cases: Listed, exercise: Exercise, precision: Precision | None)
     results = check(exercise, cases, precision=precision)
     if not results:
         raise InputError("there are no cases, so nothing can pass. Add one.")
-    return Suite(exercise, results, precision)
+    return Suite(verdicts.settled(exercise, [r.case for r in results]), results, precision)
 
 
 def golden_suite(exercise: Exercise, precision: Precision | None) -> Suite:
-    if exercise.golden_file and precision in (None, "float64"):
-        return file_suite(exercise.golden_file, exercise, precision)
+    if exercise.hooks and precision in (None, "float64"):
+        return file_suite(exercise.hooks.golden_file, exercise, precision)
     precision = precision or "float64"
-    return Suite(exercise, generate(exercise, precision=precision).results, precision)
+    return listed_suite(generate(exercise, precision=precision).cases, exercise, precision)

@@ -42,7 +42,7 @@ def explain(
     """
     from exactref import explaining
     from exactref.checking import match_parameters
-    from exactref.exercises.lookup import find_exercise
+    from exactref.lookup import find_exercise
     from exactref.records import Case
     from exactref.reports.explanations import render_explanation
 

@@ -9,7 +9,7 @@ from exactref.cli import options
 from exactref.errors import InputError
 
 if TYPE_CHECKING:
-    from exactref.exercises.base import Exercise
+    from exactref.exercise import Exercise
     from exactref.files.cases import CaseFile
     from exactref.records import Mistake
 
@@ -50,8 +50,8 @@ def generate(
       exactref generate race_to_settle --check -o cases.json
     """
     from exactref import generation
-    from exactref.exercises.lookup import find_exercise
     from exactref.files.cases import read_cases
+    from exactref.lookup import find_exercise
     from exactref.reports.formats import render
     from exactref.reports.suites import suite_report
 

@@ -32,6 +32,12 @@ exercise_option = click.option(
     shell_complete=complete_exercise,
     help="A built-in name, file.py:name or module:name.",
 )
+arrays_option = click.option(
+    "--arrays",
+    metavar="X,y",
+    callback=lambda ctx, param, text: text if text is None else text.replace(",", " ").split(),
+    help="The parameters that take NumPy arrays; '' for none.  [default: found by trying]",
+)
 precision_option = click.option(
     "--precision",
     type=click.Choice(["float64", "float32"]),

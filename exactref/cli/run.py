@@ -33,7 +33,7 @@ def run(
       exactref run momentum_descent 'curvature=[1]' 'w0=[1]' lr=1/10 beta=0.9 steps=2
     """
     from exactref.checking import check_one, is_finding, match_parameters
-    from exactref.exercises.lookup import find_exercise
+    from exactref.lookup import find_exercise
     from exactref.records import Case, Settings
     from exactref.reports.cases import run_report
 

@@ -9,8 +9,8 @@ from exactref.diffing.cases import diff_cases
 from exactref.diffing.changes import Diff
 from exactref.diffing.saved_audits import Outcome, audit_in
 from exactref.errors import InputError, located
-from exactref.exercises.lookup import built_in_parameters, exercise_for
 from exactref.files.cases import CaseFile, collector_paused, parse_cases, read_text
+from exactref.lookup import built_in_parameters, exercise_for
 
 
 @collector_paused()

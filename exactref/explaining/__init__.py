@@ -3,33 +3,22 @@
 import os
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactref import verdicts
 from exactref.checking import check_one, claim_is_wrong, open_cases
 from exactref.errors import InputError, located
-from exactref.exercises.base import Exercise
-from exactref.exercises.lookup import ExerciseSpec, find_exercise
-from exactref.exercises.momentum.study import Study
+from exactref.exercise import Exercise
 from exactref.explaining.losses import RunLosses, deciding_losses
 from exactref.explaining.modes import Analysis, analyse
+from exactref.lookup import ExerciseSpec, find_exercise
+from exactref.momentum.loss_samples import Study
 from exactref.numbers.reading import Reading, entries
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
-from exactref.records import Args, Case, CaseResult, Settings
-
-
-@runtime_checkable
-class Studied(Protocol):
-    """An exercise that runs momentum on a quadratic loss.
-
-    Its parameters begin with the loss's numbers, the start, lr and beta. The loss is w'Mw if
-    those numbers are a matrix M, and sum(c*w*w)/2 if they are a list c. With a `tol`, its
-    answer is a count for each run.
-    """
-
-    def study(self, args: Args, settings: Settings) -> Study: ...
+from exactref.records import Case, CaseResult, Settings
 
 
 class Explanation(NamedTuple):
@@ -59,12 +48,12 @@ def explain(
     found, settings = find_exercise(exercise), Settings(precision, reading)
     result = check_one(found, case, settings)
     args = result.case.args
-    if not isinstance(found, Studied):
+    if not found.hooks:
         got = result.claimed if claim_is_wrong(result) else result.expected
         # `evidence` speaks of the numbers as written.
-        evidence = found.evidence(result, got) if reading == "written" else ()
+        evidence = verdicts.evidence(found, result, got) if reading == "written" else ()
         return Explanation(found, settings, result, evidence)
-    study = found.study(args, settings)
+    study = found.hooks.study(args, settings)
     *_, run = study.runs.values()
     if not run.blocks:
         return Explanation(found, settings, result)

@@ -8,11 +8,11 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from exactref.exercises.momentum.study import Sample, Study
-from exactref.exercises.momentum.trajectory import Block
-from exactref.explaining import Explanation, Studied
+from exactref.explaining import Explanation
 from exactref.explaining.losses import tight_losses
 from exactref.files.json_text import json_text
+from exactref.momentum.loss_samples import Sample, Study
+from exactref.momentum.trajectory import Block
 from exactref.numbers.reading import entries
 from exactref.numbers.rounding import nearest_float, to_fraction, working_precision
 from exactref.records import Settings
@@ -26,11 +26,11 @@ FAR = 10**6  # Units; a path ends once it is this far out.
 def figure_data(explanation: Explanation) -> dict[str, Any]:
     """Gather what the page's script draws. `explanation` must have a study."""
     exercise, study = explanation.exercise, explanation.study
-    assert study is not None and isinstance(exercise, Studied)
+    assert study is not None and exercise.hooks
     args, beta = explanation.result.case.args, exercise.parameters[3]
     runs = [(name, study, name) for name in study.runs]
     if len(runs) == 1:
-        without_momentum = exercise.study({**args, beta: 0}, explanation.settings)
+        without_momentum = exercise.hooks.study({**args, beta: 0}, explanation.settings)
         runs.insert(0, ("plain", without_momentum, runs[0][0]))
     counts = {run.run: run.settles_at for run in explanation.losses}
     *_, momentum = study.runs.values()

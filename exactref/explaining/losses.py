@@ -15,9 +15,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from exactref.exercises.momentum.forms import FLOAT_TYPES
-from exactref.exercises.momentum.study import Sample, Study
-from exactref.exercises.momentum.trajectory import Enclosure, Trajectory
+from exactref.momentum.forms import FLOAT_TYPES
+from exactref.momentum.loss_samples import Sample, Study
+from exactref.momentum.trajectory import Enclosure, Trajectory
 from exactref.numbers.rounding import Precision, nearest_float, to_fmpq, working_precision
 from exactref.records import CaseResult
 

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from flint import fmpq
 
-from exactref.exercises.momentum.trajectory import Block
 from exactref.explaining.algebra import Expr, Number, number, rational, root, sign
+from exactref.momentum.trajectory import Block
 
 MOST_MODES = 8  # Of a long vector, the flattest and the steepest: they decide the rest.
 

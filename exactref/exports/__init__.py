@@ -6,11 +6,11 @@ from pathlib import Path
 
 from exactref.checking import check_file, claim_is_wrong
 from exactref.errors import InputError, located
-from exactref.exercises.lookup import ExerciseSpec
 from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
 from exactref.exports.source import Bundle, fair_test, fill
 from exactref.files.writing import refuse_overwriting, write_folder, write_text
+from exactref.lookup import ExerciseSpec
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet

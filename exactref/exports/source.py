@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from exactref.exercises.base import Exercise
+from exactref.exercise import Exercise
 from exactref.exports import portable
 from exactref.numbers.rounding import Precision
 from exactref.records import Answer, CaseResult

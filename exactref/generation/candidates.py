@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactref import verdicts
 from exactref.answers import agrees, plain, rounded
 from exactref.errors import ExactrefError
-from exactref.exercises.base import Exercise
+from exactref.exercise import Exercise
 from exactref.files.json_text import json_text
 from exactref.numbers.reading import as_received
 from exactref.records import Answer, Args, CaseResult, Draft, Mistake
@@ -63,7 +64,7 @@ def failures(solutions: Sequence[Mistake], results: Sequence[CaseResult]) -> Arr
 
 def confirm(exercise: Exercise, result: CaseResult) -> None:
     """Check an answer against a whole exact run, which shares nothing with the filter."""
-    exact = rounded(exercise.exact_answer(result.case.args), result.tolerance)
+    exact = rounded(verdicts.exact_answer(exercise, result.case.args), result.tolerance)
     if exact != result.expected:
         raise ExactrefError(
             f"internal fault: {json_text(result.case.args)} gave {result.expected} and {exact}. "

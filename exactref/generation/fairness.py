@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
+from exactref import verdicts
 from exactref.answers import agrees, leaves, rounded
 from exactref.errors import ExactrefError
-from exactref.exercises.base import Exercise
+from exactref.exercise import Exercise
 from exactref.numbers.rounding import Precision
 from exactref.records import FAIR, Args, Case, CaseResult, Settings, Tolerance
 
@@ -39,7 +40,7 @@ def judge_inputs(
 
 def _assess(exercise: Exercise, cases: list[Case], settings: Settings) -> list[CaseResult | None]:
     try:
-        return list(exercise.assess(cases, settings))
+        return list(verdicts.assess(exercise, cases, settings))
     except ExactrefError:
         if len(cases) == 1:
             return [None]

@@ -5,9 +5,10 @@ from itertools import count, islice
 from random import Random
 
 from exactref.errors import InputError
-from exactref.exercises.base import Exercise
+from exactref.exercise import Exercise
 from exactref.generation.candidates import Candidate, digest, failures
 from exactref.generation.fairness import judge_inputs
+from exactref.generation.inputs import construct, draw
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.records import Case, Draft, Mistake
@@ -36,7 +37,7 @@ class Source:
         self._seen.update(digest(case.args) for case in cases)
 
     def constructed(self, rng: Random) -> list[Candidate]:
-        drafts = self.exercise.construct(rng)
+        drafts = construct(self.exercise, rng)
         tags = {tag for draft in drafts for tag in draft.tags}
         for tag in sorted(self.without - tags - COMMON_TAGS):
             choices = ", ".join(sorted(tags)) or "none"
@@ -45,7 +46,7 @@ class Source:
 
     def drawn(self, seed: object, wanted: int) -> Iterator[Candidate]:
         """Give each draw a seed of its own, so that asking for more moves no earlier one."""
-        drafts = (self.exercise.draw(Random(f"{seed} draw {number}")) for number in count())
+        drafts = (draw(self.exercise, Random(f"{seed} draw {number}")) for number in count())
         fruitless = 0
         while wanted > 0:
             size = min(wanted + fruitless, PORTION)

@@ -11,8 +11,7 @@ import numpy as np
 
 from exactref.checking import check, claim_is_wrong, is_finding, open_cases
 from exactref.errors import InputError
-from exactref.exercises.base import Exercise
-from exactref.exercises.lookup import ExerciseSpec, exercise_for, find_exercise
+from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, case_file_text
 from exactref.files.fields import MOST_DECIMALS
 from exactref.files.json_text import json_text
@@ -25,8 +24,10 @@ from exactref.generation.candidates import (
     rarest_catches,
 )
 from exactref.generation.cover import Table, best_rows, fewest_rows
+from exactref.generation.inputs import known_mistakes, right_solutions
 from exactref.generation.source import PORTION, Source
 from exactref.limits import MAX_CASES
+from exactref.lookup import ExerciseSpec, exercise_for, find_exercise
 from exactref.numbers.reading import read_whole
 from exactref.numbers.rounding import Precision
 from exactref.progress import Progress, quiet
@@ -101,10 +102,13 @@ def generate(
             f"n is {n}, but must be at least {least}{', to hold the kept cases' * bool(kept)}."
         )
     places = None if decimals is None else read_whole(decimals, "round", MOST_DECIMALS)
-    mistakes, authors = [*found.mistakes, *_solutions(found, wrong)], _solutions(found, right)
+    mistakes, authors = (
+        [*known_mistakes(found), *_solutions(found, wrong)],
+        _solutions(found, right),
+    )
     tags = [without] if isinstance(without, str) else without
     source = Source(
-        found, precision, places, tags, _solutions(found, found.right_solutions) + authors
+        found, precision, places, tags, _solutions(found, right_solutions(found)) + authors
     )
 
     rng = Random(f"{found.name} {seed}")
@@ -152,7 +156,7 @@ def fresh_cases(
     exercise: Exercise, n: int, seed: int, precision: Precision = "float64"
 ) -> list[CaseResult]:
     """Draw fair cases cheaply, with no eye on what they catch."""
-    source = Source(exercise, precision, right=_solutions(exercise, exercise.right_solutions))
+    source = Source(exercise, precision, right=_solutions(exercise, right_solutions(exercise)))
     return [_finished(each, []) for each in source.drawn(f"fresh {seed}", n)]
 
 

@@ -17,6 +17,7 @@ from exactref.numbers.text import brief
 
 Reading = Literal["written", "stored"]
 OTHER_READING: dict[Reading, Reading] = {"written": "stored", "stored": "written"}
+NON_FINITE = {"Infinity": math.inf, "-Infinity": -math.inf, "NaN": math.nan}  # As files spell them.
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
 
@@ -97,16 +98,26 @@ def read_whole(value: Any, name: str, most: int) -> int:
     return number.numerator
 
 
-def as_received(value: Any) -> Any:
-    """Copy arguments as a float program receives them: ints stay, other numbers become floats."""
+def as_received(value: Any, *, text: bool = False) -> Any:
+    """Copy arguments as a float program receives them: ints stay, other numbers become floats.
+
+    A string that spells a number is one, unless `text` is set.
+    """
     if type(value) in (float, int, bool, type(None)):
         return value
     if isinstance(value, dict):
-        return {key: as_received(item) for key, item in value.items()}
+        return {key: as_received(item, text=text) for key, item in value.items()}
     if isinstance(value, list | tuple | range) or len(getattr(value, "shape", ())) > 0:
-        return [as_received(item) for item in entries(value, "an argument")]
-    if isinstance(value, str) and not _DECIMAL.fullmatch(value.partition("/")[0].strip()):
-        return value
+        return [as_received(item, text=text) for item in entries(value, "an argument")]
+    if isinstance(value, str):
+        if text or not all(_DECIMAL.fullmatch(part.strip()) for part in value.split("/", 1)):
+            return value if text else NON_FINITE.get(value, value)
+    elif isinstance(value, np.generic | np.ndarray) and not (
+        value.dtype.kind == "f" and np.isfinite(value)
+    ):
+        return value.item()
+    elif not isinstance(value, Rational | Decimal | float | np.floating | np.ndarray):
+        return value  # Such as a function.
     number = as_written(value)
     spelled_whole = isinstance(value, Rational) or str(value).strip().lstrip("+-").isdigit()
     return number.numerator if spelled_whole and number.denominator == 1 else nearest_float(number)

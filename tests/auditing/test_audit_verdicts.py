@@ -1,5 +1,6 @@
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactref
-from exactref import InputError, audit
+from exactref import InputError, audit, verdicts
 from exactref.auditing import solution_answers
 from exactref.auditing.judging import Judge
 from exactref.auditing.protocol import Reply, read_reply
-from exactref.exercises.lookup import BUILT_IN
+from exactref.lookup import BUILT_IN
 from exactref.records import Case, CaseResult
 
 SOLUTIONS = Path(__file__).parents[1] / "solutions"
@@ -69,7 +70,7 @@ def test_a_shrunk_input_is_shorter_and_safe_and_its_answer_exact(race_cases):
     digits = [len(json.dumps(args).replace(".0", "")) for args in (example.args, case["args"])]
     assert digits[0] < digits[1]
     assert exactref.check(RACE, [example.args])[0].verdict == "safe"
-    assert example.got != example.expected == RACE.exact_answer(example.args)
+    assert example.got != example.expected == verdicts.exact_answer(RACE, example.args)
     assert "tol" in example.details[-1]
 
 
@@ -104,12 +105,10 @@ def test_rounding_is_not_believed_until_safe_cases_have_passed(write_race, race_
     ],
 )
 def test_each_count_is_judged_on_its_own(got, verdict):
-    class Variants(type(RACE)):
-        def float_answers(self, args, precision):
-            return {"one": [4, 20], "other": [5, None]}
-
+    variants = {"one": [4, 20], "other": [5, None]}
+    race = replace(RACE, hooks=RACE.hooks._replace(float_answers=lambda *_: variants))
     result = CaseResult(Case("c", {}), [5, 20], "fragile", proved=[(4, 6), (20, None)])
-    assert Judge(Variants(), "float64").judge(result, None, Reply(got)).verdict == verdict
+    assert Judge(race, "float64").judge(result, None, Reply(got)).verdict == verdict
 
 
 @pytest.mark.parametrize("got", [2**1024 - 1, -(2**1024), 10**400], ids=["under", "at", "over"])

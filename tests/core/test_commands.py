@@ -11,7 +11,7 @@ from oracles import DECIMAL_TIE, ORDINARY
 import exactref
 from exactref.cli import COMMANDS
 from exactref.cli.options import BUILT_IN_NAMES
-from exactref.exercises.lookup import BUILT_IN
+from exactref.lookup import BUILT_IN
 
 
 def words(args):

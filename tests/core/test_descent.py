@@ -7,7 +7,7 @@ import pytest
 from oracles import descent_weight, hard_cases
 
 import exactref
-from exactref import BudgetError, check, descent_trajectory, momentum_descent
+from exactref import BudgetError, check, descent_trajectory, momentum_descent, verdicts
 
 DESCENT = exactref.find_exercise("momentum_descent")
 CANCELS = {"curvature": [10.0], "w0": [0.7], "lr": 0.1, "beta": 0.9, "steps": 1}
@@ -30,7 +30,9 @@ def test_known_values():
 def test_hard_case(case):
     assert momentum_descent(**case["args"]).tolist() == case["expected"]
     assert (
-        DESCENT.exact_answer(case["args"]) == check_one(case["args"]).expected == case["expected"]
+        verdicts.exact_answer(DESCENT, case["args"])
+        == check_one(case["args"]).expected
+        == case["expected"]
     )
 
 
@@ -101,5 +103,7 @@ def test_a_rounding_boundary_is_not_safe():
 
 def test_long_vectors_take_the_array_path_to_the_same_floats():
     args = {"curvature": [1.5] * 40, "w0": [0.3] * 40, "lr": 0.1, "beta": 0.9, "steps": 20}
-    one = DESCENT.float_answers(args | {"curvature": [1.5], "w0": [0.3]}, "float32")
-    assert DESCENT.float_answers(args, "float32") == {name: w * 40 for name, w in one.items()}
+    one = verdicts.float_answers(DESCENT, args | {"curvature": [1.5], "w0": [0.3]}, "float32")
+    assert verdicts.float_answers(DESCENT, args, "float32") == {
+        name: w * 40 for name, w in one.items()
+    }

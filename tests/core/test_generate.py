@@ -13,6 +13,7 @@ from oracles import DECIMAL_TIE, ORDINARY, descent_weight, float_race
 import exactref
 from benchmarks.catching import failing, write_solutions
 from exactref import InputError
+from exactref.generation import inputs
 
 NAMES = ["race_to_settle", "momentum_descent"]
 ROOT = Path(__file__).parents[2]
@@ -31,7 +32,7 @@ def float_descent(curvature, w0, lr, beta, steps):
 def test_the_golden_files_are_what_generate_writes(name):
     suite = generate(name)
     assert suite.text().encode() == (ROOT / "cases" / f"{name}.json").read_bytes()
-    assert suite.text().encode() == exactref.find_exercise(name).golden_file.read_bytes()
+    assert suite.text().encode() == exactref.find_exercise(name).hooks.golden_file.read_bytes()
     assert len(suite.cases) <= 24
     assert not suite.survivors and not suite.unshown
     checked = exactref.check_file(ROOT / "cases" / f"{name}.json")
@@ -165,7 +166,7 @@ def test_solutions_to_an_array_reference_are_not_called_with_lists(cli):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_every_constructed_tie_is_exact_in_closed_form_too(seed):
-    drafts = exactref.find_exercise("race_to_settle").construct(random.Random(seed))
+    drafts = inputs.construct(exactref.find_exercise("race_to_settle"), random.Random(seed))
     ties = [draft.args for draft in drafts if "tie" in draft.tags]
     assert len(ties) > 10
     for args in ties:

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from oracles import DECIMAL_TIE, ORDINARY, float_race, hard_cases, race_losses, written
 
 import exactref
-from exactref import check, race_to_settle, race_trajectories
+from exactref import check, race_to_settle, race_trajectories, verdicts
 
 HARD = hard_cases("race_to_settle")
 RACE = exactref.find_exercise("race_to_settle")
@@ -35,7 +35,7 @@ def hard_results():
 @pytest.mark.parametrize(("values", "expected", "verdict"), KNOWN)
 def test_known_values(values, expected, verdict):
     args = dict(zip(RACE.parameters, values, strict=True))
-    assert race_to_settle(*values) == RACE.exact_answer(args) == expected
+    assert race_to_settle(*values) == verdicts.exact_answer(RACE, args) == expected
     assert (check_one(args).expected, check_one(args).verdict) == (expected, verdict)
 
 
@@ -50,7 +50,7 @@ def test_hard_case(case, hard_results):
     result = hard_results[case["id"]]
     assert race_to_settle(**case["args"]) == result.expected == case["expected"]
     if not case["id"].startswith(("scale", "axis", "origin")):  # These run to a million bits.
-        assert RACE.exact_answer(case["args"]) == case["expected"]
+        assert verdicts.exact_answer(RACE, case["args"]) == case["expected"]
     assert case["truth"] in (result.verdict, "either")
     if result.verdict == "fragile":
         assert result.fragility.answer != result.expected

@@ -13,15 +13,17 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 import exactref
+from exactref import verdicts
 from exactref.errors import BudgetError, InputError
-from exactref.exercises.own import exact, tracing
+from exactref.reference import exact
+from exactref.verdicts import tracing
 
 decimals = st.decimals(-100, 100, places=3).map(Fraction)
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
 def answer(function, reading="written", **args):
-    return exactref.Exercise(function).exact_answer(args, reading)
+    return verdicts.exact_answer(exactref.Exercise(function), args, reading)
 
 
 OPERATORS = [

@@ -11,7 +11,8 @@ import pytest
 
 import exactref
 from exactref.answers import agrees
-from exactref.exercises.own import load_exercise
+from exactref.generation import inputs
+from exactref.reference import load_exercise
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FILES = {"sgd": "sgd.py", "adam": "adam.py", "escape_time": "escape.py"}
@@ -154,7 +155,7 @@ def test_a_golden_file_passes_another_order_and_catches_each_fault(name, tmp_pat
 @pytest.mark.parametrize("name", FILES)
 def test_the_listed_mistakes_are_caught(name):
     results = suite(name).results
-    for mistake in load_exercise(spec(name)).mistakes:
+    for mistake in inputs.known_mistakes(load_exercise(spec(name))):
         answers = mistake.answers([result.case.args for result in results])
         assert not any(isinstance(answer, Exception) for answer in answers)
         pairs = zip(results, answers, strict=True)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from exactref.exercises.own import load_exercise
+from exactref import verdicts
 from exactref.records import Case, Settings
+from exactref.reference import load_exercise
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE.parent / "data/race_to_settle.json").read_text())["cases"]
@@ -14,7 +15,7 @@ RACE = load_exercise(f"{HERE / 'plain_race.py'}:race_to_settle")
 
 
 def test_every_answer_is_the_built_ins():
-    answers = {case["id"]: RACE.exact_answer(case["args"]) for case in CASES}
+    answers = {case["id"]: verdicts.exact_answer(RACE, case["args"]) for case in CASES}
     assert answers == {case["id"]: case["expected"] for case in CASES}
 
 
@@ -32,4 +33,4 @@ def test_every_answer_is_the_built_ins():
 )
 def test_verdicts(name, verdict):
     args = next(case["args"] for case in CASES if case["id"] == name)
-    assert RACE.assess([Case(name, args)], Settings())[0].verdict == verdict
+    assert verdicts.assess(RACE, [Case(name, args)], Settings())[0].verdict == verdict

@@ -5,9 +5,12 @@ from random import Random
 import pytest
 
 import exactref
+from exactref import verdicts
 from exactref.errors import BudgetError, InputError
-from exactref.exercises.own import exact, load_exercise, mistakes
+from exactref.generation import given_mistakes as mistakes
+from exactref.generation import inputs
 from exactref.records import FAIR, Case, Settings
+from exactref.reference import exact, load_exercise
 
 
 def halvings(x, tol):
@@ -23,8 +26,8 @@ RANGES = {"x": (1, 100), "tol": (1e-3, 2)}
 @pytest.fixture(scope="module")
 def fair_drafts():
     exercise = exactref.Exercise(halvings, RANGES)
-    drafts = exercise.construct(Random(0))
-    results = exercise.assess([Case("", draft.args) for draft in drafts], Settings())
+    drafts = inputs.construct(exercise, Random(0))
+    results = verdicts.assess(exercise, [Case("", draft.args) for draft in drafts], Settings())
     return [draft for draft, result in zip(drafts, results, strict=True) if result.verdict in FAIR]
 
 
@@ -56,7 +59,7 @@ def test_drafts_reach_the_ends_of_their_ranges_and_no_further(fair_drafts):
 
 def test_a_seed_fixes_the_pool():
     exercise = exactref.Exercise(halvings, RANGES)
-    first, again, other = (exercise.construct(Random(seed)) for seed in (1, 1, 2))
+    first, again, other = (inputs.construct(exercise, Random(seed)) for seed in (1, 1, 2))
     assert first == again != other
 
 
@@ -72,7 +75,7 @@ def test_every_kind_of_range():
         "tail": lambda rng, args: [rng.randint(1, 9)] * args["n"],
     }
     exercise, rng = exactref.Exercise(function, ranges), Random(0)
-    drawn = [exercise.draw(rng).args for _ in range(40)]
+    drawn = [inputs.draw(exercise, rng).args for _ in range(40)]
     assert {(args["n"], len(args["tail"])) for args in drawn} == {(2, 2), (3, 3), (4, 4)}
     assert len({(args["mode"], args["flag"], args["fixed"]) for args in drawn}) == 4
     assert len({args["A"][0][0] for args in drawn}) > 20
@@ -82,7 +85,7 @@ def test_every_kind_of_range():
 def test_simpler_inputs_stay_in_range_and_come_to_an_end():
     exercise, args = exactref.Exercise(halvings, RANGES), {"x": 37.2519, "tol": 0.0123}
     for _ in range(9):
-        proposals = list(exercise.simpler(args))
+        proposals = list(inputs.simpler(exercise, args))
         assert all(
             low <= p[name] <= high for p in proposals for name, (low, high) in RANGES.items()
         )
@@ -104,24 +107,24 @@ def test_simpler_inputs_stay_in_range_and_come_to_an_end():
 )
 def test_a_faulty_exercise_is_named(options, message):
     with pytest.raises(InputError, match=message):
-        exactref.Exercise(halvings, **options).construct(Random(0))
+        exactref.generate(exactref.Exercise(halvings, **options))
 
 
 def test_a_float_in_one_branch_stops_the_search():
     exercise = exactref.Exercise(lambda x: x if x < 0.5 else x * (1 / 3), {"x": (0, 1)})
     with pytest.raises(InputError, match=r"over 12 digits.* The input was"):
-        exercise.construct(Random(0))
+        inputs.construct(exercise, Random(0))
 
 
 def test_a_result_that_is_now_a_count_and_now_a_float_is_refused():
     with pytest.raises(InputError, match="Write constants as floats"):
-        exactref.Exercise(lambda x: max(0, x), {"x": (-1, 1)}).construct(Random(0))
+        inputs.construct(exactref.Exercise(lambda x: max(0, x), {"x": (-1, 1)}), Random(0))
 
 
 def test_ranges_full_of_runaways_stop_the_search(monkeypatch):
     monkeypatch.setattr(exact, "MAX_OWN_OPERATIONS", 1000)
     with pytest.raises(BudgetError, match="The input was"):
-        exactref.Exercise(halvings, {"x": (1, 2), "tol": (-1, 1)}).construct(Random(0))
+        inputs.construct(exactref.Exercise(halvings, {"x": (1, 2), "tol": (-1, 1)}), Random(0))
 
 
 def test_mistakes_may_raise_print_or_hang(monkeypatch, capsys):
@@ -134,7 +137,7 @@ def test_mistakes_may_raise_print_or_hang(monkeypatch, capsys):
         return exactref.array([1 / x])
 
     monkeypatch.setattr(mistakes, "_FIRST_SECONDS", 0.1)
-    (mistake,) = exactref.Exercise(halvings, mistakes=[wild]).mistakes
+    (mistake,) = inputs.known_mistakes(exactref.Exercise(halvings, mistakes=[wild]))
     fine, raises, hangs = mistake.answers([{"x": x, "tol": 1.0} for x in (2.0, 0.0, 9.0)])
     assert (mistake.name, mistake.sentence) == ("wild", "Anything can happen.")
     assert (fine, type(raises), type(hangs)) == ([0.5], ZeroDivisionError, TimeoutError)
@@ -150,8 +153,11 @@ def test_a_file_loads_quietly_with_its_siblings(tmp_path, capsys):
     )
     for name in ("f", "exercise"):
         exercise = load_exercise(f"{tmp_path / 'ref.py'}:{name}")
-        assert (exercise.name, exercise.exact_answer(exercise.draw(Random(0)).args)) == ("f", 8.0)
-    assert load_exercise("own_sibling:double").exact_answer({"x": 0.1}) == 0.2
+        assert (
+            exercise.name,
+            verdicts.exact_answer(exercise, inputs.draw(exercise, Random(0)).args),
+        ) == ("f", 8.0)
+    assert verdicts.exact_answer(load_exercise("own_sibling:double"), {"x": 0.1}) == 0.2
     assert capsys.readouterr().out == ""
 
 
@@ -172,7 +178,7 @@ def test_a_file_loads_quietly_with_its_siblings(tmp_path, capsys):
 def test_errors_in_a_file_give_its_line(tmp_path, source, message):
     (tmp_path / "ref.py").write_text(source)
     with pytest.raises(InputError, match=message):
-        load_exercise(f"{tmp_path / 'ref.py'}:f").exact_answer({"x": 1})
+        verdicts.exact_answer(load_exercise(f"{tmp_path / 'ref.py'}:f"), {"x": 1})
 
 
 def test_inputs_of_varying_length_are_not_all_the_shortest():

@@ -11,13 +11,16 @@ import numpy as np
 import pytest
 
 import exactref
+from exactref import verdicts
 from exactref.answers import agrees
-from exactref.exercises.own.sampling import LANES, MAGNIFIED, RANDOM, SampledRun
 from exactref.records import Case, Settings, Tolerance
+from exactref.reference.sampling import LANES, MAGNIFIED, RANDOM, SampledRun
 
 
 def judge(function, tolerance=None, settings=Settings(), **args):  # noqa: B008
-    return exactref.Exercise(function).assess([Case("a", args, tolerance=tolerance)], settings)[0]
+    return verdicts.assess(
+        exactref.Exercise(function), [Case("a", args, tolerance=tolerance)], settings
+    )[0]
 
 
 def steps_to(step, goal):

@@ -1,0 +1,96 @@
+"""A judged call in words: in full for a maintainer, or with nothing to give away for a learner."""
+
+import math
+from collections.abc import Iterator
+
+from exactref import verdicts
+from exactref.answers import agrees, error_of, leaves_of_each
+from exactref.auditing.judging import Attempt
+from exactref.auditing.outcomes import CaseOutcome
+from exactref.exercise import Exercise
+from exactref.files.json_text import json_text
+from exactref.numbers.text import brief
+from exactref.records import Args
+
+LONGEST_INPUT = 600
+# These never quote a solution, whose messages and type names could carry a hidden input.
+_FAULTS = {
+    "value": "the answer differs",
+    "shape": "the result has the wrong shape",
+    "type": "the result holds a value of the wrong type",
+    "container": "the result must be a float array",
+    "dtype": "the array has the wrong dtype",
+    "error": "it raised an exception or its process ended",
+    "timeout": "it took too long",
+}
+_SKIPPED = "not run, since the solution had already hung or died twice"
+
+
+def open_outcome(attempt: Attempt) -> CaseOutcome:
+    result, reply = attempt.result, attempt.reply
+    message = "" if attempt.verdict == "pass" else _message(attempt)
+    details = [f"input: {_input_text(attempt.call.args)}"] if message and not reply.loading else []
+    if message and attempt.call.arrays and not (reply.loading or reply.skipped):
+        details.append(f"passed as NumPy arrays: {', '.join(attempt.call.arrays)}")
+    if attempt.fault == "value":
+        details += _float_error(attempt)
+    if reply.output:
+        details.append(f"its last output: {reply.output}")
+    outcome = CaseOutcome(result.id, attempt.verdict, message, details, reply.line)
+    return outcome._replace(args=result.case.args, expected=result.expected, got=reply.value)
+
+
+def hidden_outcome(attempt: Attempt, number: int) -> CaseOutcome:
+    message = _FAULTS.get(attempt.fault or attempt.verdict, "")
+    message = _SKIPPED if attempt.reply.skipped else message
+    return CaseOutcome(f"hidden-{number}", attempt.verdict, message, hidden=True)
+
+
+def with_evidence(outcome: CaseOutcome, attempt: Attempt, exercise: Exercise) -> CaseOutcome:
+    if attempt.fault != "value":
+        return outcome
+    evidence = verdicts.evidence(exercise, attempt.result, attempt.reply.value)
+    return outcome._replace(details=[*outcome.details, *evidence])
+
+
+def _input_text(args: Args) -> str:
+    """Spell arguments as `exactref run` takes them."""
+    values = {name: json_text(value).replace(", ", ",") for name, value in args.items()}
+    text = " ".join(f"{name}={value}" for name, value in values.items())
+    return text if len(text) <= LONGEST_INPUT else text[:LONGEST_INPUT] + "..."
+
+
+def _message(attempt: Attempt) -> str:
+    result, reply = attempt.result, attempt.reply
+    if reply.failure:
+        place = f" (line {reply.line})" if reply.line and "line" not in reply.message else ""
+        stage = "while loading, " if reply.loading else ""
+        return _SKIPPED if reply.skipped else stage + " ".join(reply.message.split()) + place
+    if attempt.fault == "container":
+        return f"returned a {reply.type}, but must return a float array. Wrap it in np.array()"
+    if attempt.fault == "dtype":
+        return f"returned an array of {reply.dtype}, but must return float64"
+    both = f"expected {brief(result.expected)}, got {brief(reply.value)}"
+    if attempt.verdict == "rounding":
+        return f"{both}, as does {attempt.witness}: this case hangs on rounding"
+    if attempt.verdict == "undecided":
+        return f"{both}, which rounding may explain, since this case is {result.verdict}"
+    return f"{both}: {_FAULTS[attempt.fault]}" if attempt.fault in ("shape", "type") else both
+
+
+def _float_error(attempt: Attempt) -> Iterator[str]:
+    """Set the worst float's error beside the allowed error."""
+    tolerance = attempt.result.tolerance
+    if tolerance is None:
+        return
+    misses = [
+        (error_of(want, have), index, want, have)
+        for index, (want, have) in enumerate(leaves_of_each(attempt.result.expected, attempt.got))
+        if isinstance(want, float) and math.isfinite(want) and not agrees(want, have, tolerance)
+    ]
+    if misses:
+        error, index, want, have = max(misses)
+        yield (
+            f"entry {index} is {brief(have)} for {want!r}: "
+            f"error {error:.2g}, allowed {tolerance.allowed(want):.2g}"
+        )

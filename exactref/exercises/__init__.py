@@ -1,1 +1,0 @@
-"""The problems: two built in, which share the mathematics in `momentum`, and users' own."""

@@ -1,0 +1,149 @@
+"""How far any faithful float run can drift from the exact one. docs/proof.md has the proof.
+
+The formulas take NumPy arrays or Arb balls. Balls account for their own rounding; the one
+caller with arrays accounts for it itself. Every quantity is an upper bound unless it says not.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from exactref.momentum.trajectory import Block
+from exactref.numbers.rounding import Format
+
+K = 12  # Roundings that one monomial may pass through, those of its inputs included.
+
+Real = Any
+
+
+def gamma(form: Format) -> float:
+    """Bound the relative error of K roundings, with room for second-order terms."""
+    return (K + 1) * form.unit
+
+
+class Modes(NamedTuple):
+    """The linear recurrence of one block: |g_n| <= C*rho**n, and |h_t| <= B*rho**t.
+
+    g is its response to one push, and h its run from a start of 1.
+    """
+
+    rho: Real
+    C: Real
+    B: Real
+
+
+def mode_constants(
+    rho: Real,
+    smaller: Real,
+    half_gap: Real,
+    from_one: Real,
+    steps: int,
+    larger_of: Callable[[Real, Real], Real],
+) -> Modes:
+    """Bound one mode with roots r1, r2, where rho >= |r1| >= |r2| (Lemma 1).
+
+    `smaller` is |r2|, `half_gap` is |r1 - r2|/2, and `from_one` is at least |1 - r1|.
+    """
+    C = rho / larger_of(rho / (steps + 1), larger_of(half_gap, rho - smaller))
+    return Modes(rho, C, 1 + smaller * from_one * C / rho)
+
+
+class Rounding(NamedTuple):
+    """What rounding can add to one block in one update (Lemma 2).
+
+    If E bounds the size of the float weights, the push is at most epsilon*E + nu.
+    """
+
+    sigma: Real  # E may shrink by no more than this factor a step.
+    epsilon: Real
+    nu: Real
+    gamma: float
+    eta: Real  # The absolute error that underflow can add to a sum of monomials.
+    norm: Real  # Of H.
+    phi: Real  # Any product of coefficients.
+    steps: int
+
+    def start_error(self, size: Real) -> Real:
+        return self.gamma * size + self.eta
+
+    def update_peak(self, E: Real) -> Real:
+        """Bound every intermediate value of an update, if E has bounded the weights so far."""
+        return 8 * self.phi * (1 + 4 * self.steps * E)
+
+    def loss_peak(self, size: Real) -> Real:
+        return 8 * (2 + self.norm) * (1 + size * size)
+
+    def loss_error(self) -> tuple[Real, Real]:
+        """Give (a, b) such that computing the loss of weights w errs by at most a*|w|**2 + b."""
+        underflow = self.eta * (2 + self.norm)
+        return self.gamma * self.norm / 2 + underflow, underflow
+
+
+def step_rounding(
+    form: Format, tiny: Real, norm: Real, lr: Real, root_beta: Real, steps: int
+) -> Rounding:
+    """Bound one update's rounding. `tiny` is at least the smallest subnormal of `form`."""
+    steps = max(steps, 1)
+    sigma = root_beta + gamma(form)
+    eta = 8 * K * tiny
+    phi = (1 + lr) * (2 + norm)
+    carried = 1 + 2 * sigma  # An error made in the last update returns through the velocity.
+    underflow = eta * phi
+    relative = gamma(form) * (carried + lr * norm) + underflow * (4 * steps) / sigma
+    return Rounding(
+        sigma, carried * relative, carried * underflow, gamma(form), eta, norm, phi, steps
+    )
+
+
+class Drift(NamedTuple):
+    """After t updates the error is at most (offset + slope*t)*R**t + floor*t*max(R, 1)**t.
+
+    The float weights themselves are at most W*R**t plus that last term.
+    """
+
+    R: Real
+    W: Real
+    offset: Real
+    slope: Real
+    floor: Real
+
+
+def drift(modes: Modes, epsilon: Real, nu: Real, size: Real, start_error: Real) -> Drift:
+    """Solve the theorem's recurrence in closed form, for a start of this `size`."""
+    gain = modes.C * epsilon
+    R = modes.rho + gain
+    exact, offset = modes.B * size, modes.B * start_error
+    return Drift(R, exact + offset, offset, exact * gain / R, modes.C * nu)
+
+
+def block_bounds(block: Block, form: Format, steps: int) -> tuple[Modes, Rounding]:
+    """Evaluate both lemmas for one block in balls, at the working precision."""
+    lr, beta = arb(block.lr), arb(block.beta)
+    root_beta = beta.sqrt()
+    eigenvalues = block.eigenvalues()
+    roots = []
+    for eigenvalue in eigenvalues:
+        mean = (1 + beta - lr * eigenvalue) / 2
+        discriminant = mean * mean - beta
+        larger = root_beta.max(abs(mean) + ball_root(discriminant))
+        roots.append((mean, ball_root(abs(discriminant)), larger))
+    # The added unit keeps rho positive when one update lands on zero.
+    rho = max((larger + form.unit).upper() for _, _, larger in roots)
+    each = [
+        mode_constants(
+            rho, beta / larger if block.beta else beta, gap, abs(1 - mean) + gap, steps, arb.max
+        )
+        for mean, gap, larger in roots
+    ]
+    modes = Modes(rho, _largest([mode.C for mode in each]), _largest([mode.B for mode in each]))
+    return modes, step_rounding(form, arb(form.tiny), abs(eigenvalues[0]), lr, root_beta, steps)
+
+
+def ball_root(ball: arb) -> arb:
+    """Enclose the square root of max(0, x)."""
+    return ball.nonnegative_part().sqrt()
+
+
+def _largest(balls: list[arb]) -> arb:
+    return (balls[0] if len(balls) == 1 else balls[0].max(balls[1])).upper()

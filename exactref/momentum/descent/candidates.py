@@ -1,0 +1,183 @@
+"""Candidate descents: a recipe for the run, times a shape, times a scale."""
+
+import math
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import Any, NamedTuple
+
+from exactref.momentum.decimals import between, shifted, short, signed
+from exactref.records import Draft
+
+Descent = dict[str, Any]
+
+
+def descent(rng: Random, rates: list[float], beta: float, steps: int) -> Descent:
+    """Build a case in which lr*curvature is about `rates`."""
+    lr = between(rng, 0.02, 0.3)
+    return {
+        "curvature": [short(rate / lr, 2) for rate in rates],
+        "w0": [signed(rng, 0.5, 5) for _ in rates],
+        "lr": lr,
+        "beta": beta,
+        "steps": steps,
+    }
+
+
+def _rates(rng: Random, low: float = 0.05, high: float = 1.6) -> list[float]:
+    return [between(rng, low, high) for _ in range(rng.choice((1, 2, 3, 3, 4, 12)))]
+
+
+def _beta(rng: Random) -> float:
+    return between(rng, 0.4, 0.95)
+
+
+def _any_beta(rng: Random) -> float:
+    return rng.choice((0.0, 2e-5, 0.9995, _beta(rng)))
+
+
+def ordinary(rng: Random) -> Descent:
+    return descent(rng, _rates(rng), _beta(rng), rng.randint(5, 60))
+
+
+def few_steps(rng: Random) -> Descent:
+    return descent(rng, _rates(rng), _beta(rng), rng.choice((1, 1, 2, 3)))
+
+
+def whole_weights(rng: Random) -> Descent:
+    args = rng.choice((ordinary, any_sign, critical, little_momentum))(rng)
+    return {**args, "w0": [round(2 * w) for w in args["w0"]]}
+
+
+def whole_curvature(rng: Random) -> Descent:
+    args = descent(rng, [0] * 5, _any_beta(rng), rng.randint(5, 20))
+    repeated = rng.randint(2, 5)
+    return {**args, "curvature": [-1, 0, repeated, repeated, rng.randint(1, 6)]}
+
+
+def no_steps(rng: Random) -> Descent:
+    args = whole_weights(rng)
+    return {**args, "curvature": [round(c) for c in args["curvature"]], "steps": 0}
+
+
+def little_momentum(rng: Random) -> Descent:
+    return descent(rng, _rates(rng, 0.05, 0.8), rng.choice((0.0, 0.0, 2e-7)), rng.randint(4, 40))
+
+
+def any_sign(rng: Random) -> Descent:
+    rates = [-between(rng, 0.05, 0.3), 0.0, *[between(rng, 0.1, 1.5)] * 2, *_rates(rng)]
+    args = descent(rng, rates, _any_beta(rng), rng.randint(5, 30))
+    args["w0"][-1] = 0.0
+    return args
+
+
+def diverging(rng: Random) -> Descent:
+    rates = [between(rng, 4.5, 7), *_rates(rng, 4, 5)]
+    return descent(rng, rates, _any_beta(rng), rng.choice((25, 290)))
+
+
+def converged(rng: Random) -> Descent:
+    return descent(rng, _rates(rng, 0.5, 1.5), between(rng, 0.15, 0.25), rng.randint(500, 700))
+
+
+def long_run(rng: Random) -> Descent:
+    beta, steps = rng.choice((2e-5, 0.0, 0.9995, 0.9995)), rng.randint(10_001, 10_500)
+    slow = [shifted(between(rng, 1, 9), -rng.choice((4, 4, 9))) for _ in range(rng.randint(1, 3))]
+    return descent(rng, _rates(rng, 1, 2.5)[:2] if beta > 0.5 else slow, beta, steps)
+
+
+def little_friction(rng: Random) -> Descent:
+    return descent(rng, _rates(rng, 0.5, 2.5), rng.choice((0.9995, 0.99999)), rng.randint(20, 130))
+
+
+def crawl(rng: Random) -> Descent:
+    return descent(rng, _rates(rng, 1e-9, 4e-9), _any_beta(rng), rng.choice((1, 25, 60)))
+
+
+def through_zero(rng: Random) -> Descent:
+    args = descent(rng, _rates(rng)[:2], rng.choice((0.5, 0.75)), rng.randint(4, 9))
+    w0 = [math.copysign(rng.randint(2, 19) / 4, w) for w in args["w0"]]
+    return {**args, "curvature": [4.0] * len(w0), "w0": w0, "lr": 0.25}
+
+
+def turning_point(rng: Random) -> Descent:
+    args = through_zero(rng)
+    return {**args, "curvature": [4 * (1 + args["beta"])] * len(args["w0"])}
+
+
+def critical(rng: Random) -> Descent:
+    args = descent(rng, [0, 0, 0], 0.25, rng.randint(3, 12))
+    return {**args, "curvature": [1.0, 9.0, between(rng, 2, 7)], "lr": 0.25}
+
+
+def empty(rng: Random) -> Descent:
+    return descent(rng, [], _beta(rng), rng.randint(1, 9))
+
+
+class Recipe(NamedTuple):
+    build: Callable[[Random], Descent]
+    copies: int
+    purpose: str
+    tags: tuple[str, ...] = ()
+    essential: bool = False  # A suite shows it even if no known mistake needs it.
+    rescale: bool = True
+
+
+# fmt: off
+RECIPES = [
+    Recipe(ordinary, 8, "An ordinary run.", essential=True, rescale=False),
+    Recipe(few_steps, 12, "Only the first updates."),
+    Recipe(whole_weights, 24, "w0 is given as ints.", rescale=False),
+    Recipe(whole_curvature, 12, "Negative, zero and repeated curvatures, given as ints.",
+           ("zeros",), rescale=False),
+    Recipe(no_steps, 8, "No update at all.", ("zeros",), rescale=False),
+    Recipe(little_momentum, 16, "beta is zero, or nearly."),
+    Recipe(any_sign, 16, "Negative, zero and repeated curvatures, and a zero weight.",
+           ("zeros",)),
+    Recipe(diverging, 24, "lr is unstable, and the weights grow.", essential=True),
+    Recipe(converged, 8, "The weights end far under 1e-100.", ("extreme-scale",), rescale=False),
+    Recipe(long_run, 20, "More than 10,000 updates, and still moving.", ("long",)),
+    Recipe(little_friction, 12, "beta is just under 1."),
+    Recipe(crawl, 16, "The weights hardly move."),
+    Recipe(through_zero, 6, "The first update lands on the minimum, with speed.", rescale=False),
+    Recipe(turning_point, 6, "The velocity is zero after two updates.", rescale=False),
+    Recipe(critical, 8, "Critical damping: the two roots are equal.", rescale=False),
+    Recipe(empty, 1, "Empty vectors.", ("empty",), rescale=False),
+]
+# fmt: on
+# Powers of ten for w0 and for the curvature.
+SCALES = [(0, 0), (0, 0), (0, 0), (250, 0), (-250, 0), (0, -30), (0, 30), (-200, -30), (100, 30)]
+
+
+def draw(rng: Random) -> Draft:
+    args = ordinary(rng)
+    tags = frozenset(_tags(args, scaled=False))
+    return Draft(args, "An ordinary run, drawn at random.", tags, name="random")
+
+
+def construct(rng: Random) -> list[Draft]:
+    return [_draft(recipe, rng) for recipe in RECIPES for _ in range(recipe.copies)]
+
+
+def _draft(recipe: Recipe, rng: Random) -> Draft:
+    args, purpose = recipe.build(rng), recipe.purpose
+    of_w0, of_curvature = scale = rng.choice(SCALES) if recipe.rescale else (0, 0)
+    if any(scale):
+        purpose += " Its numbers are far from 1."
+        args["w0"] = [shifted(w, of_w0) for w in args["w0"]]
+        args["curvature"] = [shifted(c, of_curvature) for c in args["curvature"]]
+        args["lr"] = shifted(args["lr"], -of_curvature)
+    name = recipe.build.__name__.replace("_", "-")
+    tags = frozenset([*recipe.tags, *_tags(args, any(scale))])
+    return Draft(args, purpose, tags, frozenset([recipe.purpose] * recipe.essential), name)
+
+
+def _tags(args: Descent, scaled: bool) -> Iterator[str]:
+    if scaled:
+        yield "extreme-scale"
+    rates = [args["lr"] * c for c in args["curvature"]]
+    if not all(0 <= rate <= 2 * (1 + args["beta"]) for rate in rates):
+        yield "diverges"
+    if any(type(number) is int for number in args["w0"] + args["curvature"]):
+        yield "integer-input"
+    if 0 in (args["beta"], *args["w0"], *args["curvature"]):
+        yield "zeros"

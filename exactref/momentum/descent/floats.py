@@ -1,0 +1,59 @@
+"""Real float runs of the descent, one for each faithful update."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from exactref.momentum.descent.inputs import Inputs
+from exactref.momentum.forms import FLOAT_TYPES, FORMS, Float, Form
+from exactref.numbers.rounding import Precision, nearest_float
+
+WORK_BUDGET = 3_000_000  # Scalar updates, about a second. Runs that would pass it are left out.
+SHORT = 16  # An array update costs about as much as this many scalar ones.
+FUSED_COST = 16
+
+
+def float_weights(inputs: Inputs, precision: Precision) -> dict[str, list[float]]:
+    """Run as many of the variants as the budget allows."""
+    answers, budget = {}, WORK_BUDGET
+    for name, form in FORMS.items():
+        if (cost := _cost(inputs, form, inputs.steps)) <= budget:
+            budget -= cost
+            answers[name] = _run(inputs, form, precision, [inputs.steps])[0].tolist()
+    return answers
+
+
+def float_path(inputs: Inputs, precision: Precision, steps: Sequence[int]) -> Float | None:
+    """Give the published form's weights at each of the rising `steps`, within the budget."""
+    form = FORMS["PyTorch velocity"]
+    affordable = _cost(inputs, form, max(steps, default=0)) <= WORK_BUDGET
+    return _run(inputs, form, precision, steps) if affordable else None
+
+
+def _cost(inputs: Inputs, form: Form, steps: int) -> int:
+    length = len(inputs.w0)
+    return steps * (length * FUSED_COST if form.fused else min(length, SHORT + length // 50))
+
+
+@np.errstate(all="ignore")
+def _run(inputs: Inputs, form: Form, precision: Precision, steps: Sequence[int]) -> Float:
+    kind = FLOAT_TYPES[precision]
+    lr, beta, *vectors = (
+        kind(nearest_float(value))
+        for value in (inputs.lr, inputs.beta, *inputs.curvature, *inputs.w0)
+    )
+    length, zero = len(inputs.w0), kind(0)
+
+    def walk(c: Float, w: Float) -> Iterator[Float]:
+        memory, update, reached = form.first_memory(w), form.update, 0
+        for step in steps:
+            for _ in range(step - reached):
+                w, memory = update(lr, beta, w, memory, c, w, zero, zero)
+            reached = step
+            yield w
+
+    curvature, w0 = vectors[:length], vectors[length:]
+    if length > SHORT and not form.fused:
+        return np.array(list(walk(np.array(curvature), np.array(w0))), float)
+    columns = [list(walk(c, w)) for c, w in zip(curvature, w0, strict=True)]
+    return np.array(columns, float).reshape(length, len(steps)).T

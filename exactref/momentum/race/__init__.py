@@ -1,0 +1,164 @@
+"""race_to_settle: how many updates plain descent and momentum need to stay below `tol`."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq
+
+from exactref.exercise import Exercise, Hooks
+from exactref.momentum.loss_samples import Sample, Study
+from exactref.momentum.nearby import simpler_numbers
+from exactref.momentum.race import reference, verdicts
+from exactref.momentum.race.answers import exact_counts
+from exactref.momentum.race.exact import NEVER, count_every_step, public_count
+from exactref.momentum.race.floats import float_counts, float_losses
+from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
+from exactref.momentum.race.proof import RUN_BITS, Band, loss_bands
+from exactref.momentum.race.right_solutions import RIGHT_SOLUTIONS
+from exactref.momentum.trajectory import Trajectory
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import FORMATS, Precision, to_fmpq
+from exactref.numbers.text import decimal_text
+from exactref.records import Answer, Args, CaseResult, Draft, Mistake, Settings
+
+STATEMENT = """\
+Write race_to_settle(M, start, lr, beta, tol), which returns [plain_count, momentum_count].
+
+M = [[p, q], [q, r]] is positive definite, start = [x, y], lr > 0, 0 <= beta < 1 and tol > 0.
+The loss is L = p*x^2 + 2*q*x*y + r*y^2, with gradient g = (2*(p*x + q*y), 2*(q*x + r*y)).
+
+Make two runs from start, of exactly 1000 updates each:
+  plain:     w <- w - lr*g
+  momentum:  v <- beta*v - lr*g, then w <- w + v, with v = 0 at first.
+
+Each run has the losses L_0 to L_1000. Its count is the least t such that L_s < tol for every s
+from t to 1000, or None if L_1000 is not below tol. A run may diverge.
+"""
+
+
+class Runs(NamedTuple):
+    plain: Trajectory
+    momentum: Trajectory
+
+
+def race_to_settle(
+    M: Any, start: Any, lr: Any, beta: Any, tol: Any, *, reading: Reading = "written"
+) -> list[int | None]:
+    """Give the exact [plain_count, momentum_count].
+
+    >>> race_to_settle([[1, 0], [0, 1]], [3, -1], 0.45, 0.8, 0.001)  # A float loop says [2, 40].
+    [3, 40]
+    """
+    args = {"M": M, "start": start, "lr": lr, "beta": beta, "tol": tol}
+    return exact_counts(args, reading)
+
+
+def race_trajectories(
+    M: Any, start: Any, lr: Any, beta: Any, *, reading: Reading = "written"
+) -> Runs:
+    """Give both runs, for their exact weights and losses at any step.
+
+    >>> race_trajectories([[1, 0], [0, 1]], [3, -1], 0.45, 0.8).plain.loss(2)
+    Fraction(1, 1000)
+    """
+    args = {"M": M, "start": start, "lr": lr, "beta": beta, "tol": 1}
+    return Runs(*read_inputs(args, reading).runs())
+
+
+# Checking a case does not wait for what only generation needs.
+@cache
+def _mistakes() -> Sequence[Mistake]:
+    from exactref.momentum.race.mistakes import catalogue
+
+    return list(catalogue())
+
+
+def _draw(rng: Random) -> Draft:
+    from exactref.momentum.race.candidates import draw
+
+    return draw(rng)
+
+
+def _construct(rng: Random) -> list[Draft]:
+    from exactref.momentum.race.candidates import construct
+
+    return construct(rng)
+
+
+def _exact_answer(args: Args, reading: Reading) -> Answer:
+    inputs = read_inputs(args, reading)
+    return [public_count(count_every_step(inputs, b)) for b in (fmpq(0), to_fmpq(inputs.beta))]
+
+
+def _float_answers(args: Args, precision: Precision) -> dict[str, Answer]:
+    return float_counts(stored_row(read_inputs(args)), precision)
+
+
+def _simpler(args: Args) -> Iterator[Args]:
+    ((p, q), (_, r)), (x, y) = args["M"], args["start"]
+    yield from ({**args, "M": [[p, new], [new, r]]} for new in simpler_numbers(q, 0))
+    yield from ({**args, "M": [[new, q], [q, r]]} for new in simpler_numbers(p, 1))
+    yield from ({**args, "M": [[p, q], [q, new]]} for new in simpler_numbers(r, 1))
+    yield from ({**args, "start": [new, y]} for new in simpler_numbers(x, 0, 1))
+    yield from ({**args, "start": [x, new]} for new in simpler_numbers(y, 0, 1))
+    for name, plainest in (("lr", [0.1]), ("beta", [0, 0.5]), ("tol", [0.1, 0.001])):
+        yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
+
+
+def _evidence(result: CaseResult, got: Answer) -> list[str]:
+    inputs = read_inputs(result.case.args)
+    counts = got if isinstance(got, list | tuple) and len(got) == 2 else ["", ""]
+    lines = []
+    for name, run, want, have in zip(RUNS, inputs.runs(), result.expected, counts, strict=True):
+        if have != want:
+            ends = [NEVER if n is None else n for n in (want, have) if n is None or type(n) is int]
+            step = min(max(max(ends) - 1, 0), reference.UPDATES)
+            loss = run.loss(step)
+            side = "is below" if loss < inputs.tol else "is not below"
+            lines.append(
+                f"{name} run: the exact loss at step {step}, {decimal_text(loss)}, "
+                f"{side} tol = {decimal_text(inputs.tol)}"
+            )
+    return lines
+
+
+def _study(args: Args, settings: Settings) -> Study:
+    written, inputs = read_inputs(args), read_inputs(args, settings.reading)
+    runs = dict(zip(RUNS, inputs.runs(), strict=True))
+
+    @cache
+    def whole_run(run: int) -> tuple[list[Band], list[float]]:
+        _, floats = next(float_losses(stored_row(written), run, settings.precision))
+        return loss_bands(written.runs()[run], FORMATS[settings.precision]), floats.tolist()
+
+    def sample(name: str, steps: Sequence[int]) -> list[Sample]:
+        bands, floats = whole_run(RUNS.index(name))
+        return [
+            Sample(t, arb(loss), bands[t].low.lower(), bands[t].high.upper(), floats[t])
+            for t, loss in zip(steps, runs[name].enclose_losses(steps, RUN_BITS), strict=True)
+        ]
+
+    return Study(runs, reference.UPDATES, inputs.tol, sample)
+
+
+RACE = Exercise(
+    reference.race_to_settle,
+    arrays=(),
+    hooks=Hooks(
+        statement=STATEMENT,
+        prove=verdicts.prove,
+        exact_answer=_exact_answer,
+        float_answers=_float_answers,
+        evidence=_evidence,
+        draw=_draw,
+        construct=_construct,
+        simpler=_simpler,
+        mistakes=_mistakes,
+        right_solutions=RIGHT_SOLUTIONS,
+        golden_file=Path(__file__).with_name("golden.json"),
+        study=_study,
+    ),
+)

@@ -1,0 +1,100 @@
+"""Reading and validating the arguments of a race."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactref.errors import InputError
+from exactref.momentum.inputs import read_beta, read_positive
+from exactref.momentum.trajectory import Block, Trajectory
+from exactref.numbers.reading import Reading, entries, read_vector
+from exactref.numbers.rounding import nearest_float, to_fmpq
+from exactref.numbers.text import brief, decimal_text
+from exactref.records import Args
+
+RUNS = ("plain", "momentum")
+Row = tuple[float, ...]  # The doubles nearest to p, q, r, x, y, lr, beta, tol.
+
+
+class Inputs(NamedTuple):
+    p: Fraction
+    q: Fraction
+    r: Fraction
+    x: Fraction
+    y: Fraction
+    lr: Fraction
+    beta: Fraction
+    tol: Fraction
+
+    def runs(self) -> list[Trajectory]:
+        p, q, r, x, y, lr, beta, _ = map(to_fmpq, self)
+        parts: list[Any] = [(((2 * p,),), (x,)), (((2 * r,),), (y,))]
+        if q:
+            parts = [(((2 * p, 2 * q), (2 * q, 2 * r)), (x, y))]
+        return [Trajectory([Block(H, w, lr, b) for H, w in parts]) for b in (0 * beta, beta)]
+
+
+def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
+    rows = entries(args["M"], "M", 2)
+    (p, q), (mirrored, r) = (read_vector(rows[i], f"M[{i}]", "written", 2) for i in (0, 1))
+    if q != mirrored:
+        raise InputError(
+            f"M is {brief(rows)}, but must be symmetric. Make M[0][1] and M[1][0] equal."
+        )
+    if p <= 0 or p * r <= q * q:
+        raise InputError(
+            f"M is {brief(rows)}, but must be positive definite: M[0][0] > 0 and a determinant "
+            f"above 0, which here is {decimal_text(p * r - q * q, 6)}."
+        )
+    if reading != "written":
+        (p, q), (_, r) = (read_vector(rows[i], f"M[{i}]", reading) for i in (0, 1))
+    x, y = read_vector(args["start"], "start", reading, 2)
+    lr, beta = read_positive(args["lr"], "lr", reading), read_beta(args["beta"], reading)
+    return Inputs(p, q, r, x, y, lr, beta, read_positive(args["tol"], "tol", reading))
+
+
+_SEQUENCES = {list, tuple}
+_PLAIN = {float, int}
+_LARGE = 1e60  # Under this and over its inverse, the products below are right to three roundings.
+
+
+def read_row(args: Args) -> Row:
+    """Validate a race and round it to doubles. Clearly valid plain numbers skip Fraction."""
+    M, start, lr, beta, tol = args["M"], args["start"], args["lr"], args["beta"], args["tol"]
+    if type(M) is np.ndarray or type(start) is np.ndarray:
+        M, start = entries(M, "M"), entries(start, "start")
+    try:
+        (p, q), (mirrored, r) = top, bottom = M
+        x, y = start
+    except (TypeError, ValueError):
+        pass
+    else:
+        row = (p, q, r, x, y, lr, beta, tol)
+        if (
+            {type(M), type(top), type(bottom), type(start)} <= _SEQUENCES
+            and {type(mirrored), *map(type, row)} <= _PLAIN
+            and type(q) is type(mirrored)
+            and q == mirrored
+            and 1 / _LARGE < p < _LARGE
+            and 1 / _LARGE < r < _LARGE
+            and abs(q) < _LARGE
+            and q * q < 0.999999 * p * r
+            and abs(x) < _LARGE
+            and abs(y) < _LARGE
+            and 0 < lr < _LARGE
+            and 0 <= beta < 1
+            and 0 < tol < _LARGE
+        ):
+            return row
+    return filter_row(read_inputs(args))
+
+
+def stored_row(inputs: Inputs) -> Row:
+    """Give the doubles that a float program receives."""
+    return tuple(map(nearest_float, inputs))
+
+
+def filter_row(inputs: Inputs) -> Row:
+    """The filter takes a zero for exact, so what underflows must stay nonzero, and out of range."""
+    return tuple(nearest_float(value) or (5e-324 if value else 0.0) for value in inputs)

@@ -1,0 +1,134 @@
+"""The theorem step by step in balls: slower than the filter, tighter, and good at any scale."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+
+from exactref.momentum.bound import ball_root, block_bounds, gamma
+from exactref.momentum.prefix import never_rounds, unrounded_weights
+from exactref.momentum.race.exact import NEVER
+from exactref.momentum.race.reference import UPDATES
+from exactref.momentum.trajectory import Block, Trajectory
+from exactref.numbers.rounding import Format, nearest_float, to_fraction, working_precision
+
+RUN_BITS = 3072  # Balls that come out too wide leave steps unproved, never wrongly proved.
+BOUND_BITS = 96
+Span = tuple[int, int]  # The least and the greatest count of any faithful implementation.
+
+
+class Band(NamedTuple):
+    """Where the float loss of one step lies, if nothing has overflowed."""
+
+    low: arb
+    high: arb
+    size: arb  # Bounds the float weights at this step.
+    peak: arb  # The same for all steps so far.
+    aligned: bool  # No monomial of the float loss is negative.
+
+
+def loss_bands(run: Trajectory, form: Format) -> list[Band]:
+    each = [_block_bands(block, form) for block in run.blocks]
+    if len(each) == 1:
+        return each[0]
+    with working_precision(BOUND_BITS):
+        return [
+            Band(a.low + b.low, a.high + b.high, a.size + b.size, a.peak + b.peak, True)
+            for a, b in zip(*each, strict=True)
+        ]
+
+
+def span_by_bands(run: Trajectory, tol: fmpq, form: Format) -> Span:
+    bands = loss_bands(run, form)
+    with working_precision(BOUND_BITS):
+        roundings = [block_bounds(block, form, UPDATES)[1] for block in run.blocks]
+        blur = arb(tol) * gamma(form) + 2 * arb(form.tiny)
+        under, over = tol - blur, tol + blur
+        if not over < form.huge:
+            return 0, NEVER
+
+        def loss_fits(band: Band) -> bool:
+            return all(each.loss_peak(band.size) < form.huge for each in roundings)
+
+        def below(band: Band) -> bool:
+            calm = (each.update_peak(band.peak) < form.huge for each in roundings)
+            return band.high < under and loss_fits(band) and all(calm)
+
+        def not_below(band: Band) -> bool:
+            # An overflow in the weights makes every later loss +inf or NaN, so only one in the
+            # loss itself could give -inf.
+            return band.low >= over and (band.aligned or loss_fits(band))
+
+        backwards = range(UPDATES, -1, -1)
+        return (
+            next((step + 1 for step in backwards if not_below(bands[step])), 0),
+            next((step + 1 for step in backwards if not below(bands[step])), 0),
+        )
+
+
+def narrow_by_exact_steps(run: Trajectory, tol: fmpq, form: Format, span: Span) -> Span:
+    """Decide the early steps at which no faithful implementation rounds. This proves ties."""
+    least, most = span
+    if least == most or tol >= 1 << form.overflow_exponent - 1:
+        return span
+    double = nearest_float(to_fraction(tol))
+    stored = [double] if form.name == "float64" else [double, float(np.float32(double))]
+    thresholds = [tol, *(fmpq(*value.as_integer_ratio()) for value in stored)]
+    below = set()
+    walks = [unrounded_weights(block, form, most - 1) for block in run.blocks]
+    for step, weights in enumerate(zip(*walks, strict=False)):
+        monomials = [
+            (h / 2, block_weights[i], block_weights[j])
+            for block, block_weights in zip(run.blocks, weights, strict=True)
+            for i, row in enumerate(block.hessian)
+            for j, h in enumerate(row)
+        ]
+        if step >= least and never_rounds(monomials, form):
+            loss = sum(h * x * y for h, x, y in monomials)
+            if all(loss < threshold for threshold in thresholds):
+                below.add(step)
+            elif all(loss >= threshold for threshold in thresholds):
+                least = step + 1
+    while most - 1 in below:
+        most -= 1
+    return least, most
+
+
+def _block_bands(block: Block, form: Format) -> list[Band]:
+    if block.at_rest:
+        return [Band(arb(0), arb(0), arb(0), arb(0), True)] * NEVER
+    with working_precision(RUN_BITS):
+        path = list(block.weights(range(NEVER), exact=False))
+        losses = [block.loss(weights) for weights in path]
+    exact_steps = len(unrounded_weights(block, form, UPDATES))
+    with working_precision(BOUND_BITS):
+        return list(_widen(block, form, path, losses, exact_steps))
+
+
+def _widen(
+    block: Block, form: Format, path: list[list[arb]], losses: list[arb], exact_steps: int
+) -> Iterator[Band]:
+    (rho, C, B), step = block_bounds(block, form, UPDATES)
+    by_size, fixed = step.loss_error()
+    steepness = (step.norm / 2).sqrt()
+    D = E = peak = arb(0)
+    for t, (weights, loss) in enumerate(zip(path, losses, strict=True)):
+        exact_size = ball_root(sum(w * w for w in weights))
+        if t >= exact_steps:
+            D = (
+                rho * D + C * (step.epsilon * E + step.nu)
+                if t
+                else B * step.start_error(exact_size)
+            )
+        size = exact_size + D
+        E = (size + step.eta).max(step.sigma * E).upper()
+        peak = peak.max(E)
+        root, shift, blur = ball_root(loss), steepness * D, by_size * size * size + fixed
+        low, high = (root - shift).lower().max(0), root + shift
+        aligned = len(weights) == 1 or (
+            abs(weights[0]) > D
+            and abs(weights[1]) > D
+            and weights[0] * weights[1] * block.hessian[0][1] > 0
+        )
+        yield Band(low * low - blur, high * high + blur, size, peak, aligned)

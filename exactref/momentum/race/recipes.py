@@ -1,0 +1,211 @@
+"""Ways to build a race that does one pointed thing. Chance alone would find few of them.
+
+A mode with eigenvalue e gets a = 2*lr*e. Plain descent scales it by 1 - a a step, and momentum
+is stable while a < 2*(1 + beta).
+"""
+
+import math
+from collections.abc import Callable
+from random import Random
+from typing import Any, NamedTuple
+
+from exactref.momentum.decimals import between, shifted, short, signed
+
+Race = dict[str, Any]
+
+
+class Aim(NamedTuple):
+    """Where to put `tol`: so that this run's count, over 1001 updates, is `step`."""
+
+    run: int
+    step: int  # If negative, the loss first climbs above tol there instead.
+    gap: float = 0.0  # If set, just this far from the deciding loss, relatively; up is positive.
+    peak: bool = False  # Move on to the step after the highest later loss.
+    momentum_count: int | None = None  # If set, `beta` is raised until it gives this.
+
+
+class Plan(NamedTuple):
+    args: Race
+    aim: Aim | None = None
+
+
+def race(M: Any, start: Any, lr: float, beta: float, tol: float = 1.0) -> Race:
+    p, q, r = M
+    return {"M": [[p, q], [q, r]], "start": list(start), "lr": lr, "beta": beta, "tol": tol}
+
+
+def tilted(
+    rng: Random, a: float, beta: float, tol: float = 1.0, tilt: float = 0.8, digits: int = 3
+) -> Race:
+    """Draw a bowl with a cross term, and a rate that gives its steep mode about this `a`."""
+    p = between(rng, 1, 6)
+    r = short(p * between(rng, 1 - 0.9 * tilt, 1 - 0.3 * tilt), 2)
+    q = short(signed(rng, 0.4 * tilt, tilt) * math.sqrt(p * r), 2)
+    steep = (p + r) / 2 + math.sqrt((p - r) * (p - r) / 4 + q * q)
+    start = signed(rng, 1, 5), signed(rng, 1, 5)
+    M = (p, q, r) if rng.random() < 0.5 else (r, q, p)
+    return race(M, start, short(a / steep / 2, digits), beta, tol)
+
+
+def _tol(rng: Random, least: int = 3, most: int = 9) -> float:
+    return shifted(between(rng, 1, 9, 1), -rng.randint(least, most))
+
+
+def ordinary(rng: Random) -> Plan:
+    return Plan(tilted(rng, between(rng, 0.1, 1.9), between(rng, 0.3, 0.95), _tol(rng, 2, 10)))
+
+
+def one_short(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 0.01, 0.02), 0.95, tilt=0.5)
+    if rng.random() < 0.4:
+        args = whole_numbers(rng).args | {"lr": between(rng, 0.001, 0.002), "beta": 0.95}
+    elif rng.random() < 0.5:
+        args["start"][rng.randint(0, 1)] = 0.0
+    return Plan(args, Aim(0, 1000, momentum_count=1001))
+
+
+def one_past(rng: Random) -> Plan:
+    return Plan(one_short(rng).args, Aim(0, 1001, momentum_count=1000))
+
+
+def late_climb(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 0.001, 0.003), 0.99, tilt=0.3)
+    return Plan(args, Aim(0, rng.choice((1000, 1001)), momentum_count=-1000))
+
+
+def slow_climb(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 2.02, 2.06, 3), between(rng, 0.3, 0.9))
+    return Plan(args, Aim(0, -1000, -1e-4))
+
+
+def tie(rng: Random) -> Plan:
+    """Tie at the start or after one update, which both runs share.
+
+    The numbers are exact in binary, and so are momentum's roots and 1/(r1 - r2), so that even a
+    closed form does not round.
+    """
+    r1, r2 = rng.choice(((0.5, 0.25), (0.75, 0.25), (0.75, 0.5), (0.625, 0.125)))
+    a, p, step = (1 - r1) * (1 - r2), rng.choice((1, 4, 16)), rng.choice((0, 1))
+    x, y = (rng.choice((-1, 1)) * rng.randint(1, 9) for _ in "xy")
+    tol, kind = p * (x * x + y * y) * (1 - a * step) ** 2, rng.choice((int, float))
+    return Plan(race([kind(n) for n in (p, 0, p)], (kind(x), kind(y)), a / p / 2, r1 * r2, tol))
+
+
+def endless_tie(rng: Random) -> Plan:
+    p, x, y = rng.choice((1.0, 4.0)), float(rng.randint(1, 9)), rng.choice((0.0, -2.0, -5.0))
+    return Plan(race((p, 0.0, p), (x, y), 1 / p, 0.0, p * (x * x + y * y)))
+
+
+def close_call(rng: Random) -> Plan:
+    return Plan(tilted(rng, between(rng, 0.3, 0.8), 0.0, tilt=0.4), Aim(1, 1, 4e-13))
+
+
+def late_close_call(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 0.2, 0.6), rng.choice((3e-5, 0.1)))
+    return Plan(args, Aim(rng.randint(0, 1), rng.randint(8, 40), rng.choice((3e-10, -3e-10))))
+
+
+def crawl(rng: Random) -> Plan:
+    args = tilted(rng, shifted(between(rng, 1, 3), -8), rng.choice((0.2, 0.3, 0.0)), tilt=0.4)
+    return Plan(args, Aim(0, rng.randint(300, 900)))
+
+
+def settled(rng: Random) -> Plan:
+    return Plan(tilted(rng, between(rng, 0.3, 1.2), between(rng, 0.3, 0.8)), Aim(0, 0, 3e-8))
+
+
+def origin(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 2.4, 2.6), between(rng, 0.05, 0.15), _tol(rng))
+    return Plan({**args, "start": [0.0, 0.0]})
+
+
+def swing(rng: Random) -> Plan:
+    beta = between(rng, 0.9992, 0.9997, 4)
+    args = tilted(rng, 2 * (1 + beta) - between(rng, 0.0001, 0.0002), beta, digits=6)
+    return Plan(args, Aim(1, rng.randint(300, 600), -1e-4, peak=True))
+
+
+def both_overflow(rng: Random) -> Plan:
+    return Plan(tilted(rng, between(rng, 6, 30), between(rng, 0.1, 0.9), _tol(rng)))
+
+
+def plain_diverges(rng: Random) -> Plan:
+    return Plan(tilted(rng, between(rng, 2.05, 3.3), between(rng, 0.7, 0.9), _tol(rng)))
+
+
+def momentum_too_slow(rng: Random) -> Plan:
+    return Plan(tilted(rng, between(rng, 0.2, 1.5), rng.choice((0.99, 0.9995)), _tol(rng)))
+
+
+def quiet_then_climb(rng: Random) -> Plan:
+    """Hide a tiny unstable weight behind one that dies at once."""
+    lr, beta = rng.choice((0.1, 0.2, 0.25, 0.5)), rng.choice((0.01, 0.02, 0.05))
+    depth, height = rng.choice(((30, 0), (50, 0), (280, 0), (300, 310), (300, 310)))
+    growth = 10 ** ((depth + height) / rng.randint(940, 985))
+    steep = short((1 + growth) * (1 + beta / growth) / lr / 2, 4)
+    start = signed(rng, 1, 5), shifted(signed(rng, 1, 5), -depth)
+    return Plan(
+        race((short(0.5 / lr), 0.0, steep), start, lr, beta, 1e280 if height else _tol(rng, 2, 4))
+    )
+
+
+def idle_unstable(rng: Random) -> Plan:
+    lr, beta = rng.choice((0.1, 0.2, 0.5)), between(rng, 0.1, 0.3)
+    steep = short((1.05 + beta) / lr)
+    M = short(between(rng, 0.05, 0.3) / lr), 0.0, steep
+    return Plan(race(M, (signed(rng, 1, 5), 0.0), lr, beta, _tol(rng)))
+
+
+def long_fall(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 1.05, 1.2), between(rng, 0.02, 0.1), tilt=0.3)
+    start = [shifted(w, 150) for w in args["start"]]
+    return Plan({**args, "start": start, "tol": shifted(between(rng, 1, 9, 1), -290)})
+
+
+def whole_numbers(rng: Random) -> Plan:
+    M = rng.randint(2, 5), rng.choice((-1, 1)), rng.randint(1, 3)
+    start = rng.randint(2, 9), -rng.randint(2, 9)
+    return Plan(race(M, start, between(rng, 0.02, 0.15), between(rng, 0.3, 0.9), _tol(rng)))
+
+
+def critical(rng: Random) -> Plan:
+    start = signed(rng, 1, 5), signed(rng, 1, 5)
+    return Plan(race((1.0, 0.0, rng.choice((1.0, 9.0))), start, 0.125, 0.25, _tol(rng)))
+
+
+class Recipe(NamedTuple):
+    plan: Callable[[Random], Plan]
+    copies: int
+    purpose: str
+    tags: tuple[str, ...] = ()
+    rescale: bool = True  # Whether a power of ten can be moved in without spoiling it.
+
+
+# fmt: off
+RECIPES = [
+    Recipe(ordinary, 6, "An ordinary race in a tilted bowl."),
+    Recipe(one_short, 16, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
+    Recipe(one_past, 16, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
+    Recipe(late_climb, 5, "Momentum climbs above tol at the very last update.", ("boundary",)),
+    Recipe(slow_climb, 3, "Plain climbs just above tol at the last update.",
+           ("boundary",)),
+    Recipe(tie, 12, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
+    Recipe(endless_tie, 2, "Both losses equal tol at every step.", ("tie",), False),
+    Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
+    Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
+    Recipe(crawl, 6, "The loss hardly changes, and still crosses tol.", ("near-tie",)),
+    Recipe(settled, 8, "Both runs start just below tol and stay there.", ("near-tie",)),
+    Recipe(origin, 4, "Both runs start at the minimum, so an unstable lr does no harm."),
+    Recipe(swing, 10, "Momentum's last wide swing just tops tol; plain diverges.",
+           ("near-tie",)),
+    Recipe(both_overflow, 5, "Both runs diverge, to inf and then NaN in floats."),
+    Recipe(plain_diverges, 4, "Plain diverges, while momentum settles."),
+    Recipe(momentum_too_slow, 4, "Plain settles, while momentum keeps swinging."),
+    Recipe(quiet_then_climb, 7, "Both runs stay far below tol for hundreds of updates, then climb.",
+           (), False),
+    Recipe(idle_unstable, 4, "lr is unstable along an axis on which the start is zero."),
+    Recipe(long_fall, 1, "The loss falls through almost the whole float range.", (), False),
+    Recipe(whole_numbers, 4, "M and start are given as ints.", (), False),
+    Recipe(critical, 2, "Momentum is critically damped: its two roots are equal.", (), False),
+]
+# fmt: on

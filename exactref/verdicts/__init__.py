@@ -1,0 +1,52 @@
+"""Exact answers and verdicts, by a built-in exercise's hooks or else by the general path."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from exactref.exercise import Exercise, Hooks
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import Precision
+from exactref.records import Answer, Args, Case, CaseResult, Settings
+from exactref.verdicts.judge import judge
+
+if TYPE_CHECKING:
+    from exactref.verdicts.general import GeneralProver
+
+
+def settled(exercise: Exercise, cases: Sequence[Case]) -> Exercise:
+    """Decide, once for all the cases, which parameters take arrays."""
+    if exercise.arrays is not None:
+        return exercise
+    from exactref.verdicts.general import array_parameters
+
+    return replace(exercise, arrays=array_parameters(exercise, cases))
+
+
+def assess(exercise: Exercise, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
+    """Give each case its exact answer and verdict. The caller has checked parameter names."""
+    return judge(_prover(settled(exercise, cases)).prove, cases, settings)
+
+
+def exact_answer(exercise: Exercise, args: Args, reading: Reading = "written") -> Answer:
+    """Run in exact numbers, with no float filter in the way."""
+    return _prover(settled(exercise, [Case("", args)])).exact_answer(args, reading)
+
+
+def float_answers(exercise: Exercise, args: Args, precision: Precision) -> dict[str, Answer]:
+    """Run every named float variant of the reference."""
+    return _prover(settled(exercise, [Case("", args)])).float_answers(args, precision)
+
+
+def evidence(exercise: Exercise, result: CaseResult, got: Answer) -> list[str]:
+    """Say, in exact numbers, why the answer is `result.expected` and not `got`."""
+    return _prover(settled(exercise, [result.case])).evidence(result, got)
+
+
+def _prover(exercise: Exercise) -> "Hooks | GeneralProver":
+    if exercise.hooks:
+        return exercise.hooks
+    # Imported here, so that a run of a built-in exercise does not wait for it.
+    from exactref.verdicts.general import GeneralProver
+
+    return GeneralProver(exercise)
