@@ -100,6 +100,16 @@ class CaseResult(NamedTuple):
         return None if self.case.claimed is UNCLAIMED else self.case.claimed
 
 
+class LossyLine(NamedTuple):
+    """A line of a user's function at which accuracy is lost."""
+
+    file: str
+    line: int
+    source: str
+    digits: float  # Lost by cancellation on this line.
+    share: float  # Of the proved error of the worst result, made by this line's rounding.
+
+
 class Doubt(NamedTuple):
     """A case that a proof left open, and the means to judge it. Each is called only if needed."""
 

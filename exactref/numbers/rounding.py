@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, cast
 
 from flint import arb, ctx, fmpq
 
-Precision = Literal["float64", "float32"]
+Precision = Literal["float64", "float32", "float16", "bfloat16"]
 
 
 class Format(NamedTuple):
@@ -33,10 +33,24 @@ class Format(NamedTuple):
         """The largest finite power of two."""
         return 2.0 ** (self.overflow_exponent - 1)
 
+    def round(self, value: float) -> float:
+        """Round a double to the nearest value of this format, ties to even.
+
+        >>> BFLOAT16.round(0.1), FLOAT16.round(65520.0)
+        (0.10009765625, inf)
+        """
+        if self.bits == 53 or not math.isfinite(value):
+            return value
+        exponent = max(math.frexp(value)[1] - self.bits, self.least_exponent)
+        near = round(math.ldexp(value, -exponent)) * 2.0**exponent
+        return math.copysign(near if abs(near) < 2 * self.huge else math.inf, value)
+
 
 FLOAT64 = Format("float64", 53, -1074, 1024)
 FLOAT32 = Format("float32", 24, -149, 128)
-FORMATS = {form.name: form for form in (FLOAT64, FLOAT32)}
+FLOAT16 = Format("float16", 11, -24, 16)
+BFLOAT16 = Format("bfloat16", 8, -133, 128)
+FORMATS = {form.name: form for form in (FLOAT64, FLOAT32, FLOAT16, BFLOAT16)}
 
 _PRECISION_LOCK = threading.RLock()
 
