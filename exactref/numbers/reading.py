@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -28,15 +29,17 @@ def as_written(value: Any, name: str = "the value") -> Fraction:
     >>> as_written(0.1), as_written("1/3")
     (Fraction(1, 10), Fraction(1, 3))
     """
-    if type(value) is float and math.isfinite(value):
-        return Fraction(*Decimal(repr(value)).as_integer_ratio())
+    if isinstance(value, float) and math.isfinite(value):
+        return Fraction(*Decimal(float.__repr__(value)).as_integer_ratio())
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, np.ndarray) and value.ndim == 0:
         return as_written(value[()], name)
     if not isinstance(value, str | float | Decimal | np.floating):
         raise _not_a_number(value, name)
-    top, slash, bottom = str(value).replace("\N{MINUS SIGN}", "-").partition("/")
+    # The str of a NumPy float follows the print options, which may drop digits.
+    text = np.format_float_scientific(value) if isinstance(value, np.floating) else str(value)
+    top, slash, bottom = text.replace("\N{MINUS SIGN}", "-").partition("/")
     divisor = _read_decimal(bottom, value, name) if slash else 1
     if not divisor:
         raise InputError(f"{name} is {brief(value)}, which divides by zero. Change the divisor.")
@@ -44,17 +47,33 @@ def as_written(value: Any, name: str = "the value") -> Fraction:
 
 
 def as_stored(value: Any, name: str = "the value") -> Fraction:
-    """Read `value` as the binary value of the double that a float program receives.
+    """Read `value` as the binary value that a float program receives.
 
-    >>> as_stored(0.1)
-    Fraction(3602879701896397, 36028797018963968)
+    That is the nearest double, or the very value of a float32 or float16.
+
+    >>> as_stored(0.1), as_stored(np.float16(0.1))
+    (Fraction(3602879701896397, 36028797018963968), Fraction(819, 8192))
     """
-    stored = nearest_float(as_written(value, name))
+    written = as_written(value, name)
+    stored = float(value) if has_narrow_floats(value) else nearest_float(written)
     if math.isinf(stored):
         raise InputError(
             f"{name} is {brief(value)}, which no double can store. Read it as written."
         )
     return Fraction(stored)
+
+
+def has_narrow_floats(value: Any) -> bool:
+    """Tell whether `value` is or holds a float32 or float16, whose two readings lie far apart."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind != "O":
+            return bool(value.dtype.kind == "f" and value.dtype.itemsize < 8)
+        value = value.ravel().tolist()
+    elif isinstance(value, Mapping):
+        value = list(value.values())
+    if not isinstance(value, list | tuple) or {*map(type, value)} <= {float, int}:
+        return False
+    return any(map(has_narrow_floats, value))
 
 
 def read_number(value: Any, name: str, reading: Reading) -> Fraction:
@@ -118,6 +137,8 @@ def as_received(value: Any, *, text: bool = False) -> Any:
         return value.item()
     elif not isinstance(value, Rational | Decimal | float | np.floating | np.ndarray):
         return value  # Such as a function.
+    if has_narrow_floats(value):
+        return float(value)
     number = as_written(value)
     spelled_whole = isinstance(value, Rational) or str(value).strip().lstrip("+-").isdigit()
     return number.numerator if spelled_whole and number.denominator == 1 else nearest_float(number)

@@ -11,17 +11,35 @@ from flint import arb, ctx
 
 import exactref
 from exactref import InputError, as_stored, as_written, decimal_text, fraction_text
+from exactref.numbers.reading import as_received
 from exactref.numbers.rounding import ball_float, upper_float, working_precision
 from exactref.numbers.text import significant
 
 TENTHS = [0.1, "0.1", " .1 ", "1E-1", "1/10", "0.2/2", Decimal("0.10"), Fraction(1, 10)]
-TENTHS += [sympy.Rational(1, 10), np.float64(0.1), np.float32(0.1), np.array(0.1)]
+TENTHS += [sympy.Rational(1, 10), np.float64(0.1), np.array(0.1)]
 
 
 @pytest.mark.parametrize("tenth", TENTHS, ids=repr)
 def test_every_spelling_of_a_tenth_has_the_same_two_readings(tenth):
     assert as_written(tenth) == Fraction(1, 10)
     assert as_stored(tenth) == Fraction(3602879701896397, 2**55)
+
+
+@pytest.mark.parametrize(
+    ("kind", "stored"),
+    [(np.float32, Fraction(13421773, 2**27)), (np.float16, Fraction(819, 2**13))],
+)
+def test_a_narrow_float_is_written_as_its_spelling_and_stored_as_itself(kind, stored):
+    for tenth in (kind(0.1), np.array(0.1, kind)):
+        assert (as_written(tenth), as_stored(tenth)) == (Fraction(1, 10), stored)
+    assert as_received({"w": np.array([[0.1]], kind)}) == {"w": [[float(stored)]]}
+
+
+def test_print_options_do_not_change_what_a_number_means():
+    with np.printoptions(legacy="1.13", precision=2):
+        assert as_written(np.float64(0.2500000000004)) == Fraction("0.2500000000004")
+        assert as_written(np.float32(0.25000012)) == Fraction("0.25000012")
+        assert as_written(np.longdouble("0.2500000000004")) == Fraction("0.2500000000004")
 
 
 @pytest.mark.parametrize(
