@@ -11,6 +11,7 @@ from exactref.answers import agrees, key_text, plain, same_shape
 from exactref.errors import InputError, located
 from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, cases_in, parse_cases, read_text
+from exactref.files.claims import with_typed_claim
 from exactref.lookup import (
     ExerciseSpec,
     built_in_parameters,
@@ -77,7 +78,8 @@ def check(
     results: list[CaseResult] = []
     portion = min(max(len(prepared) // 20, 64), LARGEST_PORTION)
     for first in range(0, len(prepared), portion):
-        results += verdicts.assess(found, prepared[first : first + portion], settings)
+        assessed = verdicts.assess(found, prepared[first : first + portion], settings)
+        results += map(with_typed_claim, assessed)
         progress(len(results), len(prepared))
     return results
 

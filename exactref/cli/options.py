@@ -40,7 +40,7 @@ arrays_option = click.option(
 )
 precision_option = click.option(
     "--precision",
-    type=click.Choice(["float64", "float32"]),
+    type=click.Choice(["float64", "float32", "float16", "bfloat16"]),
     help="The narrowest float format that solutions may use.  [default: the file's, or float64]",
 )
 reading_option = click.option(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from exactref.diffing.changes import Change, Diff, Edit, meaning, paired, same_answer
 from exactref.errors import InputError, located
 from exactref.files.cases import CaseFile
+from exactref.files.claims import Cell, unquoted
 from exactref.files.fields import TOLERANCE_KEYS, tolerance_fields
 from exactref.records import UNCLAIMED, Case, case_place
 
@@ -20,6 +21,7 @@ def diff_cases(old: CaseFile, new: CaseFile, paths: Sequence[object]) -> Diff:
     settings = [
         Edit("exercise", old.exercise or new.exercise, new.exercise or old.exercise),
         Edit("precision", old.precision, new.precision),
+        Edit("arrays", _arrays(old), _arrays(new)),
     ]
     settings = [edit for edit in settings if edit.old != edit.new]
     changes = [Change("changed", None, settings)] if settings else []
@@ -38,6 +40,10 @@ def diff_cases(old: CaseFile, new: CaseFile, paths: Sequence[object]) -> Diff:
         elif entry := before or after:
             changes.append(Change("removed" if before else "added", entry.case.id))
     return Diff("cases", changes, compared)
+
+
+def _arrays(file: CaseFile) -> Any:
+    return sorted(set(file.header["arrays"])) if "arrays" in file.header else UNCLAIMED
 
 
 def _given_id(case: Case) -> str | None:
@@ -78,12 +84,23 @@ def _case_edits(old: Case, new: Case) -> Iterator[Edit]:
     if old.id != new.id and _given_id(old) and _given_id(new):
         yield Edit("id", old.id, new.id)
     if not same_answer(old.claimed, new.claimed):
-        yield Edit("expected", old.claimed, new.claimed)
+        yield Edit("expected", _shown(old.claimed), _shown(new.claimed))
     if old.tolerance != new.tolerance:
         before, after = tolerance_fields(old.tolerance), tolerance_fields(new.tolerance)
         for key in TOLERANCE_KEYS:
             if before.get(key) != after.get(key):
                 yield Edit(key, before.get(key, UNCLAIMED), after.get(key, UNCLAIMED))
+    if _visibility(old) != _visibility(new):
+        yield Edit("visibility", _visibility(old), _visibility(new))
     verdicts = old.notes.get("verdict"), new.notes.get("verdict")
     if all(verdicts) and verdicts[0] != verdicts[1]:
         yield Edit("verdict", *verdicts)
+
+
+def _visibility(case: Case) -> str:
+    stated = str(case.notes.get("visibility") or "hidden").strip().lower()
+    return "visible" if case.is_visible else stated
+
+
+def _shown(claim: Any) -> Any:
+    return unquoted(claim) if isinstance(claim, Cell) else claim

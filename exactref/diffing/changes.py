@@ -5,7 +5,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from exactref.numbers.reading import as_received, as_written
+from exactref.answers import paired_children
+from exactref.files.claims import unquoted
+from exactref.numbers.reading import NON_FINITE, as_received, as_written
 
 Kind = Literal["added", "removed", "changed", "regression", "fix"]
 T = TypeVar("T")
@@ -49,14 +51,19 @@ def meaning(value: Any) -> Hashable:
     received = as_received(value)
     if not isinstance(received, float):
         return type(received).__name__, received
+    if isinstance(value, str) and value in NON_FINITE:
+        return meaning(received)
     exact = as_written(value)
     a_float_spells_it = math.isfinite(received) and as_written(received) == exact
     return received if a_float_spells_it else ("float", exact)
 
 
 def same_answer(old: Any, new: Any) -> bool:
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(same_answer, old, new))
+    if type(old) is str and type(new) is str:  # As text, "01" is not "1".
+        return old == new
+    old, new = (unquoted(side) if isinstance(side, str) else side for side in (old, new))
+    if (pairs := paired_children(old, new)) is not None:
+        return all(same_answer(*pair) for pair in pairs)
     both_nan = old != old and new != new
     return bool(both_nan or (old == new and isinstance(old, bool) == isinstance(new, bool)))
 

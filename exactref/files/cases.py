@@ -16,6 +16,7 @@ from exactref.files.fields import (
     known_keys,
     layout,
     read_case,
+    read_names,
     refuse_misspelt,
     tolerance_fields,
 )
@@ -159,6 +160,8 @@ def _read_header(fields: Mapping[str, Any]) -> dict[str, Any]:
     ours = {key: name for name, key in known_keys(list(fields), _HEADER_KEYS).items()}
     header = {ours.get(key, key): value for key, value in fields.items()}
     check_format(header.get("format", FORMAT))
+    if "arrays" in header:
+        header["arrays"] = read_names(header["arrays"])
     absent = [key for key in (*FILE_KEYS, *TOLERANCE_KEYS, "cases") if key not in header]
     refuse_misspelt([key for key in fields if key not in ours], absent)
     return header
@@ -195,12 +198,13 @@ def _case_file(
         raise InputError(f"exercise is {brief(exercise)}, but must be a name.")
     file = CaseFile(exercise, cases, header)
     if file.precision not in list(FORMATS):
-        choices = " or ".join(FORMATS)
-        raise InputError(f"precision is {brief(file.precision)}, but must be {choices}.")
+        choices = ", ".join(FORMATS)
+        raise InputError(f"precision is {brief(file.precision)}, but must be one of {choices}.")
     return file
 
 
 def _share(header: dict[str, Any], key: str, value: Any) -> None:
+    value = read_names(value) if key == "arrays" else value
     if header.setdefault(key, value) != value:
         raise InputError(
             f"{key} is {brief(value)} here and {brief(header[key])} earlier."

@@ -3,20 +3,20 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from exactref.errors import InputError
-from exactref.files.json_text import parse_value
+from exactref.files.claims import read_claim
 from exactref.numbers.reading import as_written, read_whole
 from exactref.numbers.rounding import nearest_float
 from exactref.numbers.text import brief
-from exactref.records import UNCLAIMED, Answer, Case, Tolerance
+from exactref.records import UNCLAIMED, Case, Tolerance
 
 TOLERANCE_KEYS = ("rtol", "atol", "round")
-FILE_KEYS = ("format", "exercise", "precision")  # A table or a line may repeat these in each case.
+# A table or a line may repeat these in each case.
+FILE_KEYS = ("format", "exercise", "precision", "arrays")
 NOTE_KEYS = ("purpose", "tags", "catches", "verdict")
 CASE_KEYS = ("id", "args", "expected", *TOLERANCE_KEYS, *FILE_KEYS, *NOTE_KEYS)
 MOST_DECIMALS = 324  # No double has a nonzero digit of its shortest spelling further out.
@@ -29,6 +29,7 @@ _OTHER_NAMES = {
     "atol": r"abs(olute)?tol(erance)?|a(to|tol+|tlo|otl)",
     "round": r"decimals|rounding",
     "precision": r"dtype",
+    "arrays": r"nd(arrays?)|array(args|param(eter)?s)",
     "format": r"formatversion",
     "exercise": r"exercisename",
     "cases": r"tests|testcases",
@@ -101,7 +102,7 @@ def read_case(
     return Case(
         default_id if name in (None, "") else str(name),
         args,
-        _read_claim(fields[known["expected"]]) if "expected" in known else UNCLAIMED,
+        read_claim(fields[known["expected"]]) if "expected" in known else UNCLAIMED,
         _tolerance({**shared, **given}) if given or shared else None,
         {name: fields[key] for name, key in plan.notes},
     )
@@ -113,20 +114,12 @@ def tolerance_fields(tolerance: Tolerance | None) -> dict[str, Any]:
     return {key: value for key, value in pairs if value is not None}
 
 
-def _read_claim(value: Any) -> Answer:
-    """Read an expected value. Its floats are doubles, however they are spelled."""
-    if isinstance(value, list):
-        return [item if type(item) in (int, float) else _read_claim(item) for item in value]
-    if isinstance(value, dict):
-        raise InputError(f"expected is {brief(value)}, but must be a number, null or a list.")
-    if isinstance(value, str):
-        value = parse_value(value)
-        if isinstance(value, list | dict):
-            return _read_claim(value)
-    if not isinstance(value, str | Decimal):
-        return value
-    exact = as_written(value, "expected")
-    return int(exact) if str(value).lstrip("-").isdigit() else nearest_float(exact)
+def read_names(value: Any) -> list[str]:
+    """Read the value of `arrays`: a list of parameters, or text such as "X, y"."""
+    names = re.findall(r"""[^][\s,;'"]+""", value) if isinstance(value, str) else value
+    if not (isinstance(names, list) and all(type(n) is str and n.isidentifier() for n in names)):
+        raise InputError(f'arrays is {brief(value)}, but must name parameters, as in ["X", "y"].')
+    return names
 
 
 def _tolerance(fields: Mapping[str, Any]) -> Tolerance | None:

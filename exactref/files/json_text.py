@@ -16,6 +16,7 @@ import numpy as np
 import simplejson
 from simplejson import RawJSON
 
+from exactref.answers import key_text
 from exactref.errors import InputError
 from exactref.limits import MAX_EXPONENT, MAX_NESTING
 from exactref.numbers.text import brief, fraction_text
@@ -86,7 +87,7 @@ def json_text(data: Any, indent: int | None = None, *, ascii_only: bool = True) 
     encode = _encoder(indent, ascii_only).encode
     try:
         return encode(data)
-    except ValueError:  # The encoder has no hook for an infinite float or a very long int.
+    except (ValueError, TypeError):  # It has no hook for inf, a very long int or a tuple key.
         return encode(_spelled_out(data))
 
 
@@ -189,5 +190,5 @@ def _spelled_out(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):
-        return {key: _spelled_out(item) for key, item in value.items()}
+        return {key_text(key): _spelled_out(item) for key, item in value.items()}
     return [_spelled_out(item) for item in value] if isinstance(value, list | tuple) else value

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactref.errors import InputError, located
+from exactref.files.claims import Cell
 from exactref.files.fields import CASE_KEYS, TOLERANCE_KEYS, layout
 from exactref.files.json_text import parse_value
 from exactref.limits import MAX_FILE_BYTES
@@ -45,7 +46,9 @@ def table_rows(text: str, parameters: tuple[str, ...] | None) -> Iterator[tuple[
         fields = {name: cell for name, cell in zip(names, row, strict=False) if name and cell}
         for name, cell in fields.items():
             try:
-                if name in typed or (name in listed and cell[0] == "["):
+                if name == plan.known.get("expected"):
+                    fields[name] = _claim(cell, decimal_commas)
+                elif name in typed or (name in listed and cell[0] == "["):
                     fields[name] = _cell_value(cell, decimal_commas)
             except InputError as error:
                 # Until the parameters are known, such a column may be the author's prose.
@@ -101,3 +104,10 @@ def _cell_value(cell: str, decimal_commas: bool) -> Any:
             " thousands with no separator, and lists in brackets."
         )
     return parse_value(cell)
+
+
+def _claim(cell: str, decimal_commas: bool) -> Any:
+    """Leave 0101 or None as it stands, since the answer may be text."""
+    if cell[0] in "[({\"'" or _DECIMAL_COMMA.fullmatch(cell) or _MAYBE_THOUSANDS.fullmatch(cell):
+        return _cell_value(cell, decimal_commas)
+    return Cell(cell)

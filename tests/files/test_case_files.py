@@ -47,7 +47,6 @@ def read(tmp_path):
             ".json",
             f'{{"Cases": [{{{A.replace("expected", "Expected")}}}, {{{B}}}], "FORMAT": "1"}}',
         ),
-        (".json", f"[{{{A.replace('[3, null]', json.dumps(['3', 'None']))}}}, {{{B}}}]"),
         (".json", f'[{{{A}}}, {{"lr": 0.50, "M": [], "ID": "b"}}]'),
         (".jsonl", f"\n{{{A}}}\n\n{{{B}}}"),
         ("", f'{{"format": 1, "by": "me"}}\n{{{A}}}\n{{{B}}}\n'),
@@ -80,7 +79,9 @@ def test_every_form_gives_the_clean_cases(read, suffix, text, saved):
         (".json", '{"format": 2, "suites": []}', "format is 2.*upgrade"),
         (".json", '{"format": 1, "tests": []}', "Rename it to 'cases'"),
         (".json", '{"precison": "float32", "cases": []}', "Rename it to 'precision'"),
-        (".json", '{"precision": "half", "cases": []}', "float64 or float32"),
+        (".json", '{"precision": "half", "cases": []}', "float64, float32, float16"),
+        (".json", '{"arrays": [1], "cases": []}', "must name parameters"),
+        (".csv", "lr,arrays\n1,M\n2,lr", "line 3: arrays"),
         (".json", f"[{{{A}}}, {{{A}}}]", r"cases\[1\]: duplicate id 'a', also at cases\[0\]"),
         (".json", f'[{{{A}, "EXPECTED": 1}}]', "duplicate key"),
         (".json", '[{"args": [1, 2]}]', "must name each value"),
@@ -88,7 +89,6 @@ def test_every_form_gives_the_clean_cases(read, suffix, text, saved):
         (".json", f'[{{{B}, "atol": NaN}}]', "atol is nan"),
         (".json", f'[{{{B}, "rel_tol": 1e-3}}]', "Rename it to 'rtol'"),
         (".json", f'[{{{B}, "expected": 1e999999999}}]', "exponent"),
-        (".json", f'[{{{B}, "expected": {"9" * 20_000}}}]', "over the limit"),
         (".jsonl", f"{{{A}}}\n\n{{{B}", "line 3"),
         (".jsonl", f'{{{A}, "exercise": "x"}}\n{{{B}, "exercise": "y"}}', "line 2: exercise"),
         (".csv", "lr,lr\n1,2", "duplicate column"),
@@ -168,7 +168,7 @@ def test_the_schema_accepts_real_files_and_refuses_broken_ones():
     stored = [TESTS / "data/format1/cases.json", TESTS / "data/race_to_settle.json"]
     for path in [*stored, *TESTS.parent.glob("cases/*.json")]:
         validator.validate(json.loads(path.read_bytes()))
-    for case in [{}, {"args": []}, {"args": {}, "rtol": -1}, {"args": {}, "expected": ["x"]}]:
+    for case in [{}, {"args": []}, {"args": {}, "rtol": -1}, {"args": {}, "verdict": "x"}]:
         assert not validator.is_valid({"format": 1, "cases": [case]})
     assert not validator.is_valid({"format": 2, "cases": []})
 
