@@ -15,8 +15,23 @@ from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.records import Answer, Args, Case, CaseResult, Doubt, Draft, Mistake, Settings
 from exactref.signatures import Kind, Signature, read_signature
+from exactref.table import Table
 
 Function = Callable[..., Any]
+
+
+class Pictures(NamedTuple):
+    folder: Path  # Holds the template pictures.html, and what that includes.
+    data: Mapping[str, Any]
+
+
+class Insight(NamedTuple):
+    """What a built-in exercise can show of one case, beyond its verdict."""
+
+    tables: Sequence[Table]
+    pictures: Callable[[], Pictures]  # Slow, and only for the page.
+    losses: Sequence[Any]  # This and `analysis` are records of the exercise's own.
+    analysis: Any
 
 
 class Hooks(NamedTuple):
@@ -34,7 +49,7 @@ class Hooks(NamedTuple):
     mistakes: Callable[[], Sequence[Mistake]]
     right_solutions: Mapping[str, Function]  # Outside the proof's model.
     golden_file: Path  # Ready cases for an audit that is given none.
-    study: Callable[[Args, Settings], Any]
+    explain: Callable[[CaseResult, Settings], Insight | None]
     returns_array: bool = False
 
 

@@ -1,6 +1,8 @@
 """Imports flow one way, in the order of the table in docs/development.md."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "exactref"
 LAYERS = [
     {"errors", "limits", "progress"},
     {"numbers"},
-    {"records"},
+    {"records", "table"},
     {"answers", "signatures"},
     {"files"},
     {"exercise"},
@@ -51,6 +53,11 @@ def test_a_part_imports_only_from_earlier_layers(depth):
 
 
 def test_only_the_lookup_knows_the_built_in_exercises():
-    built_in = ("exactref.momentum.race.", "exactref.momentum.descent.")
     for part in set().union(*LAYERS) - {"momentum", "lookup"}:
-        assert [found for found in imports_of(part) if f"{found[1]}.".startswith(built_in)] == []
+        assert [found for found in imports_of(part) if found[1].split(".")[1] == "momentum"] == []
+
+
+def test_starting_up_does_not_import_sympy():
+    code = "import sys, exactref.cli.explain, exactref.reports.explanations; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "exactref.momentum.race" in modules and "sympy" not in modules

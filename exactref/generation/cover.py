@@ -13,14 +13,14 @@ RESTARTS = 30
 WORTH = np.array([10**7, 1000, 30, 1, 0])
 
 
-class Table(NamedTuple):
+class Coverage(NamedTuple):
     hits: Array  # Index by [row, column]. Floats, which hold small whole numbers exactly.
     already: Array  # Hits on each column before any row is chosen.
     weights: Array  # Of each column.
     costs: Array  # Of each row, on the scale of WORTH.
 
 
-def best_rows(table: Table, size: int, rng: Random) -> list[int]:
+def best_rows(table: Coverage, size: int, rng: Random) -> list[int]:
     """Choose `size` rows, by greedy runs from random starts and then by swaps."""
     size, tries = min(size, len(table.hits)), []
     for _ in range(RESTARTS if size <= 24 else 1):
@@ -36,7 +36,7 @@ def best_rows(table: Table, size: int, rng: Random) -> list[int]:
     return max(tries)[1]
 
 
-def fewest_rows(table: Table, most: int, rng: Random) -> list[int]:
+def fewest_rows(table: Coverage, most: int, rng: Random) -> list[int]:
     """Find few rows that hit every column that any row hits, or else the best `most`."""
 
     def covers(rows: list[int]) -> bool:
@@ -52,17 +52,17 @@ def fewest_rows(table: Table, most: int, rng: Random) -> list[int]:
     return sorted(rows)
 
 
-def _counts(table: Table, rows: list[int]) -> Array:
+def _counts(table: Coverage, rows: list[int]) -> Array:
     return np.minimum(table.already + table.hits[rows].sum(0), len(WORTH) - 1).astype(int)
 
 
-def _gains(table: Table, rows: list[int]) -> Array:
+def _gains(table: Coverage, rows: list[int]) -> Array:
     gains = table.hits @ (WORTH[_counts(table, rows)] * table.weights) - table.costs
     gains[rows] = -np.inf
     return gains
 
 
-def _swap_one(table: Table, rows: list[int]) -> bool:
+def _swap_one(table: Coverage, rows: list[int]) -> bool:
     for place, row in enumerate(rows):
         gains = _gains(table, rows[:place] + rows[place + 1 :])
         if gains.max() > gains[row]:

@@ -23,7 +23,7 @@ from exactref.generation.candidates import (
     failures,
     rarest_catches,
 )
-from exactref.generation.cover import Table, best_rows, fewest_rows
+from exactref.generation.cover import Coverage, best_rows, fewest_rows
 from exactref.generation.inputs import known_mistakes, right_solutions
 from exactref.generation.source import PORTION, Source
 from exactref.limits import MAX_CASES
@@ -180,7 +180,7 @@ def _cover(
     lengths = np.array([len(json_text(each.draft.args)) for each in pool])
     costs = COST_OF_A_CHARACTER * np.minimum(lengths[free], 999)
     weights = [mistake.weight for mistake in mistakes] + [1] * len(behaviours)
-    table = Table(hits[free].astype(float), already, np.array(weights, int), costs)
+    table = Coverage(hits[free].astype(float), already, np.array(weights, int), costs)
     if room is None:
         rows = free[fewest_rows(table, max(MOST_BY_DEFAULT - len(kept), 0), rng)]
     else:

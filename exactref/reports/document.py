@@ -1,9 +1,10 @@
 """The one record that every report format renders. All its strings are untrusted plain text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Status = Literal["passed", "warning", "failed", "error"]
+from exactref.table import Status as Status
+from exactref.table import Table as Table
 
 
 class Item(NamedTuple):
@@ -21,13 +22,6 @@ class Item(NamedTuple):
     @property
     def label(self) -> str:
         return ": ".join(filter(None, dict.fromkeys([self.group, self.name])))
-
-
-class Table(NamedTuple):
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    statuses: Sequence[Sequence[Status | None]] | None = None  # Of each cell, for colour.
 
 
 class Report(NamedTuple):

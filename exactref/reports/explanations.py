@@ -25,17 +25,18 @@ def render_explanation(explanation: Explanation, form: str = "text") -> str:
     if form != "html":
         return render(Report(title, "\n".join(facts), [], tables, _data(explanation)), form)
 
-    from exactref.explaining.figures import figure_data
     from exactref.reports.renderers.html import page
 
+    pictures = explanation.insight.pictures() if explanation.insight else None
     return page(
         "explain.html",
+        [pictures.folder] if pictures else [],
         title=title,
         status="failed" if is_finding(result) else "passed",
         facts=facts,
         tables=tables,
         precision=explanation.settings.precision,
-        figure=explanation.study and figure_data(explanation),
+        figure=pictures and pictures.data,
     )
 
 

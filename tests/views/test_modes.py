@@ -9,7 +9,7 @@ import pytest
 import sympy
 
 from exactref import descent_trajectory, race_trajectories
-from exactref.explaining.modes import analyse
+from exactref.momentum.explaining.modes import analyse
 
 
 def race(M, start=(1, 1), lr=0.1, beta=0.5):

@@ -7,25 +7,18 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from flint import arb
 from numpy.typing import NDArray
 
-from exactref.exercise import Exercise, Hooks
+from exactref.exercise import Exercise, Hooks, Insight
 from exactref.momentum.descent import reference, verdicts
-from exactref.momentum.descent.floats import float_path, float_weights
+from exactref.momentum.descent.floats import float_weights
 from exactref.momentum.descent.inputs import read_inputs
 from exactref.momentum.descent.right_solutions import RIGHT_SOLUTIONS
-from exactref.momentum.descent.weights import (
-    BOUND_BITS,
-    drift_upper,
-    exact_weight,
-    rounded_weights,
-)
-from exactref.momentum.loss_samples import Sample, Study
+from exactref.momentum.descent.weights import exact_weight, rounded_weights
 from exactref.momentum.nearby import simpler_numbers
 from exactref.momentum.trajectory import Trajectory
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, Precision, nearest_float, working_precision
+from exactref.numbers.rounding import Precision
 from exactref.records import Answer, Args, CaseResult, Draft, Mistake, Settings
 
 STATEMENT = """\
@@ -107,30 +100,10 @@ def _evidence(result: CaseResult, got: Answer) -> list[str]:
     return []  # The weights and their tolerance say it all.
 
 
-def _study(args: Args, settings: Settings) -> Study:
-    written, inputs = read_inputs(args), read_inputs(args, settings.reading)
-    run, form = Trajectory(list(inputs.blocks())), FORMATS[settings.precision]
-    curvature = np.array([nearest_float(c) for c in inputs.curvature])
+def _explain(result: CaseResult, settings: Settings) -> Insight | None:
+    from exactref.momentum.explaining import explain_descent
 
-    @np.errstate(all="ignore")
-    def sample(name: str, steps: Sequence[int]) -> list[Sample]:
-        bits = BOUND_BITS + 2 * len(steps) * max(steps, default=0).bit_length()
-        with working_precision(min(bits, 4096)):
-            bands = [arb(0)] * len(steps)
-            for block in written.blocks():
-                for i, (w,) in enumerate(block.weights(steps, exact=False)):
-                    error = drift_upper(block, steps[i], form)[0]
-                    ends = [(abs(w) - error).lower().max(0), (abs(w) + error).upper()]
-                    bands[i] += arb.union(*(block.loss([end]) for end in ends))
-            path = float_path(written, form.name, steps)
-            floats = [None] * len(steps) if path is None else (path**2 @ curvature / 2).tolist()
-            losses = run.enclose_losses(steps, min(bits, 4096))
-            return [
-                Sample(t, arb(loss), band.lower(), band.upper(), seen)
-                for t, loss, band, seen in zip(steps, losses, bands, floats, strict=True)
-            ]
-
-    return Study({"momentum": run}, inputs.steps, None, sample)
+    return explain_descent(result, settings)
 
 
 DESCENT = Exercise(
@@ -148,7 +121,7 @@ DESCENT = Exercise(
         mistakes=_mistakes,
         right_solutions=RIGHT_SOLUTIONS,
         golden_file=Path(__file__).with_name("golden.json"),
-        study=_study,
+        explain=_explain,
         returns_array=True,
     ),
 )

@@ -6,21 +6,19 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from exactref.exercise import Exercise, Hooks
-from exactref.momentum.loss_samples import Sample, Study
+from exactref.exercise import Exercise, Hooks, Insight
 from exactref.momentum.nearby import simpler_numbers
 from exactref.momentum.race import reference, verdicts
 from exactref.momentum.race.answers import exact_counts
 from exactref.momentum.race.exact import NEVER, count_every_step, public_count
-from exactref.momentum.race.floats import float_counts, float_losses
+from exactref.momentum.race.floats import float_counts
 from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
-from exactref.momentum.race.proof import RUN_BITS, Band, loss_bands
 from exactref.momentum.race.right_solutions import RIGHT_SOLUTIONS
 from exactref.momentum.trajectory import Trajectory
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, Precision, to_fmpq
+from exactref.numbers.rounding import Precision, to_fmpq
 from exactref.numbers.text import decimal_text
 from exactref.records import Answer, Args, CaseResult, Draft, Mistake, Settings
 
@@ -125,23 +123,10 @@ def _evidence(result: CaseResult, got: Answer) -> list[str]:
     return lines
 
 
-def _study(args: Args, settings: Settings) -> Study:
-    written, inputs = read_inputs(args), read_inputs(args, settings.reading)
-    runs = dict(zip(RUNS, inputs.runs(), strict=True))
+def _explain(result: CaseResult, settings: Settings) -> Insight | None:
+    from exactref.momentum.explaining import explain_race
 
-    @cache
-    def whole_run(run: int) -> tuple[list[Band], list[float]]:
-        _, floats = next(float_losses(stored_row(written), run, settings.precision))
-        return loss_bands(written.runs()[run], FORMATS[settings.precision]), floats.tolist()
-
-    def sample(name: str, steps: Sequence[int]) -> list[Sample]:
-        bands, floats = whole_run(RUNS.index(name))
-        return [
-            Sample(t, arb(loss), bands[t].low.lower(), bands[t].high.upper(), floats[t])
-            for t, loss in zip(steps, runs[name].enclose_losses(steps, RUN_BITS), strict=True)
-        ]
-
-    return Study(runs, reference.UPDATES, inputs.tol, sample)
+    return explain_race(result, settings)
 
 
 RACE = Exercise(
@@ -159,6 +144,6 @@ RACE = Exercise(
         mistakes=_mistakes,
         right_solutions=RIGHT_SOLUTIONS,
         golden_file=Path(__file__).with_name("golden.json"),
-        study=_study,
+        explain=_explain,
     ),
 )

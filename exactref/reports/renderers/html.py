@@ -1,8 +1,10 @@
 """One HTML page that needs no other file and no network."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from exactref.reports.document import Report, Table
@@ -13,10 +15,10 @@ def render(report: Report) -> str:
     return page("report.html", report=report)
 
 
-def page(template: str, **values: Any) -> str:
+def page(template: str, folders: Sequence[Path] = (), **values: Any) -> str:
     """Fill a template. Every value is escaped, and only ASCII leaves, so any encoding will do."""
     environment = Environment(
-        loader=PackageLoader("exactref.reports"),
+        loader=ChoiceLoader([PackageLoader("exactref.reports"), FileSystemLoader(folders)]),
         autoescape=True,
         finalize=_shown,
         undefined=StrictUndefined,

@@ -15,8 +15,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
+from exactref.momentum.explaining.samples import Sample, SampledRuns
 from exactref.momentum.forms import FLOAT_TYPES
-from exactref.momentum.loss_samples import Sample, Study
 from exactref.momentum.trajectory import Enclosure, Trajectory
 from exactref.numbers.rounding import Precision, nearest_float, to_fmpq, working_precision
 from exactref.records import CaseResult
@@ -45,12 +45,16 @@ class RunLosses(NamedTuple):
     losses: Sequence[Loss]
 
 
-def deciding_losses(study: Study, result: CaseResult, precision: Precision) -> list[RunLosses]:
-    if study.tol is not None:
-        return [_around_count(study, index, result, precision) for index in range(len(study.runs))]
-    [(name, run)] = study.runs.items()
-    first = study.steps if len(run.blocks) > LONG_VECTOR else max(study.steps - 2, 0)
-    samples = study.sample(name, range(first, study.steps + 1))
+def deciding_losses(
+    sampled: SampledRuns, result: CaseResult, precision: Precision
+) -> list[RunLosses]:
+    if sampled.tol is not None:
+        return [
+            _around_count(sampled, index, result, precision) for index in range(len(sampled.runs))
+        ]
+    [(name, run)] = sampled.runs.items()
+    first = sampled.steps if len(run.blocks) > LONG_VECTOR else max(sampled.steps - 2, 0)
+    samples = sampled.sample(name, range(first, sampled.steps + 1))
     exact = tight_losses(run, [sample.step for sample in samples])
     return [RunLosses(name, None, list(map(_loss, samples, exact)))]
 
@@ -69,30 +73,32 @@ def tight_losses(run: Trajectory, steps: Sequence[int], tol: fmpq | None = None)
     return [known[step] for step in steps]
 
 
-def _around_count(study: Study, index: int, result: CaseResult, precision: Precision) -> RunLosses:
-    assert study.tol is not None
-    name, count, tol = list(study.runs)[index], result.expected[index], to_fmpq(study.tol)
-    samples = study.sample(name, range(study.steps + 1))
+def _around_count(
+    sampled: SampledRuns, index: int, result: CaseResult, precision: Precision
+) -> RunLosses:
+    assert sampled.tol is not None
+    name, count, tol = list(sampled.runs)[index], result.expected[index], to_fmpq(sampled.tol)
+    samples = sampled.sample(name, range(sampled.steps + 1))
     with np.errstate(all="ignore"):
-        float_tol = float(FLOAT_TYPES[precision](nearest_float(study.tol)))
+        float_tol = float(FLOAT_TYPES[precision](nearest_float(sampled.tol)))
     below = [s.float_loss is not None and s.float_loss < float_tol for s in samples]
 
-    end = study.steps + 1 if count is None else count
+    end = sampled.steps + 1 if count is None else count
     steps = set(range(end - 2, end + 2))
     for other in (result.claimed, result.fragility and result.fragility.answer):
-        steps |= _disputed_steps(other, index, end, study.steps)
+        steps |= _disputed_steps(other, index, end, sampled.steps)
     if result.margin_at and result.margin_at.get("run") == name:
         steps.add(result.margin_at["step"])
     # Where the float run strays from a settled one, it leaves at this step.
-    steps.update([step for step in range(end, study.steps + 1) if not below[step]][:1])
+    steps.update([step for step in range(end, sampled.steps + 1) if not below[step]][:1])
 
-    shown = sorted(step for step in steps if 0 <= step <= study.steps)
+    shown = sorted(step for step in steps if 0 <= step <= sampled.steps)
     losses = [
         _loss(samples[step], loss)._replace(
             side="below" if loss < tol else "above" if loss > tol else "equal",
             float_below=below[step],
         )
-        for step, loss in zip(shown, tight_losses(study.runs[name], shown, tol), strict=True)
+        for step, loss in zip(shown, tight_losses(sampled.runs[name], shown, tol), strict=True)
     ]
     return RunLosses(name, count, losses)
 

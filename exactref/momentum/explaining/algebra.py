@@ -15,7 +15,7 @@ _SHORT = 10**9  # A closed form with larger integers helps no reader, and is slo
 _CANCELLED_DIGITS = 10**6  # More than inputs within the limits can lose in one difference.
 
 
-class Number(NamedTuple):
+class Quantity(NamedTuple):
     value: Decimal  # To DIGITS significant digits.
     exact: str | None  # A closed form in sympy's spelling, if there is a short one.
 
@@ -51,9 +51,9 @@ def sign(value: Expr) -> int:
     return int(sympy.sign(_evaluated(sympy.expand(value))))
 
 
-def number(value: Expr) -> Number:
+def quantity(value: Expr) -> Quantity:
     near = value if value.is_Rational else sympy.Rational(_evaluated(value))
-    return Number(significant(Fraction(near.p, near.q), DIGITS), _closed_form(value))
+    return Quantity(significant(Fraction(near.p, near.q), DIGITS), _closed_form(value))
 
 
 def _evaluated(value: Expr, digits: int = 2 * DIGITS) -> Expr:

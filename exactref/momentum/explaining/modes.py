@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from flint import fmpq
 
-from exactref.explaining.algebra import Expr, Number, number, rational, root, sign
+from exactref.momentum.explaining.algebra import Expr, Quantity, quantity, rational, root, sign
 from exactref.momentum.trajectory import Block
 
 MOST_MODES = 8  # Of a long vector, the flattest and the steepest: they decide the rest.
@@ -23,27 +23,27 @@ Regime = Literal[
 
 
 class Motion(NamedTuple):
-    rate: Number
+    rate: Quantity
     regime: Regime
 
 
 class Mode(NamedTuple):
-    eigenvalue: Number  # Of the exercise's own matrix.
-    share: Number  # Of the start's squared length.
+    eigenvalue: Quantity  # Of the exercise's own matrix.
+    share: Quantity  # Of the start's squared length.
     motion: Mapping[str, Motion]  # By run.
 
 
 class Best(NamedTuple):
     """The values that make the slowest mode fastest."""
 
-    lr: Number
-    beta: Number
-    rate: Number
+    lr: Quantity
+    beta: Quantity
+    rate: Quantity
 
 
 class Tuning(NamedTuple):
-    beta: Number
-    unstable_lr: Number | None  # Above it some mode grows. None if the loss is flat.
+    beta: Quantity
+    unstable_lr: Quantity | None  # Above it some mode grows. None if the loss is flat.
     best: Best | None  # None unless the loss is a bowl.
 
 
@@ -61,8 +61,8 @@ def analyse(blocks: Sequence[Block], hessian_factor: int) -> Analysis:
     count, spectrum = _coupled(blocks[0]) if len(blocks[0].start) == 2 else _diagonal(blocks)
     modes = [
         Mode(
-            number(h / hessian_factor),
-            number(share),
+            quantity(h / hessian_factor),
+            quantity(share),
             {name: _motion(lr * h, beta) for name, beta in betas.items()},
         )
         for h, share in spectrum
@@ -101,9 +101,9 @@ def _motion(pull: Expr, beta: Expr) -> Motion:
     mean = (1 + beta - pull) / 2
     discriminant = (mean**2 - beta).expand()
     if (real := sign(discriminant)) <= 0:
-        return Motion(number(root(beta)), "underdamped" if real else "critically damped")
+        return Motion(quantity(root(beta)), "underdamped" if real else "critically damped")
     size = sign(mean) * mean
-    rate = number(size + (root(discriminant) if beta else size))
+    rate = quantity(size + (root(discriminant) if beta else size))
     downhill, overshoot = sign(pull), sign(pull - 2 * (1 + beta))
     if downhill < 0 or overshoot > 0:
         return Motion(rate, "unstable")
@@ -114,10 +114,10 @@ def _motion(pull: Expr, beta: Expr) -> Motion:
 
 def _tuning(curved: Sequence[Expr], beta: Expr, has_momentum: bool) -> Tuning:
     if not curved:
-        return Tuning(number(beta), None, None)
+        return Tuning(quantity(beta), None, None)
     flattest, steepest = curved[0], curved[-1]
     if sign(flattest) < 0:
-        return Tuning(number(beta), number(0 * beta), None)
+        return Tuning(quantity(beta), quantity(0 * beta), None)
     total = flattest + steepest
     if has_momentum:
         # Polyak's choice puts both end modes at a double root.
@@ -126,4 +126,4 @@ def _tuning(curved: Sequence[Expr], beta: Expr, has_momentum: bool) -> Tuning:
         best.append((steepest - flattest) / (total + cross))
     else:
         best = [2 / total, beta, (steepest - flattest) / total]
-    return Tuning(number(beta), number(2 * (1 + beta) / steepest), Best(*map(number, best)))
+    return Tuning(quantity(beta), quantity(2 * (1 + beta) / steepest), Best(*map(quantity, best)))

@@ -8,14 +8,14 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from exactref.explaining import Explanation
-from exactref.explaining.losses import tight_losses
 from exactref.files.json_text import json_text
-from exactref.momentum.loss_samples import Sample, Study
+from exactref.momentum.explaining.descent_runs import descent_runs
+from exactref.momentum.explaining.losses import RunLosses, tight_losses
+from exactref.momentum.explaining.samples import Sample, SampledRuns
 from exactref.momentum.trajectory import Block
 from exactref.numbers.reading import entries
 from exactref.numbers.rounding import nearest_float, to_fraction, working_precision
-from exactref.records import Settings
+from exactref.records import Args, Settings
 
 MOST_POINTS = 1001  # On one curve or path.
 SAMPLE_BUDGET = 20_000  # Weights times points, so that a long vector gets fewer points.
@@ -23,40 +23,44 @@ PATH_BITS = 8192
 FAR = 10**6  # Units; a path ends once it is this far out.
 
 
-def figure_data(explanation: Explanation) -> dict[str, Any]:
-    """Gather what the page's script draws. `explanation` must have a study."""
-    exercise, study = explanation.exercise, explanation.study
-    assert study is not None and exercise.hooks
-    args, beta = explanation.result.case.args, exercise.parameters[3]
-    runs = [(name, study, name) for name in study.runs]
+def figure_data(
+    sampled: SampledRuns, losses: Sequence[RunLosses], args: Args, settings: Settings
+) -> dict[str, Any]:
+    """Gather what the page's script draws."""
+    runs = [(name, sampled, name) for name in sampled.runs]
     if len(runs) == 1:
-        without_momentum = exercise.hooks.study({**args, beta: 0}, explanation.settings)
+        without_momentum = descent_runs({**args, "beta": 0}, settings)
         runs.insert(0, ("plain", without_momentum, runs[0][0]))
-    counts = {run.run: run.settles_at for run in explanation.losses}
-    *_, momentum = study.runs.values()
+    counts = {run.run: run.settles_at for run in losses}
+    *_, momentum = sampled.runs.values()
     picked = _pick_weights(momentum.blocks)
     blocks = [momentum.blocks[index] for index in picked]
     partial = len(picked) < len(momentum.blocks)
     return {
-        "steps": study.steps,
-        "tol": study.tol and _log10(arb(study.tol.numerator) / study.tol.denominator),
+        "steps": sampled.steps,
+        "tol": sampled.tol and _log10(arb(sampled.tol.numerator) / sampled.tol.denominator),
         "signed": any(block.hessian[0][0] < 0 for block in momentum.blocks),
         "curves": [
             {"name": name, "count": counts.get(name), **_curve(source, key)}
             for name, source, key in runs
         ],
-        "plane": _plane(blocks, study),
-        "axes": ["x", "y"] if study.tol else [f"w[{index}]" for index in picked],
+        "plane": _plane(blocks, sampled),
+        "axes": ["x", "y"] if sampled.tol else [f"w[{index}]" for index in picked],
         "partial": partial,
-        "command": _command(explanation, picked if partial else []),
+        "command": _command(
+            "race_to_settle" if sampled.tol else "momentum_descent",
+            args,
+            settings,
+            picked if partial else [],
+        ),
     }
 
 
-def _curve(study: Study, name: str) -> dict[str, Any]:
-    run = study.runs[name]
-    gaps = min(study.steps, MOST_POINTS - 1, max(SAMPLE_BUDGET // len(run.blocks), 2))
-    steps = [study.steps * point // gaps for point in range(gaps + 1)] if gaps else [0]
-    samples = study.sample(name, steps)
+def _curve(sampled: SampledRuns, name: str) -> dict[str, Any]:
+    run = sampled.runs[name]
+    gaps = min(sampled.steps, MOST_POINTS - 1, max(SAMPLE_BUDGET // len(run.blocks), 2))
+    steps = [sampled.steps * point // gaps for point in range(gaps + 1)] if gaps else [0]
+    samples = sampled.sample(name, steps)
     vague = [s.step for s in samples if not s.loss.rel_accuracy_bits() > 80]
     sharpened = dict(zip(vague, tight_losses(run, vague), strict=True))
     with working_precision(128):
@@ -106,7 +110,7 @@ def _pick_weights(blocks: Sequence[Block]) -> list[int]:
     return sorted([moving[0], moving[-1]])
 
 
-def _plane(blocks: Sequence[Block], study: Study) -> dict[str, Any]:
+def _plane(blocks: Sequence[Block], sampled: SampledRuns) -> dict[str, Any]:
     """Describe the bowl under one or two weights, in units that doubles can hold."""
     start = [weight for block in blocks for weight in block.start]
     if len(blocks[0].start) == 2:
@@ -120,7 +124,7 @@ def _plane(blocks: Sequence[Block], study: Study) -> dict[str, Any]:
     def scaled(value: fmpq, power: int) -> float:
         return nearest_float(to_fraction(value / fmpq(10) ** power))
 
-    steps = range(min(study.steps + 1, MOST_POINTS))
+    steps = range(min(sampled.steps + 1, MOST_POINTS))
     return {
         "weightPower": weight_power,
         "lossPower": loss_power,
@@ -128,7 +132,7 @@ def _plane(blocks: Sequence[Block], study: Study) -> dict[str, Any]:
         "start": [scaled(weight, weight_power) for weight in start],
         "lr": scaled(blocks[0].lr, -hessian_power),
         "beta": scaled(blocks[0].beta, 0),
-        "tol": study.tol and nearest_float(study.tol / Fraction(10) ** loss_power),
+        "tol": sampled.tol and nearest_float(sampled.tol / Fraction(10) ** loss_power),
         "paths": {
             name: list(_path(blocks, beta, steps, fmpq(10) ** weight_power))
             for name, beta in (("plain", fmpq(0)), ("momentum", blocks[0].beta))
@@ -156,20 +160,20 @@ def _path(blocks: Sequence[Block], beta: fmpq, steps: range, unit: fmpq) -> Iter
                 return
 
 
-def _command(explanation: Explanation, picked: list[int]) -> dict[str, Any]:
+def _command(exercise: str, args: Args, settings: Settings, picked: list[int]) -> dict[str, Any]:
     """Spell the exact run of the weights in the picture, with places for the start and beta."""
-    names, args = explanation.exercise.parameters, dict(explanation.result.case.args)
+    names, args = list(args), dict(args)
     for name in names[:2] if picked else ():
         values = entries(args[name], name)
         args[name] = [values[index] for index in picked]
     options = [
         f"--{name}={value}"
-        for name, value in explanation.settings._asdict().items()
+        for name, value in settings._asdict().items()
         if value != Settings._field_defaults[name]
     ]
     words = [f"{name}={json_text(args[name])}".replace(" ", "") for name in names]
     return {
-        "head": f"exactref run {explanation.exercise.name}",
+        "head": f"exactref run {exercise}",
         "words": [*map(shlex.quote, words), *options],
         "names": names,
     }

@@ -5,17 +5,12 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from exactref import verdicts
 from exactref.checking import check_one, claim_is_wrong, open_cases
 from exactref.errors import InputError, located
-from exactref.exercise import Exercise
-from exactref.explaining.losses import RunLosses, deciding_losses
-from exactref.explaining.modes import Analysis, analyse
+from exactref.exercise import Exercise, Insight
 from exactref.lookup import ExerciseSpec, find_exercise
-from exactref.momentum.loss_samples import Study
-from exactref.numbers.reading import Reading, entries
+from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.records import Case, CaseResult, Settings
@@ -25,10 +20,18 @@ class Explanation(NamedTuple):
     exercise: Exercise
     settings: Settings
     result: CaseResult
-    evidence: Sequence[str] = ()  # The exercise's own words, if it has no study.
-    study: Study | None = None
-    losses: Sequence[RunLosses] = ()
-    analysis: Analysis | None = None
+    evidence: Sequence[str] = ()  # Of a user's own function.
+    insight: Insight | None = None  # Of a built-in exercise.
+
+    @property
+    def losses(self) -> Sequence[Any]:
+        """For each run of a built-in exercise, the losses that decide the answer."""
+        return self.insight.losses if self.insight else ()
+
+    @property
+    def analysis(self) -> Any:
+        """The modes and the tuning of a built-in exercise, or None."""
+        return self.insight and self.insight.analysis
 
 
 def explain(
@@ -47,20 +50,12 @@ def explain(
     """
     found, settings = find_exercise(exercise), Settings(precision, reading)
     result = check_one(found, case, settings)
-    args = result.case.args
-    if not found.hooks:
-        got = result.claimed if claim_is_wrong(result) else result.expected
-        # `evidence` speaks of the numbers as written.
-        evidence = verdicts.evidence(found, result, got) if reading == "written" else ()
-        return Explanation(found, settings, result, evidence)
-    study = found.hooks.study(args, settings)
-    *_, run = study.runs.values()
-    if not run.blocks:
-        return Explanation(found, settings, result)
-    is_matrix = np.ndim(entries(args[found.parameters[0]], "the loss")[0]) > 0
-    analysis = analyse(run.blocks, hessian_factor=2 if is_matrix else 1)
-    losses = deciding_losses(study, result, precision)
-    return Explanation(found, settings, result, (), study, losses, analysis)
+    if found.hooks:
+        return Explanation(found, settings, result, insight=found.hooks.explain(result, settings))
+    got = result.claimed if claim_is_wrong(result) else result.expected
+    # `evidence` speaks of the numbers as written.
+    evidence = verdicts.evidence(found, result, got) if reading == "written" else ()
+    return Explanation(found, settings, result, evidence)
 
 
 def explain_file(

@@ -19,7 +19,7 @@ class Sample(NamedTuple):
     float_loss: float | None  # Of one real float run; None if that would take too long.
 
 
-class Study(NamedTuple):
+class SampledRuns(NamedTuple):
     runs: Mapping[str, Trajectory]  # By name, the momentum run last.
     steps: int
     tol: Fraction | None
