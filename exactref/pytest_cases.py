@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import pytest
 
 from exactref.auditing import audit
+from exactref.auditing.case_sets import file_set, golden_set
 from exactref.auditing.solutions import Given, Solution, find_solutions
-from exactref.auditing.suites import file_suite, golden_suite
 from exactref.exercise import Exercise
 from exactref.lookup import BUILT_IN, find_exercise
 from exactref.records import Answer, Args
@@ -59,13 +59,15 @@ def golden_cases(
     precision = options.get("precision")
     file = None
     if isinstance(cases, Exercise) or (isinstance(cases, str) and cases in BUILT_IN):
-        suite = golden_suite(find_exercise(cases), precision)
+        case_set = golden_set(find_exercise(cases), precision)
     else:
         file = os.path.abspath(nearby(cases))
-        suite = file_suite(file, find_exercise(exercise) if exercise else None, precision)
-    options["exercise"] = exercise or (suite.exercise.name if file else cases)
+        case_set = file_set(file, find_exercise(exercise) if exercise else None, precision)
+    options["exercise"] = exercise or (case_set.exercise.name if file else cases)
     options["fresh"] = options.get("fresh") or 0
-    suite = suite.with_fresh(options["fresh"], options.get("seed", 0)).only(options.get("only", ()))
+    case_set = case_set.with_fresh(options["fresh"], options.get("seed", 0)).only(
+        options.get("only", ())
+    )
     audited: dict[Solution, list[Item]] = {}
 
     def judge(index: int, solution: Given) -> Item:
@@ -75,12 +77,12 @@ def golden_cases(
         if key not in audited:
             [outcome] = audit(solution, file, **options).solutions
             audited[key] = list(case_items(outcome, outcome.path, strict))
-        item, added = audited[key][index], audited[key][len(suite.results) :]
+        item, added = audited[key][index], audited[key][len(case_set.results) :]
         if item.status == "warning":  # Rounding is an excuse only if the added safe cases pass.
             return next((other for other in added if other.status in ("failed", "error")), item)
         return item
 
     return [
-        GoldenCase(r.id, suite.exercise.received(r.case.args), r.expected, partial(judge, index))
-        for index, r in enumerate(suite.results)
+        GoldenCase(r.id, case_set.exercise.received(r.case.args), r.expected, partial(judge, index))
+        for index, r in enumerate(case_set.results)
     ]

@@ -7,12 +7,13 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
-from exactref.auditing.examiner import Examiner
+from exactref.auditing.case_sets import FRESH, Cases, CaseSet, file_set, golden_set, listed_set
+from exactref.auditing.grading import Grader
+from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import FAILING, Judge
 from exactref.auditing.outcomes import Audit, SolutionOutcome
 from exactref.auditing.processes import Limits
 from exactref.auditing.replaying import replay
-from exactref.auditing.running import Runner
 from exactref.auditing.solutions import (
     Given,
     Solution,
@@ -20,7 +21,6 @@ from exactref.auditing.solutions import (
     find_solutions,
     without_helpers,
 )
-from exactref.auditing.suites import FRESH, Cases, Suite, file_suite, golden_suite, listed_suite
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.lookup import BUILT_IN, ExerciseSpec, find_exercise
@@ -65,7 +65,7 @@ def audit(
     found = find_solutions(given, command)
     chosen = None if exercise is None else find_exercise(exercise)
     file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
-    from_file = None if file is None else file_suite(file, chosen, precision)
+    from_file = None if file is None else file_set(file, chosen, precision)
     entries = _entries(found, given, from_file.exercise if from_file else chosen)
     tasks = dict.fromkeys(task for _, task in entries)
     if cases is not None and len(tasks) > 1:
@@ -73,14 +73,14 @@ def audit(
 
     usual_fresh = FRESH if cases is None else 0
 
-    def suite_for(task: Exercise) -> Suite:
+    def set_for(task: Exercise) -> CaseSet:
         if cases is None:
-            suite = golden_suite(task, precision)
+            case_set = golden_set(task, precision)
         else:
-            suite = from_file or listed_suite(cases, task, precision)  # type: ignore[arg-type]
-        return suite.with_fresh(usual_fresh if fresh is None else fresh, seed).only(only)
+            case_set = from_file or listed_set(cases, task, precision)  # type: ignore[arg-type]
+        return case_set.with_fresh(usual_fresh if fresh is None else fresh, seed).only(only)
 
-    suites = {task: suite_for(task) for task in tasks}
+    case_sets = {task: set_for(task) for task in tasks}
     options = {
         "exercise": exercise,
         "cases": file,
@@ -95,10 +95,12 @@ def audit(
     if python is not None:  # An executor's interpreter need not exist on this machine.
         python = os.fspath(python) if executor else find_program(os.fspath(python))
     with Runner(Limits(timeout, memory), python, executor, jobs) as runner:
-        examiners = {task: Examiner(suites[task], runner, again, learner) for task in suites}
-        work = [(solution, examiners[task]) for solution, task in entries]
-        outcomes = _examine(work, runner, shrink, progress)
-    warnings = [] if learner else [w for suite in suites.values() for w in suite.wrong_claims()]
+        graders = {task: Grader(case_sets[task], runner, again, learner) for task in case_sets}
+        work = [(solution, graders[task]) for solution, task in entries]
+        outcomes = _grade(work, runner, shrink, progress)
+    warnings = (
+        [] if learner else [w for case_set in case_sets.values() for w in case_set.wrong_claims()]
+    )
     return Audit(outcomes, warnings)
 
 
@@ -116,16 +118,16 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
     ]
 
 
-def _examine(
-    work: Sequence[tuple[Solution, Examiner]], runner: Runner, shrink: int, progress: Progress
+def _grade(
+    work: Sequence[tuple[Solution, Grader]], runner: Runner, shrink: int, progress: Progress
 ) -> list[SolutionOutcome]:
     replies = {}
-    for index, answered in runner.run_all([examiner.job(solution) for solution, examiner in work]):
+    for index, answered in runner.run_all([grader.job(solution) for solution, grader in work]):
         replies[index] = answered
         progress(len(replies), len(work))
     outcomes = []
-    for index, (solution, examiner) in enumerate(work):
-        outcomes.append(examiner.outcome(solution, replies.pop(index), deep=shrink > 0))
+    for index, (solution, grader) in enumerate(work):
+        outcomes.append(grader.outcome(solution, replies.pop(index), deep=shrink > 0))
         shrink -= outcomes[-1].verdict in FAILING
     return outcomes
 

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from exactref.auditing.case_sets import CaseSet
 from exactref.auditing.solutions import Solution
-from exactref.auditing.suites import Suite
 from exactref.files.fields import tolerance_fields
 from exactref.files.json_text import json_text
 from exactref.numbers.reading import as_received
@@ -15,12 +15,12 @@ LONGEST_CASE = 2000  # A longer one is left in its file.
 
 
 def replay(
-    options: Mapping[str, Any], solution: Solution, suite: Suite, result: CaseResult | None
+    options: Mapping[str, Any], solution: Solution, case_set: CaseSet, result: CaseResult | None
 ) -> str:
     """`options` are those of the audit that differ from the defaults. No `result` means all."""
-    options = {"exercise": suite.exercise.name, **options}
-    if suite.precision != "float64":
-        options["precision"] = suite.precision
+    options = {"exercise": case_set.exercise.name, **options}
+    if case_set.precision != "float64":
+        options["precision"] = case_set.precision
     case = None
     if result:
         case = {"args": result.case.args, **tolerance_fields(result.tolerance)}

@@ -19,17 +19,17 @@ Listed = Iterable[Mapping[str, Any] | Case]
 Cases = str | os.PathLike[str] | Listed
 
 
-class Suite(NamedTuple):
+class CaseSet(NamedTuple):
     exercise: Exercise
     results: Sequence[CaseResult]
     precision: Precision
 
-    def with_fresh(self, count: int, seed: int) -> "Suite":
+    def with_fresh(self, count: int, seed: int) -> "CaseSet":
         if not count:
             return self
         return self.extended(fresh_cases(self.exercise, count, seed, self.precision), "fresh")
 
-    def extended(self, results: Sequence[CaseResult], label: str) -> "Suite":
+    def extended(self, results: Sequence[CaseResult], label: str) -> "CaseSet":
         """Add cases under ids that none of ours has."""
         taken = {result.id for result in self.results}
         ids = (f"{label}-{n}" for n in range(1, len(taken) + len(results) + 1))
@@ -37,7 +37,7 @@ class Suite(NamedTuple):
         added = [result._replace(case=result.case._replace(id=next(free))) for result in results]
         return self._replace(results=[*self.results, *added])
 
-    def only(self, ids: Sequence[str]) -> "Suite":
+    def only(self, ids: Sequence[str]) -> "CaseSet":
         """Keep the cases with these ids, or all if none is given."""
         if not ids:
             return self
@@ -53,21 +53,21 @@ class Suite(NamedTuple):
             )
 
 
-def file_suite(path: str | Path, exercise: Exercise | None, precision: Precision | None) -> Suite:
+def file_set(path: str | Path, exercise: Exercise | None, precision: Precision | None) -> CaseSet:
     checked = check_file(path, exercise, precision=precision)
-    return Suite(checked.exercise, checked.results, checked.settings.precision)
+    return CaseSet(checked.exercise, checked.results, checked.settings.precision)
 
 
-def listed_suite(cases: Listed, exercise: Exercise, precision: Precision | None) -> Suite:
+def listed_set(cases: Listed, exercise: Exercise, precision: Precision | None) -> CaseSet:
     precision = precision or "float64"
     results = check(exercise, cases, precision=precision)
     if not results:
         raise InputError("there are no cases, so nothing can pass. Add one.")
-    return Suite(verdicts.settled(exercise, [r.case for r in results]), results, precision)
+    return CaseSet(verdicts.settled(exercise, [r.case for r in results]), results, precision)
 
 
-def golden_suite(exercise: Exercise, precision: Precision | None) -> Suite:
+def golden_set(exercise: Exercise, precision: Precision | None) -> CaseSet:
     if exercise.hooks and precision in (None, "float64"):
-        return file_suite(exercise.hooks.golden_file, exercise, precision)
+        return file_set(exercise.hooks.golden_file, exercise, precision)
     precision = precision or "float64"
-    return listed_suite(generate(exercise, precision=precision).cases, exercise, precision)
+    return listed_set(generate(exercise, precision=precision).cases, exercise, precision)

@@ -1,18 +1,18 @@
-"""Auditing solutions on one suite: the calls to make, and what their replies add up to."""
+"""Auditing solutions on one set of cases: the calls to make, and what their replies add up to."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import islice
 
+from exactref.auditing.case_sets import CaseSet, golden_set
 from exactref.auditing.diagnosis import Catalogue, precision_hint
+from exactref.auditing.jobs import Job, Runner
 from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
 from exactref.auditing.messages import hidden_outcome, open_outcome, with_evidence
 from exactref.auditing.outcomes import CaseOutcome, SolutionOutcome
 from exactref.auditing.protocol import Call, Reply
-from exactref.auditing.running import Job, Runner
 from exactref.auditing.shrinking import plainest, shrink
 from exactref.auditing.solutions import Solution
-from exactref.auditing.suites import Suite, golden_suite
 from exactref.errors import ExactrefError
 from exactref.generation import known_mistakes
 from exactref.records import FAIR, CaseResult, Mistake
@@ -24,31 +24,31 @@ ARRAYS_ONLY = "It fails only when given NumPy arrays, which the exercise allows.
 LISTS_ONLY = "It fails only when given lists, which the exercise allows."
 NO_FAIR_CASE = "No safe case was run, so rounding cannot be told from a bug. Add a safe case."
 
-Replay = Callable[[Solution, Suite, CaseResult | None], str]
+Replay = Callable[[Solution, CaseSet, CaseResult | None], str]
 
 
-class Examiner:
-    def __init__(self, suite: Suite, runner: Runner, replay: Replay, learner: bool) -> None:
-        self.suite, self._runner, self._replay, self._learner = suite, runner, replay, learner
-        self._judge = Judge(suite.exercise, suite.precision)
-        self._calls = [self._judge.calls(result.case.args) for result in suite.results]
-        self._mistakes = known_mistakes(suite.exercise)
+class Grader:
+    def __init__(self, case_set: CaseSet, runner: Runner, replay: Replay, learner: bool) -> None:
+        self.case_set, self._runner, self._replay, self._learner = case_set, runner, replay, learner
+        self._judge = Judge(case_set.exercise, case_set.precision)
+        self._calls = [self._judge.calls(result.case.args) for result in case_set.results]
+        self._mistakes = known_mistakes(case_set.exercise)
         self._catalogue = Catalogue(self._mistakes, [c[0].args for c in self._calls])
-        self._hidden = [learner and not result.case.is_visible for result in suite.results]
+        self._hidden = [learner and not result.case.is_visible for result in case_set.results]
         # What is shown to a learner comes from a process that ran before any hidden input did.
         self._plan = [self._batch(hidden) for hidden in (False, True)]
 
     def job(self, solution: Solution) -> Job:
         batches = [[call for _, call in batch] for batch in self._plan]
         # With no visible case, an empty call still shows a learner why a file does not load.
-        return Job(solution, [batches[0] or [Call(self.suite.exercise.name, {})], batches[1]])
+        return Job(solution, [batches[0] or [Call(self.case_set.exercise.name, {})], batches[1]])
 
     def attempts(self, replies: Sequence[Reply]) -> list[list[Attempt]]:
         """Judge a job's replies, and sort them by case."""
         planned = [entry for batch in self._plan for entry in batch]
         by_case: list[list[Attempt]] = [[] for _ in self._calls]
         for (index, call), reply in zip(planned, replies[-len(planned) :], strict=True):
-            by_case[index].append(self._judge.judge(self.suite.results[index], call, reply))
+            by_case[index].append(self._judge.judge(self.case_set.results[index], call, reply))
         return by_case
 
     def outcome(self, solution: Solution, replies: list[Reply], deep: bool) -> SolutionOutcome:
@@ -60,13 +60,13 @@ class Examiner:
             hidden_outcome(attempt, index + 1) if self._hidden[index] else open_outcome(attempt)
             for index, attempt in enumerate(attempts)
         ]
-        name, is_file = self.suite.exercise.name, solution.path is not None
+        name, is_file = self.case_set.exercise.name, solution.path is not None
         outcome = SolutionOutcome(solution.name, name, verdict, cases, is_file=is_file)
         if verdict not in FAILING:
-            if verdict == "pass" or any(result.verdict in FAIR for result in self.suite.results):
+            if verdict == "pass" or any(result.verdict in FAIR for result in self.case_set.results):
                 return outcome
             if self._golden:
-                wider = self._on(self.suite.extended(self._golden.suite.results, "golden"))
+                wider = self._on(self.case_set.extended(self._golden.case_set.results, "golden"))
                 outcome = wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
                 own, added = outcome.cases[: len(cases)], outcome.cases[len(cases) :]
                 return outcome._replace(cases=[*own, *(c._replace(added=True) for c in added)])
@@ -81,7 +81,7 @@ class Examiner:
             if not (alone or failure.reply.loading or STATEFUL in remarks):
                 remarks.append(STATEFUL)
             # One case alone replays a failure only if that has been tried.
-            replay = self._replay(solution, self.suite, alone if deep else None)
+            replay = self._replay(solution, self.case_set, alone if deep else None)
             outcome = outcome._replace(example=example, replay=replay)
         elif replies[0].loading:
             remarks = [f"The file does not load: {replies[0].message}"]
@@ -109,14 +109,14 @@ class Examiner:
         return calls + [(index, self._calls[index][0]) for index in chosen[:REPEATS]]
 
     @cached_property
-    def _golden(self) -> "Examiner | None":
+    def _golden(self) -> "Grader | None":
         try:
-            return self._on(golden_suite(self.suite.exercise, self.suite.precision))
+            return self._on(golden_set(self.case_set.exercise, self.case_set.precision))
         except ExactrefError:  # An author's exercise may have no way to draw cases.
             return None
 
-    def _on(self, suite: Suite) -> "Examiner":
-        return Examiner(suite, self._runner, self._replay, self._learner)
+    def _on(self, case_set: CaseSet) -> "Grader":
+        return Grader(case_set, self._runner, self._replay, self._learner)
 
     def _example(
         self, solution: Solution, failure: Attempt, deep: bool, stateful: bool
@@ -135,7 +135,7 @@ class Examiner:
                 shown = smaller
         name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
         example = open_outcome(shown)._replace(id=name)
-        example = with_evidence(example, shown, self.suite.exercise) if deep else example
+        example = with_evidence(example, shown, self.case_set.exercise) if deep else example
         return example, None if stateful or reply.loading else shown.result
 
 
