@@ -50,7 +50,7 @@ SOLUTIONS = {
 
 def compare(exercise: str, n: int, cores: int, folder: Path) -> None:
     cases, tests, solutions = folder / "cases.json", folder / "test_cases.py", folder / "solutions"
-    exactref.generate(exercise, 11).save(cases)
+    exactref.generate(exercise, 11, seed=0).save(cases)
     exactref.export(cases, "pytest", tests)
     solutions.mkdir()
     right, edits = SOLUTIONS[exercise]

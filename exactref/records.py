@@ -127,6 +127,11 @@ class Mistake(NamedTuple):
     # Where it would raise, the entry is the exception; a range stands for any count in it.
     answers: Callable[[Sequence[Args]], list[Answer]]
     weight: int = 6  # What catching it is worth when a suite cannot catch all. A behaviour is 1.
+    variant_of: str | None = None  # The name of the mistake that this is a special case of.
+
+    @property
+    def kind(self) -> str:
+        return self.variant_of or self.name
 
 
 class Draft(NamedTuple):
@@ -137,6 +142,7 @@ class Draft(NamedTuple):
     tags: frozenset[str] = frozenset()  # Kinds that an author may want to leave out.
     behaviours: frozenset[str] = frozenset()  # What its runs do; a suite tries to show them all.
     name: str = "case"  # The stem of its id.
+    ordinary: bool = False  # Fit to open a suite: an input that a textbook might show.
 
 
 def case_place(case: Case) -> str:

@@ -70,4 +70,5 @@ def golden_set(exercise: Exercise, precision: Precision | None) -> CaseSet:
     if exercise.hooks and precision in (None, "float64"):
         return file_set(exercise.hooks.golden_file, exercise, precision)
     precision = precision or "float64"
-    return listed_set(generate(exercise, precision=precision).cases, exercise, precision)
+    suite = generate(exercise, seed=0, precision=precision, with_tags=["all"])
+    return listed_set(suite.cases, suite.exercise, precision)

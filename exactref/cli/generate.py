@@ -1,6 +1,9 @@
 """`exactref generate`."""
 
+import os
+from collections.abc import Sequence
 from functools import partial
+from shlex import quote
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,37 +14,48 @@ from exactref.errors import InputError
 if TYPE_CHECKING:
     from exactref.exercise import Exercise
     from exactref.files.cases import CaseFile
-    from exactref.records import Mistake
+    from exactref.records import Answer, Args, Mistake
 
 _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.Path()}
 
 
 @click.command()
 @click.argument("exercise", shell_complete=options.complete_exercise)
-@click.option("-n", type=int, help="So many cases.  [default: the fewest that cover all it knows]")
-@click.option("--seed", type=int, help="Another seed gives other numbers.  [default: 0]")
+@click.option("-n", type=int, help="Number of cases.  [default: enough for every known mistake]")
+@click.option("--seed", type=int, help="Repeat a run.  [default: drawn, and recorded in the file]")
 @options.output_option
 @options.precision_option
 @click.option("--round", "decimals", type=int, help="For a grader that rounds to so many decimals.")
-@click.option("--without", metavar="TAG", multiple=True, help="Leave out a kind, such as overflow.")
+@options.arrays_option
+@click.option(
+    "--with",
+    "with_tags",
+    metavar="TAG|all",
+    multiple=True,
+    help="Add a kind of extreme case, such as overflow, or all kinds.",
+)
+@click.option("--without", metavar="TAG", multiple=True, help="Leave out a kind, such as tie.")
 @click.option("--keep", metavar="FILE", type=click.Path(), help="Start from these cases.")
 @click.option("--right", help="Solutions that every new case must pass.", **_SOLUTION)
 @click.option("--wrong", help="Solutions that some case should catch.", **_SOLUTION)
 @click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the -o file is stale.")
+@click.option("--verbose", is_flag=True, help="Show which case catches which mistake.")
 @options.format_option("text", "json", "markdown", "html")
 def generate(
     exercise: str,
     output: str | None,
     right: tuple[str, ...],
     wrong: tuple[str, ...],
+    arrays: list[str] | None,
     check: bool,
+    verbose: bool,
     form: str,
     **choices: Any,
 ) -> None:
     """Write hidden tests that are fair to right solutions and catch wrong ones.
 
-    With -o, the table of cases against mistakes goes to stdout. Without it the cases do, and
-    the table goes to stderr.
+    With -o, the cases go to the file and a report to stdout. Without it, the cases go to stdout
+    and the report to stderr.
 
     \b
     Examples:
@@ -51,39 +65,69 @@ def generate(
     """
     from exactref import generation
     from exactref.files.cases import read_cases
-    from exactref.lookup import find_exercise
+    from exactref.generation.recorded import is_from_an_earlier_version, recorded_options
+    from exactref.lookup import exercise_for, find_exercise
     from exactref.reports.formats import render
     from exactref.reports.suites import suite_report
 
-    found, stored = find_exercise(exercise), None
+    found, stored = find_exercise(exercise, arrays), None
     given = {key: value for key, value in choices.items() if value not in (None, ())}
     if check:
         if not output:
             raise InputError("--check needs the file to compare with. Add -o FILE.")
         stored = read_cases(output, found.parameters)
-        given = generation.recipe_of(stored) | given
+        found, given = exercise_for(stored, found), recorded_options(stored) | given
+        if "seed" not in given:
+            raise InputError(
+                f"{output} records no seed, so its cases cannot be generated again. "
+                "Give --seed, or check its answers with `exactref check`."
+            )
+    elif output and _is_same_file(given.get("keep"), output):
+        # A file that grows keeps its seed, unless that is 0, which anyone would try.
+        seed = recorded_options(read_cases(output, found.parameters)).get("seed")
+        given.setdefault("seed", seed or None)
     with options.progress_bar("cases") as progress:
         given |= {"right": _from_files(found, right), "wrong": _from_files(found, wrong)}
         suite = generation.generate(found, progress=progress, **given)
     if stored:
-        raise SystemExit(_compare(stored, suite.file, str(output), form))
+        status = _compare(stored, suite.file, str(output), form)
+        if status and is_from_an_earlier_version(stored):
+            path = quote(str(output))
+            click.echo(
+                f"{path} is from an earlier version of exactref, which chose other cases. To check"
+                " them and keep them, run this once:\n"
+                f"  exactref generate {quote(exercise)} -n {len(stored.cases)}"
+                f" --keep {path} -o {path}",
+                err=True,
+            )
+        raise SystemExit(status)
+    report = suite_report(suite, verbose=verbose or form == "html", narrow=form == "text")
     if output:
         suite.save(output)
-        options.show(suite_report(suite), form)
+        options.show(report, form)
     else:
         click.echo(suite.text().encode(), nl=False)
-        click.echo(render(suite_report(suite), form), nl=False, err=True)
+        click.echo(render(report, form), nl=False, err=True)
+
+
+def _is_same_file(kept: str | None, output: str) -> bool:
+    return kept is not None and os.path.realpath(kept) == os.path.realpath(output)
 
 
 def _from_files(exercise: "Exercise", paths: tuple[str, ...]) -> list["Mistake"]:
     if not paths:
         return []
+    from exactref import verdicts
     from exactref.auditing import solution_answers
     from exactref.auditing.solutions import find_solutions
-    from exactref.records import Mistake
+    from exactref.records import Case, Mistake
+
+    def answers(name: str, inputs: Sequence["Args"]) -> list["Answer"]:
+        settled = verdicts.settled(exercise, [Case("", args) for args in inputs])
+        return solution_answers(name, settled, inputs)
 
     names = [solution.name for solution in find_solutions(paths, None)]
-    return [Mistake(name, "", partial(solution_answers, name, exercise)) for name in names]
+    return [Mistake(name, "", partial(answers, name)) for name in names]
 
 
 def _compare(stored: "CaseFile", fresh: "CaseFile", path: str, form: str) -> int:

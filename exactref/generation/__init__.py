@@ -2,14 +2,15 @@
 
 from exactref.generation.fairness import fair_results
 from exactref.generation.inputs import known_mistakes, simpler
-from exactref.generation.suites import Suite, fresh_cases, generate, recipe_of
+from exactref.generation.suites import GeneratedSuite, fresh_cases, generate
+from exactref.generation.tags import EXTREME_TAGS
 
 __all__ = [
-    "Suite",
+    "EXTREME_TAGS",
+    "GeneratedSuite",
     "fair_results",
     "fresh_cases",
     "generate",
     "known_mistakes",
-    "recipe_of",
     "simpler",
 ]

@@ -173,7 +173,8 @@ class Search:
         }
         known = self.drafts.get(repr(args), Draft(args, purpose))
         tagged = known.tags | {tag for tag, applies in tags.items() if applies}
-        self.drafts[repr(args)] = Draft(args, purpose, tagged, known.behaviours | behaviours, name)
+        does = known.behaviours | behaviours
+        self.drafts[repr(args)] = Draft(args, purpose, tagged, does, name, name == "ordinary")
 
 
 def _parting(a: Tried, b: Tried, key: Any) -> tuple[int, int] | None:

@@ -72,14 +72,9 @@ def confirm(exercise: Exercise, result: CaseResult) -> None:
         )
 
 
-def kind_of(mistake: Mistake) -> str:
-    """Name a mistake without its variant: "first dip (plain run only)" is a "first dip"."""
-    return mistake.name.partition(" (")[0]
-
-
 def rarest_catches(mistakes: Sequence[Mistake], caught: Array) -> list[list[str]]:
     """For each case, name the kinds of mistake that it catches and the fewest others do."""
-    kinds = [kind_of(mistake) for mistake in mistakes]
+    kinds = [mistake.kind for mistake in mistakes]
     order = np.argsort(caught.sum(0), kind="stable")
     return [
         list(dict.fromkeys(kinds[column] for column in order[row[order]].tolist()))[:CATCHES_LISTED]

@@ -18,21 +18,25 @@ class Coverage(NamedTuple):
     already: Array  # Hits on each column before any row is chosen.
     weights: Array  # Of each column.
     costs: Array  # Of each row, on the scale of WORTH.
+    may_open: Array  # Whether each row may be among the first.
+    opening: int  # How many places are for those rows alone.
 
 
 def best_rows(table: Coverage, size: int, rng: Random) -> list[int]:
     """Choose `size` rows, by greedy runs from random starts and then by swaps."""
     size, tries = min(size, len(table.hits)), []
+    openers, opening = np.flatnonzero(table.may_open).tolist(), min(table.opening, size)
     for _ in range(RESTARTS if size <= 24 else 1):
-        rows = rng.sample(range(len(table.hits)), min(size, 2))
+        rows = rng.sample(openers, opening)
+        others = [row for row in range(len(table.hits)) if row not in rows]
+        rows += rng.sample(others, min(size - opening, 2))
         while len(rows) < size:
-            rows.append(int(_gains(table, rows).argmax()))
+            rows.append(int(_gains(table, rows, len(rows)).argmax()))
         while _swap_one(table, rows):
             pass
-        worth = (np.cumsum(WORTH) - WORTH)[_counts(table, rows)] @ table.weights - table.costs[
-            rows
-        ].sum()
-        tries.append((worth, sorted(rows)))
+        worth = (np.cumsum(WORTH) - WORTH)[_counts(table, rows)] @ table.weights
+        in_order = sorted(rows[:opening]) + sorted(rows[opening:])
+        tries.append((worth - table.costs[rows].sum(), in_order))
     return max(tries)[1]
 
 
@@ -43,28 +47,31 @@ def fewest_rows(table: Coverage, most: int, rng: Random) -> list[int]:
         return bool(_counts(table, rows)[table.hits.any(0)].all())
 
     rows: list[int] = []
-    while len(rows) < most and not covers(rows):
-        rows.append(int(_gains(table, rows).argmax()))
-    for size in range(len(rows), 0, -1):
+    while len(rows) < most and (len(rows) < table.opening or not covers(rows)):
+        rows.append(int(_gains(table, rows, len(rows)).argmax()))
+    for size in range(len(rows), max(table.opening - 1, 0), -1):
         if not covers(found := best_rows(table, size, rng)):
             break
         rows = found
-    return sorted(rows)
+    return rows
 
 
 def _counts(table: Coverage, rows: list[int]) -> Array:
     return np.minimum(table.already + table.hits[rows].sum(0), len(WORTH) - 1).astype(int)
 
 
-def _gains(table: Coverage, rows: list[int]) -> Array:
+def _gains(table: Coverage, rows: list[int], place: int) -> Array:
+    """Give what each row would add to `rows`, if it stood at `place`."""
     gains = table.hits @ (WORTH[_counts(table, rows)] * table.weights) - table.costs
     gains[rows] = -np.inf
+    if place < table.opening:
+        gains[~table.may_open] = -np.inf
     return gains
 
 
 def _swap_one(table: Coverage, rows: list[int]) -> bool:
     for place, row in enumerate(rows):
-        gains = _gains(table, rows[:place] + rows[place + 1 :])
+        gains = _gains(table, rows[:place] + rows[place + 1 :], place)
         if gains.max() > gains[row]:
             rows[place] = int(gains.argmax())
             return True

@@ -1,6 +1,6 @@
 """Where candidates come from: an exercise's drafts, less those that are unwanted or unfair."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from random import Random
 
@@ -8,41 +8,31 @@ from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.generation.candidates import Candidate, digest, failures
 from exactref.generation.fairness import judge_inputs
-from exactref.generation.inputs import construct, draw
+from exactref.generation.inputs import draw
+from exactref.generation.tags import TagChoice
 from exactref.numbers.rounding import Precision
-from exactref.numbers.text import brief
 from exactref.records import Case, Draft, Mistake
 
 PORTION = 500  # Drafts judged at once.
 FRUITLESS_DRAWS = 1000  # In a row, before giving up.
-# Leaving these out is no error where an exercise has none: one command line can serve them all.
-COMMON_TAGS = {"diverges", "extreme-scale", "integer-input", "near-tie", "overflow", "tie", "zeros"}
 
 
-class Source:
+class CandidateSource:
     def __init__(
         self,
         exercise: Exercise,
         precision: Precision,
-        decimals: int | None = None,
-        without: Collection[str] = (),
-        right: Sequence[Mistake] = (),
+        decimals: int | None,
+        tags: TagChoice,
+        right_solutions: Sequence[Mistake],
     ) -> None:
         self.exercise, self.precision, self.decimals = exercise, precision, decimals
-        self.without, self.right = set(without), right
+        self.tags, self.right_solutions = tags, right_solutions
         self.dropped_for: dict[str, int] = {}  # Fair cases that each right solution failed.
         self._seen: set[str] = set()
 
     def leave_out(self, cases: Sequence[Case]) -> None:
         self._seen.update(digest(case.args) for case in cases)
-
-    def constructed(self, rng: Random) -> list[Candidate]:
-        drafts = construct(self.exercise, rng)
-        tags = {tag for draft in drafts for tag in draft.tags}
-        for tag in sorted(self.without - tags - COMMON_TAGS):
-            choices = ", ".join(sorted(tags)) or "none"
-            raise InputError(f"there is no tag {brief(tag)}. This exercise has: {choices}.")
-        return self._fair(drafts)
 
     def drawn(self, seed: object, wanted: int) -> Iterator[Candidate]:
         """Give each draw a seed of its own, so that asking for more moves no earlier one."""
@@ -50,7 +40,7 @@ class Source:
         fruitless = 0
         while wanted > 0:
             size = min(wanted + fruitless, PORTION)
-            fair = self._fair(list(islice(drafts, size)))[:wanted]
+            fair = self.fair(list(islice(drafts, size)))[:wanted]
             fruitless = 0 if fair else fruitless + size
             if fruitless >= FRUITLESS_DRAWS:
                 failing = "".join(f" {name} fails fair cases." for name in self.dropped_for)
@@ -61,15 +51,16 @@ class Source:
             wanted -= len(fair)
             yield from fair
 
-    def _fair(self, drafts: list[Draft]) -> list[Candidate]:
-        new = {digest(d.args): d for d in drafts if not d.tags & self.without}
+    def fair(self, drafts: list[Draft]) -> list[Candidate]:
+        """Keep those that are new, wanted, fair and passed by every right solution."""
+        new = {digest(d.args): d for d in drafts if self.tags.allows(d.tags)}
         drafts = [draft for key, draft in new.items() if key not in self._seen]
         self._seen.update(new)
         inputs = [draft.args for draft in drafts]
         results = judge_inputs(self.exercise, inputs, self.precision, self.decimals)
         fair = [Candidate(d, result) for d, result in zip(drafts, results, strict=True) if result]
-        failed = failures(self.right, [each.result for each in fair])
-        for solution, times in zip(self.right, failed.sum(0).tolist(), strict=True):
+        failed = failures(self.right_solutions, [each.result for each in fair])
+        for solution, times in zip(self.right_solutions, failed.sum(0).tolist(), strict=True):
             if times:
                 self.dropped_for[solution.name] = self.dropped_for.get(solution.name, 0) + times
         return [each for each, fails in zip(fair, failed.any(1), strict=True) if not fails]

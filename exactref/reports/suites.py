@@ -1,65 +1,102 @@
-"""The report on a generated suite: which case catches which mistake, and what survives."""
+"""The report on a generated suite: its cases, its score, and the mistakes that survive."""
 
 from collections import defaultdict
-from textwrap import shorten
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
-from exactref.generation.candidates import kind_of
-from exactref.generation.suites import MOST_BY_DEFAULT, Suite
-from exactref.reports.cases import answer_text
+from exactref.files.json_text import json_text
+from exactref.generation import GeneratedSuite, known_mistakes
+from exactref.generation.choosing import MOST_BY_DEFAULT
+from exactref.generation.tags import ALL
+from exactref.records import Answer, CaseResult, Mistake
 from exactref.reports.document import Item, Report, Table, counted
 
 LEGEND = "x: caught; /: caught in one run or variant only"
+WIDTH = 96  # Of a line of names.
+MOST_LINES = 2  # Of names under one heading, unless verbose.
+LONGEST_VALUE = 80  # Characters of an argument or an answer, unless verbose.
 
 
-def suite_report(suite: Suite) -> Report:
-    shown = suite.results[:MOST_BY_DEFAULT]
-    cases = [
-        (
-            str(number),
-            r.id,
-            shorten(answer_text(r.expected), 40, placeholder=" ..."),
-            str(r.case.notes.get("purpose", "")),
-        )
-        for number, r in enumerate(shown, 1)
-    ]
-    columns_of = defaultdict(list)
-    for column, mistake in enumerate(suite.mistakes):
-        columns_of[kind_of(mistake)].append(column)
-    rows = []
-    for kind, columns in columns_of.items():
-        hits = suite.caught[: len(shown), columns]
-        rows.append((kind, *("x" if hit[0] else "/" if hit.any() else "." for hit in hits)))
-
-    survivors = suite.survivors
-    items = [
-        Item(m.name, "warning", "survives", [m.sentence] * bool(m.sentence)) for m in survivors
-    ]
-    if suite.unshown:
+def suite_report(suite: GeneratedSuite, *, verbose: bool = False, narrow: bool = False) -> Report:
+    """Fit one screen, unless `verbose`. If `narrow`, each case takes two short rows."""
+    survivors, known = suite.survivors, len(suite.mistakes)
+    tables = [_case_table(suite, verbose, narrow), *([_matrix(suite)] if verbose else [])]
+    items = list(_survivor_items(suite, verbose))
+    if suite.unshown and verbose:
         items.append(Item("behaviours", "warning", "no case shows these", suite.unshown))
-    items += [
-        Item(
-            name, "warning", f"is given as right, but fails {times} fair cases, which were left out"
-        )
-        for name, times in suite.spared.items()
-    ]
-    total, known = len(suite.results), len(suite.mistakes)
-    part = f"The first {len(shown)} cases" if total > len(shown) else "Cases"
+    for name, times in suite.spared.items():
+        headline = f"is given as right, but fails {times} fair cases, which were left out"
+        items.append(Item(name, "warning", headline))
+    names = (mistake.name for mistake in suite.mistakes)
     data = {
         "exercise": suite.file.exercise,
         "cases": [result.id for result in suite.results],
-        "caught": dict(
-            zip((m.name for m in suite.mistakes), suite.caught.sum(0).tolist(), strict=True)
-        ),
+        "caught": dict(zip(names, suite.caught.sum(0).tolist(), strict=True)),
         "survivors": [mistake.name for mistake in survivors],
         "unshown": suite.unshown,
     }
-    return Report(
-        str(suite.file.exercise),
-        f"{counted(total, 'case')}, {known - len(survivors)} of {known} known mistakes caught",
-        items,
-        [
-            Table(part, ("#", "id", "expected", "purpose"), cases),
-            Table(LEGEND, ("mistake", *(case[0] for case in cases)), rows),
-        ],
-        data,
-    )
+    score = f"{known - len(survivors)} of {known} known mistakes caught"
+    summary = f"{counted(len(suite.results), 'case')}, {score}"
+    return Report(suite.exercise.name, summary, items, tables, data)
+
+
+def _case_table(suite: GeneratedSuite, verbose: bool, narrow: bool) -> Table:
+    def text(value: Answer) -> str:
+        whole = _as_python(value)
+        if verbose or len(whole) <= LONGEST_VALUE:
+            return whole
+        return whole[:LONGEST_VALUE].rsplit(" ", 1)[0] + " ..."
+
+    def row(number: int, result: CaseResult) -> tuple[str, str, str, str]:
+        args = ", ".join(f"{name}={text(value)}" for name, value in result.case.args.items())
+        purpose = str(result.case.notes.get("purpose", ""))
+        purpose = f"{purpose} ({result.id})".strip() if verbose else purpose
+        return str(number), f"{suite.exercise.name}({args})", text(result.expected), purpose
+
+    rows = [row(*each) for each in enumerate(suite.results[:MOST_BY_DEFAULT], 1)]
+    title = f"The first {len(rows)} cases" if len(suite.results) > len(rows) else ""
+    if not narrow:
+        return Table(title or "Cases", ("#", "call", "answer", "purpose"), rows)
+    pairs = [((n, call), ("", f"-> {answer}  {purpose}")) for n, call, answer, purpose in rows]
+    return Table(title, (), [line for pair in pairs for line in pair])
+
+
+def _as_python(value: Answer) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_python, value))}]"
+    return repr(value) if isinstance(value, bool | float | None) else json_text(value)
+
+
+def _matrix(suite: GeneratedSuite) -> Table:
+    caught, columns_of = suite.caught[:MOST_BY_DEFAULT], defaultdict(list)
+    for column, mistake in enumerate(suite.mistakes):
+        columns_of[mistake.kind].append(column)
+    rows = [
+        (kind, *("x" if hit[0] else "/" if hit.any() else "." for hit in caught[:, columns]))
+        for kind, columns in columns_of.items()
+    ]
+    return Table(LEGEND, ("mistake", *map(str, range(1, len(caught) + 1))), rows)
+
+
+def _survivor_items(suite: GeneratedSuite, verbose: bool) -> Iterator[Item]:
+    """Give a line to each of the author's mistakes. A built-in's are many, so they share lines."""
+    catalogue = set(known_mistakes(suite.exercise)) if suite.exercise.hooks else set()
+    catchable = dict(zip(suite.mistakes, suite.catchable, strict=True))
+    for mistake in suite.survivors:
+        if mistake not in catalogue:
+            yield Item(mistake.name, "warning", "survives", mistake.sentence.splitlines())
+    has_all = ALL in suite.file.header["generated"]["with"]
+    beyond = "no fair case was found" if has_all else "--with all adds extreme cases"
+    for can_be_caught, advice in ((True, "a larger -n would catch them"), (False, beyond)):
+        group = [m for m in suite.survivors if m in catalogue and catchable[m] == can_be_caught]
+        if group:
+            name = counted(len(group), "mistake survives", "mistakes survive")
+            yield Item(name, "warning", advice, _name_lines(group, verbose))
+
+
+def _name_lines(mistakes: Sequence[Mistake], verbose: bool) -> list[str]:
+    """Leave out the variants of a mistake that is named itself."""
+    whole = {mistake.name for mistake in mistakes}
+    names = ", ".join(mistake.name for mistake in mistakes if mistake.variant_of not in whole)
+    most = None if verbose else MOST_LINES
+    return wrap(names, WIDTH, max_lines=most, placeholder=" ... (--verbose lists all)")

@@ -3,7 +3,7 @@ import random
 import subprocess
 import sys
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from exactref.generation import inputs
 
 NAMES = ["race_to_settle", "momentum_descent"]
 ROOT = Path(__file__).parents[2]
-generate = cache(exactref.generate)
+generate = cache(partial(exactref.generate, seed=0))
 
 
 def float_descent(curvature, w0, lr, beta, steps):
@@ -83,8 +83,11 @@ def test_a_tag_leaves_its_kind_out():
             x, y = x - 2 * lr * (p * x + q * y), y - 2 * lr * (q * x + r * y)
             assert p * x**2 + r * y**2 < float("inf")
 
-    assert any("overflow" in case.notes["tags"] for case in generate("race_to_settle").cases)
-    for case in generate("race_to_settle", 30, without=("overflow",)).cases:
+    assert any(
+        "overflow" in case.notes["tags"]
+        for case in generate("race_to_settle", with_tags="all").cases
+    )
+    for case in generate("race_to_settle", 30, with_tags="all", without=("overflow",)).cases:
         squares(**case.args)
     with pytest.raises(InputError, match=r"no tag 'overflw'.*overflow"):
         generate("race_to_settle", without=("overflw",))
@@ -141,13 +144,20 @@ def test_an_authors_solutions_steer_the_choice(cli):
     right = "exactref.momentum_descent(curvature, w0, lr, beta, steps)"
     Path("odd.py").write_text(f"{head}    return {right} + (steps == 2)")
     Path("fussy.py").write_text(f"{head}    assert steps < 1000\n    return {right}")
-    ran = cli("generate", "momentum_descent", "--wrong", "odd.py", "--right", "fussy.py")
+    ran = cli(
+        "generate",
+        "momentum_descent",
+        "--wrong",
+        "odd.py",
+        "--right",
+        "fussy.py",
+        "--seed",
+        0,
+        "--verbose",
+    )
     steps = [case["args"]["steps"] for case in json.loads(ran.stdout)["cases"]]
     assert 2 in steps and max(steps) < 1000
-    assert (
-        "at most 1000 updates: survives" in ran.stderr
-        and "fussy.py: is given as right" in ran.stderr
-    )
+    assert "at most 1000 updates" in ran.stderr and "fussy.py: is given as right" in ran.stderr
 
 
 def test_solutions_to_an_array_reference_are_not_called_with_lists(cli):

@@ -122,7 +122,7 @@ def spec(name):
 
 @cache
 def suite(name):
-    return exactref.generate(spec(name))
+    return exactref.generate(spec(name), seed=0)
 
 
 def solutions(source, faults):

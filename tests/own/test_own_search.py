@@ -188,6 +188,6 @@ def test_inputs_of_varying_length_are_not_all_the_shortest():
     def draw(rng, args):
         return [round(rng.uniform(1, 9), 1) for _ in range(rng.randint(1, 6))]
 
-    cases = exactref.generate(exactref.Exercise(shares, {"scores": draw})).cases
+    cases = exactref.generate(exactref.Exercise(shares, {"scores": draw}), seed=0).cases
     lengths = sorted(len(case.args["scores"]) for case in cases)
     assert lengths[:2] == [1, 2] and lengths[-4] >= 3

@@ -168,7 +168,14 @@ def _draft(recipe: Recipe, rng: Random) -> Draft:
         args["lr"] = shifted(args["lr"], -of_curvature)
     name = recipe.build.__name__.replace("_", "-")
     tags = frozenset([*recipe.tags, *_tags(args, any(scale))])
-    return Draft(args, purpose, tags, frozenset([recipe.purpose] * recipe.essential), name)
+    return Draft(
+        args,
+        purpose,
+        tags,
+        frozenset([recipe.purpose] * recipe.essential),
+        name,
+        recipe.build is ordinary,
+    )
 
 
 def _tags(args: Descent, scaled: bool) -> Iterator[str]:

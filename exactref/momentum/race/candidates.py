@@ -11,7 +11,7 @@ from exactref.momentum.decimals import between, shifted, short
 from exactref.momentum.race.batch_runs import count, traces_of
 from exactref.momentum.race.exact import NEVER
 from exactref.momentum.race.inputs import RUNS
-from exactref.momentum.race.recipes import RECIPES, Aim, Race, tilted
+from exactref.momentum.race.recipes import RECIPES, Aim, Race, ordinary, tilted
 from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.race.right_solutions import weights_at
 from exactref.records import Draft
@@ -50,6 +50,7 @@ def construct(rng: Random) -> list[Draft]:
             frozenset([*recipe.tags, *_tags(args, losses[..., i])]),
             frozenset(_behaviours(args, losses[..., i])),
             recipe.plan.__name__.replace("_", "-"),
+            recipe.plan is ordinary and not scaled,
         )
         for i, (recipe, args, scaled) in enumerate(built)
     ]

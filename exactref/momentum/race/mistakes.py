@@ -260,7 +260,7 @@ def catalogue() -> Iterator[Mistake]:
             name = f"{rule.name} ({RUNS[run]} run only)"
             # Two loops are written twice, so a slip in counting often sits in one alone.
             weight = 4 if rule in COUNTING else 1
-            yield Mistake(name, rule.sentence, partial(_answers, rule, (run,)), weight)
+            yield Mistake(name, rule.sentence, partial(_answers, rule, (run,)), weight, rule.name)
 
 
 @np.errstate(all="ignore")
