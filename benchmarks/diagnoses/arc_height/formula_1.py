@@ -1,0 +1,5 @@
+import math
+
+
+def arc_height(radius, degrees):
+    return radius * math.radians(degrees) ** 2 / 8

@@ -1,0 +1,6 @@
+import numpy as np
+
+
+def log_softmax(logits):
+    z = logits - logits.max()
+    return z - np.log(np.exp(z).sum() + 1e-7)

@@ -1,0 +1,5 @@
+import numpy as np
+
+
+def log_softmax(logits):
+    return logits - np.log(np.exp(logits).sum())

@@ -1,0 +1,6 @@
+def savings_value(deposit, rate, periods):
+    perpetuity = deposit / rate
+    balance = perpetuity
+    for _ in range(periods):
+        balance += balance * rate
+    return balance - perpetuity
