@@ -125,7 +125,7 @@ def open_cases(
         exercise = exercise_for(file, asked)
         if not (asked or file.exercise):  # Only now can arguments be told from other fields.
             file = parse_cases(text, suffix, exercise.parameters)
-    return exercise, file
+    return exercise, file._replace(path=os.fspath(path))
 
 
 def claim_is_wrong(result: CaseResult) -> bool:

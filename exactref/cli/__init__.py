@@ -1,7 +1,12 @@
 """The command line. Each command has a module of its name, loaded only when it is used."""
 
+import io
 import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -11,7 +16,23 @@ from exactref.errors import ExactrefError
 
 COMMANDS = ["run", "check", "generate", "export", "audit", "diff", "explain"]
 COULD_NOT_CHECK = 2
-INTERRUPTED = 130
+
+
+class _Terminated(KeyboardInterrupt):
+    """Raised on SIGTERM, so that children and scratch files are cleared away as after Ctrl-C."""
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise _Terminated
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 class _Commands(click.Group):
@@ -25,12 +46,18 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a letter of an id.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        if threading.current_thread() is threading.main_thread():
+            ctx.with_resource(_unwinding_on_sigterm())
         # Click would exit with 1 on an interrupt or a closed pipe, and 1 means a finding.
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             click.echo("exactref: interrupted", err=True)
-            ctx.exit(INTERRUPTED)
+            ctx.exit(128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
+        except MemoryError:
+            click.echo("exactref: out of memory. Split the input, or allow more.", err=True)
         except ExactrefError as error:
             click.echo(f"exactref: {error}", err=True)
         except OSError as error:

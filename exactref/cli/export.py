@@ -2,7 +2,8 @@
 
 import click
 
-from exactref.cli.options import exercise_option, precision_option, progress_bar, sparing_inputs
+from exactref.cli.options import arrays_option, exercise_option, precision_option, progress_bar
+from exactref.cli.output import force_option, is_forced, refuse_inputs
 from exactref.numbers.rounding import Precision
 from exactref.reports.document import counted
 
@@ -17,19 +18,21 @@ from exactref.reports.document import counted
     type=click.Path(),
     help="A file, or a new folder for a package.",
 )
+@force_option
 @exercise_option
+@arrays_option
 @precision_option
 @click.option(
     "--accepted",
     type=click.Path(dir_okay=False),
     help="A package's accepted solution.  [default: the reference]",
 )
-@sparing_inputs
 def export(
     file: str,
     to: str,
     output: str,
     exercise: str | None,
+    arrays: list[str] | None,
     precision: Precision | None,
     accepted: str | None,
 ) -> None:
@@ -46,13 +49,16 @@ def export(
     """
     from exactref import exports
 
+    refuse_inputs(output)
     with progress_bar("cases") as progress:
         count = exports.export(
             file,
             to,
             output,
             exercise=exercise,
+            arrays=arrays,
             precision=precision,
+            force=is_forced(),
             accepted=accepted,
             progress=progress,
         )

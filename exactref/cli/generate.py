@@ -1,6 +1,5 @@
 """`exactref generate`."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from shlex import quote
@@ -23,7 +22,7 @@ _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.
 @click.argument("exercise", shell_complete=options.complete_exercise)
 @click.option("-n", type=int, help="Number of cases.  [default: enough for every known mistake]")
 @click.option("--seed", type=int, help="Repeat a run.  [default: drawn, and recorded in the file]")
-@options.output_option
+@options.cases_output_option
 @options.precision_option
 @click.option("--round", "decimals", type=int, help="For a grader that rounds to so many decimals.")
 @options.arrays_option
@@ -65,6 +64,7 @@ def generate(
     """
     from exactref import generation
     from exactref.files.cases import read_cases
+    from exactref.files.writing import is_same_file
     from exactref.generation.recorded import is_from_an_earlier_version, recorded_options
     from exactref.lookup import exercise_for, find_exercise
     from exactref.reports.formats import render
@@ -82,7 +82,7 @@ def generate(
                 f"{output} records no seed, so its cases cannot be generated again. "
                 "Give --seed, or check its answers with `exactref check`."
             )
-    elif output and _is_same_file(given.get("keep"), output):
+    elif output and is_same_file(given.get("keep"), output):
         # A file that grows keeps its seed, unless that is 0, which anyone would try.
         seed = recorded_options(read_cases(output, found.parameters)).get("seed")
         given.setdefault("seed", seed or None)
@@ -103,15 +103,11 @@ def generate(
         raise SystemExit(status)
     report = suite_report(suite, verbose=verbose or form == "html", narrow=form == "text")
     if output:
-        suite.save(output)
+        suite.save(output, force=options.is_forced())
         options.show(report, form)
     else:
         click.echo(suite.text().encode(), nl=False)
         click.echo(render(report, form), nl=False, err=True)
-
-
-def _is_same_file(kept: str | None, output: str) -> bool:
-    return kept is not None and os.path.realpath(kept) == os.path.realpath(output)
 
 
 def _from_files(exercise: "Exercise", paths: tuple[str, ...]) -> list["Mistake"]:

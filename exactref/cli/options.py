@@ -1,24 +1,22 @@
-"""Options, progress and output that several commands share."""
+"""Options and progress that several commands share."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import wraps
-from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
+from exactref.cli.output import cases_output_option as cases_output_option
+from exactref.cli.output import emit as emit
+from exactref.cli.output import format_for as format_for
+from exactref.cli.output import is_forced as is_forced
+from exactref.cli.output import output_option as output_option
+from exactref.cli.output import show as show
 from exactref.errors import InputError, located
 from exactref.progress import Progress, quiet
-from exactref.reports.document import Report
 
 REPORT_FORMATS = ("text", "json", "markdown", "junit", "github", "html")
-DEFAULT = ParameterSource.DEFAULT
-FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".xml": "junit", ".html": "html"}
 BUILT_IN_NAMES = ("race_to_settle", "momentum_descent")
 
 
@@ -57,38 +55,6 @@ near_option = click.option(
     show_default=True,
     help="Flag a case whose margin is under this.",
 )
-
-
-def output_option(command: Callable[..., None]) -> Callable[..., None]:
-    return click.option(
-        "-o", "--output", type=click.Path(dir_okay=False), help="Write here, not to stdout."
-    )(sparing_inputs(command))
-
-
-def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Refuse an output that would replace a file that the command reads."""
-
-    @wraps(command)
-    def guarded(**params: Any) -> None:
-        from exactref.files.writing import refuse_overwriting
-
-        if output := params["output"]:
-            for path in _named_files(params, output):
-                refuse_overwriting(output, path, "input")
-        command(**params)
-
-    return guarded
-
-
-def _named_files(params: dict[str, Any], output: str) -> Iterator[str | Path]:
-    """Yield what the arguments may name: a path, the file of file.py:name, a folder's solutions."""
-    # Growing a file in place is what --keep is for.
-    given = [value for name, value in params.items() if name not in ("output", "keep")]
-    words = chain.from_iterable(value if isinstance(value, tuple) else [value] for value in given)
-    for word in (word for word in words if isinstance(word, str)):
-        yield from (word, word.rpartition(":")[0])
-        if output.endswith(".py") and os.path.isdir(word):
-            yield from Path(word).rglob("*.py")
 
 
 def format_option(*formats: str) -> Callable[[Any], Any]:
@@ -134,30 +100,3 @@ def progress_bar(unit: str) -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield advance
-
-
-def format_for(form: str, output: str | None) -> str:
-    """Let the name of the output choose the format, unless --format does."""
-    if not output or click.get_current_context().get_parameter_source("form") != DEFAULT:
-        return form
-    return FORMAT_OF_SUFFIX.get(Path(output).suffix.lower(), form)
-
-
-def emit(text: str, output: str | None) -> None:
-    from exactref.files.writing import write_text
-
-    if output:
-        write_text(output, text)
-    else:
-        click.echo(text, nl=False)
-
-
-def show(report: Report, form: str, output: str | None = None) -> None:
-    from exactref.reports.formats import render
-
-    emit(render(report, format_for(form, output)), output)
-    if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        from exactref.reports.renderers.github import append_step_summary
-
-        with open(path, "ab") as summary:
-            append_step_summary(report, summary)

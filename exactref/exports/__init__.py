@@ -9,8 +9,9 @@ from exactref.errors import InputError, located
 from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
 from exactref.exports.source import Bundle, fair_test, fill
-from exactref.files.writing import refuse_overwriting, write_folder, write_text
-from exactref.lookup import ExerciseSpec
+from exactref.files.checksums import with_checksum
+from exactref.files.writing import check_output, refuse_overwriting, write_folder, write_text
+from exactref.lookup import ExerciseSpec, find_exercise
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet
@@ -25,14 +26,17 @@ def export(
     output: str | os.PathLike[str],
     *,
     exercise: ExerciseSpec | None = None,
+    arrays: Sequence[str] | None = None,
     precision: Precision | None = None,
     accepted: str | os.PathLike[str] | None = None,
+    force: bool = False,
     progress: Progress = quiet,
 ) -> int:
     """Check a case file, then write it to `output` in one of TARGETS. Return the number of cases.
 
     Nothing is written if a claimed value is wrong or a case is unfair. `accepted` is a solution
-    file for a problem package, in place of the exercise's reference.
+    file for a problem package, in place of the exercise's reference. Only with `force` is a file
+    replaced that exactref did not write, or that was edited since.
     """
     if to not in TARGETS:
         raise InputError(f"to is {brief(to)}, but must be one of {', '.join(TARGETS)}.")
@@ -41,7 +45,10 @@ def export(
         check_folder(Path(output))
     elif accepted:
         raise InputError(f"only a problem package takes an accepted solution, and not {to}.")
-    checked = check_file(file, exercise, precision=precision, progress=progress)
+    else:
+        check_output(output, force=force)
+    found = None if exercise is None else find_exercise(exercise, arrays)
+    checked = check_file(file, found, precision=precision, progress=progress)
     with located(file):
         _refuse_unfit(checked.results)
     tests = [fair_test(checked.exercise, result) for result in checked.results]
@@ -49,9 +56,10 @@ def export(
     if to == "problem-package":
         write_folder(output, package_files(bundle, accepted))
     elif to == "deep-ml":
-        write_text(output, deep_ml_text(bundle))
+        write_text(output, with_checksum(deep_ml_text(bundle), to), force=force)
     else:
-        write_text(output, fill("pytest.py", bundle=bundle, exercise=bundle.exercise))
+        text = fill("pytest.py", bundle=bundle, exercise=bundle.exercise)
+        write_text(output, with_checksum(text, "python"), force=force)
     return len(tests)
 
 

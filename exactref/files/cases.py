@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactref.errors import InputError, located
+from exactref.files.checksums import JSON_KEY, with_checksum
 from exactref.files.fields import (
     FILE_KEYS,
     NOTE_KEYS,
@@ -22,6 +23,7 @@ from exactref.files.fields import (
 )
 from exactref.files.json_text import json_text, parse_json
 from exactref.files.tables import table_rows
+from exactref.files.writing import AnyPath, check_output, holds_users_work, is_same_file, write_text
 from exactref.limits import MAX_FILE_BYTES
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
@@ -29,6 +31,7 @@ from exactref.records import UNCLAIMED, Case
 
 FORMAT = 1
 _HEADER_KEYS = (*FILE_KEYS, *TOLERANCE_KEYS, "generated")
+_OTHER_FORMATS = (".csv", ".tsv", ".jsonl", ".xlsx", ".html", ".xml", ".md", ".py")
 # The names of an exercise's parameters, or a way to find them from the name that a file gives.
 Parameters = Sequence[str] | Callable[[str], Sequence[str] | None] | None
 
@@ -37,6 +40,7 @@ class CaseFile(NamedTuple):
     exercise: str | None
     cases: Sequence[Case]
     header: Mapping[str, Any]  # Every other top-level field, the author's included.
+    path: str = ""  # Of the file that its cases were read from.
 
     @property
     def precision(self) -> Precision:
@@ -51,7 +55,8 @@ def read_cases(path: str | os.PathLike[str], parameters: Parameters = None) -> C
     Without it, every unknown key there is taken for an argument.
     """
     with located(path):
-        return parse_cases(read_text(path), Path(path).suffix, parameters)
+        file = parse_cases(read_text(path), Path(path).suffix, parameters)
+    return file._replace(path=os.fspath(path))
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -139,6 +144,23 @@ def case_file_text(file: CaseFile) -> str:
     return f'{head[:-1]}, "cases": [\n{lines}\n]}}\n'
 
 
+def check_case_output(path: AnyPath, *, force: bool = False) -> None:
+    if Path(path).suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{path}: cases are written as JSON. Give a name that ends in .json.")
+    check_output(path, force=force)
+
+
+def save_cases(file: CaseFile, path: AnyPath, *, force: bool = False) -> None:
+    """Write a case file. It may replace the one that it grew from, since it holds all of that."""
+    grows = is_same_file(path, file.path)
+    check_case_output(path, force=force or grows)
+    text = case_file_text(file)
+    # With no checksum, a file of the author's own cases stays theirs as it grows.
+    if not (grows and holds_users_work(path)):
+        text = with_checksum(text, "json")
+    write_text(path, text, force=force or grows)
+
+
 def _fields(case: Case) -> dict[str, Any]:
     fields: dict[str, Any] = {"id": case.id, "args": case.args}
     if case.claimed is not UNCLAIMED:
@@ -158,7 +180,7 @@ def _is_header(fields: Any) -> bool:
 
 def _read_header(fields: Mapping[str, Any]) -> dict[str, Any]:
     ours = {key: name for name, key in known_keys(list(fields), _HEADER_KEYS).items()}
-    header = {ours.get(key, key): value for key, value in fields.items()}
+    header = {ours.get(key, key): value for key, value in fields.items() if key != JSON_KEY}
     check_format(header.get("format", FORMAT))
     if "arrays" in header:
         header["arrays"] = read_names(header["arrays"])

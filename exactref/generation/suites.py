@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -13,9 +12,9 @@ from exactref import verdicts
 from exactref.checking import check, claim_is_wrong, is_finding, open_cases
 from exactref.errors import InputError
 from exactref.exercise import Exercise
-from exactref.files.cases import CaseFile, case_file_text
+from exactref.files.cases import CaseFile, case_file_text, save_cases
+from exactref.files.checksums import with_checksum
 from exactref.files.fields import MOST_DECIMALS
-from exactref.files.writing import write_text
 from exactref.generation.candidates import (
     Candidate,
     as_solution,
@@ -58,13 +57,11 @@ class GeneratedSuite(NamedTuple):
         return [self.mistakes[i] for i in np.flatnonzero(~self.caught.any(0)).tolist()]
 
     def text(self) -> str:
-        return case_file_text(self.file)
+        return with_checksum(case_file_text(self.file), "json")
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the golden file, atomically."""
-        if Path(path).suffix.lower() in (".csv", ".tsv", ".jsonl"):
-            raise InputError(f"{path}: a golden file is JSON. Give it a name that ends in .json.")
-        write_text(path, self.text())
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the case file. Only `force` replaces a file that someone wrote or edited."""
+        save_cases(self.file, path, force=force)
 
 
 def generate(
@@ -134,7 +131,7 @@ def generate(
     if not found.hooks:
         header["arrays"] = list(found.array_parameters)
     header["generated"] = options_record(seed, n, decimals, tags, len(kept))
-    file = CaseFile(found.name, [_claiming(result) for result in results], header)
+    file = CaseFile(found.name, [_claiming(result) for result in results], header, old.path)
     spared = {s.name: source.dropped_for[s.name] for s in authors if s.name in source.dropped_for}
     catchable = choice.catchable | table.any(0)
     return GeneratedSuite(found, file, results, mistakes, table, catchable, choice.unshown, spared)

@@ -80,7 +80,7 @@ def test_invalid_input_gets_one_line_and_touches_no_file(cli, change, rule):
     args = {name: value for name, value in (ORDINARY | change).items() if value is not ...}
     file = save({"args": ORDINARY}, {"id": "second", "args": args})
     Path("report.json").write_text("old")
-    ran = cli("check", file, "-o", "report.json")
+    ran = cli("check", file, "-o", "report.json", "--force")
     (line,) = ran.stderr.splitlines()
     assert line.startswith("exactref: cases.json: case 'second': ") and rule in line
     assert (ran.exit_code, ran.stdout, Path("report.json").read_text()) == (2, "", "old")

@@ -126,7 +126,7 @@ def test_a_misspelt_parameter_stays_among_the_arguments(read):
 
 def test_parameters_can_come_from_the_name_in_the_file(read):
     file = read("exercise,lr,note\nmine,1,(3", ".csv", {"mine": ["lr"]}.get)
-    assert file == ("mine", [Case("case-1", {"lr": 1}, notes={"note": "(3"})], {})
+    assert file[:3] == ("mine", [Case("case-1", {"lr": 1}, notes={"note": "(3"})], {})
 
 
 def test_null_is_a_claim_and_an_absent_value_is_none(read):

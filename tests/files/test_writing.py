@@ -23,7 +23,9 @@ def contents(folder):
     return {path.name: path.read_text() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("call", ["write_text('cases.json', T)", "write_folder('new', {'a/b': T})"])
+@pytest.mark.parametrize(
+    "call", ["write_text('cases.json', T, force=True)", "write_folder('new', {'a/b': T})"]
+)
 def test_a_write_that_runs_out_of_room_leaves_all_as_it_was(old, call):
     cap = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (100, 100)); T = 'x' * 999; "
     done = subprocess.run(
@@ -39,7 +41,7 @@ def test_an_interrupt_leaves_the_old_file(old, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        write_text(old, "new")
+        write_text(old, "new", force=True)
     assert contents(old.parent) == {"cases.json": "old"}
 
 
@@ -47,7 +49,7 @@ def test_links_and_permissions_stay(old):
     old.chmod(0o600)
     link = old.with_name("link")
     link.symlink_to(old.name)
-    write_text(link, "new")
+    write_text(link, "new", force=True)
     assert (link.is_symlink(), old.read_text()) == (True, "new")
     assert stat.S_IMODE(old.stat().st_mode) == 0o600
 
@@ -72,7 +74,7 @@ def test_a_named_pipe_is_written_through(tmp_path):
 
 
 def test_errors_name_the_users_path(old):
-    with pytest.raises(ExactrefError, match=r"missing/x: cannot write: No such file"):
+    with pytest.raises(ExactrefError, match=r"missing/x: cannot write: No such folder"):
         write_text(old.parent / "missing/x", "")
     with pytest.raises(ExactrefError, match="not empty"):
         write_folder(old.parent, {"a": "b"})
