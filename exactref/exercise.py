@@ -30,8 +30,7 @@ class Insight(NamedTuple):
 
     tables: Sequence[Table]
     pictures: Callable[[], Pictures]  # Slow, and only for the page.
-    losses: Sequence[Any]  # This and `analysis` are records of the exercise's own.
-    analysis: Any
+    data: Mapping[str, Any]  # The records behind the tables, by their keys in JSON.
 
 
 class Hooks(NamedTuple):

@@ -26,12 +26,12 @@ class Explanation(NamedTuple):
     @property
     def losses(self) -> Sequence[Any]:
         """For each run of a built-in exercise, the losses that decide the answer."""
-        return self.insight.losses if self.insight else ()
+        return self.insight.data["runs"] if self.insight else ()
 
     @property
     def analysis(self) -> Any:
         """The modes and the tuning of a built-in exercise, or None."""
-        return self.insight and self.insight.analysis
+        return self.insight and self.insight.data["analysis"]
 
 
 def explain(

@@ -17,6 +17,7 @@ FORMATS = ("text", "json", "html")
 @click.argument("words", metavar="[NAME=VALUE...|ID]", nargs=-1)
 @click.option("--id", "case_id", metavar="ID", help="The case of FILE to explain.")
 @options.exercise_option
+@options.arrays_option
 @options.precision_option
 @options.reading_option
 @options.format_option(*FORMATS)
@@ -26,6 +27,7 @@ def explain(
     words: tuple[str, ...],
     case_id: str | None,
     exercise: str | None,
+    arrays: list[str] | None,
     precision: Precision | None,
     reading: Reading,
     form: str,
@@ -47,16 +49,15 @@ def explain(
     from exactref.reports.explanations import render_explanation
 
     if case_id is None and exercise is None and _is_exercise(source, words):
-        found = find_exercise(source)
+        found = find_exercise(source, arrays)
         case = Case("inline case", match_parameters(found, options.parse_assignments(words)))
         why = explaining.explain(found, case, precision=precision or "float64", reading=reading)
     else:
         if len(words) + (case_id is not None) > 1:
             raise InputError("give a file and one id, or an exercise and NAME=VALUE words.")
         case_id = words[0] if words else case_id
-        why = explaining.explain_file(
-            source, case_id, exercise, precision=precision, reading=reading
-        )
+        asked = None if exercise is None else find_exercise(exercise, arrays)
+        why = explaining.explain_file(source, case_id, asked, precision=precision, reading=reading)
     form = options.format_for(form, output)
     options.emit(render_explanation(why, form if form in FORMATS else "text"), output)
 

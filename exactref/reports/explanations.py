@@ -64,4 +64,5 @@ def _data(explanation: Explanation) -> dict[str, Any]:
         "evidence": explanation.evidence,
         "runs": explanation.losses,
         "analysis": explanation.analysis,
+        **(explanation.insight.data if explanation.insight else {}),
     }

@@ -2,6 +2,11 @@ import shutil
 
 import pytest
 
+SCREENS = {
+    "desktop": {"viewport": {"width": 1200, "height": 900}},
+    "phone": {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True},
+}
+
 
 @pytest.fixture(scope="module")  # Playwright holds the thread's event loop while it runs.
 def chromium():
@@ -14,9 +19,9 @@ def chromium():
 
 
 @pytest.fixture
-def open_page(chromium, tmp_path):
+def open_page(chromium, tmp_path, request):
     """Open HTML from a file, offline. Any script error or request for more fails the test."""
-    context = chromium.new_context(offline=True, viewport={"width": 1200, "height": 900})
+    context = chromium.new_context(offline=True, **SCREENS[getattr(request, "param", "desktop")])
     page = context.new_page()
     file = tmp_path / "page.html"
     faults = []

@@ -141,3 +141,38 @@ def test_an_own_exercise_shows_its_closest_comparison(tmp_path):
     assert "verdict: fragile" in text
     assert "0.3 with 0.3" in text and "a + b > limit" in text
     assert "Float results" in text
+
+
+def test_the_float_column_is_the_witness():
+    why = explain("race_to_settle", {**TIE, "M": [[2, 1], [1, 2]], "start": [1, -1], "lr": 0.4})
+    for run, count in zip(why.losses, why.result.fragility.answer, strict=True):
+        assert run.losses[-1].float_below == (count is not None)
+    assert "the float64 witness" in render_explanation(why)
+
+
+@pytest.mark.parametrize("reading", ["written", "stored"])
+@pytest.mark.parametrize("length", [3, 2100])
+def test_a_descent_ends_as_a_fraction_loop_does(length, reading):
+    rng = Random(length)
+    curvature, w0 = ([rng.randint(-9, 200) / 10 for _ in range(length)] for _ in range(2))
+    args = {"curvature": curvature, "w0": w0, "lr": 0.05, "beta": 0.7, "steps": 4}
+    why = explain("momentum_descent", args, reading=reading, precision="float32")
+    read = Fraction if reading == "stored" else lambda number: Fraction(str(number))
+    for ending, beta in zip(why.insight.data["endings"], [0, read(0.7)], strict=True):
+        loss = 0
+        for index, (c, w) in enumerate(zip(map(read, curvature), map(read, w0), strict=True)):
+            v = 0
+            for _ in range(4):
+                v = beta * v + c * w
+                w -= read(0.05) * v
+            loss += c * w * w / 2
+            assert ending.weights.get(f"w[{index}]", float(w)) == float(w)
+        assert len(ending.weights) == 2 and abs(Fraction(ending.loss) / loss - 1) < 1e-19
+    last = why.losses[0].losses[-1]
+    assert last.low < last.float_loss < last.high < last.low * Decimal("1.01")
+
+
+def test_arrays_says_which_arguments_are_arrays(tmp_path):
+    path = tmp_path / "own.py"
+    path.write_text("def twice(x):\n    return x * 2\n")
+    assert "arrays has 'y'" in invoke(f"{path}:twice", "x=[1,2]", "--arrays", "y").stderr

@@ -23,9 +23,11 @@ def float_weights(inputs: Inputs, precision: Precision) -> dict[str, list[float]
     return answers
 
 
-def float_path(inputs: Inputs, precision: Precision, steps: Sequence[int]) -> Float | None:
-    """Give the published form's weights at each of the rising `steps`, within the budget."""
-    form = FORMS["PyTorch velocity"]
+def float_path(
+    inputs: Inputs, precision: Precision, steps: Sequence[int], variant: str
+) -> Float | None:
+    """Give one variant's weights at each of the rising `steps`, within the budget."""
+    form = FORMS[variant]
     affordable = _cost(inputs, form, max(steps, default=0)) <= WORK_BUDGET
     return _run(inputs, form, precision, steps) if affordable else None
 

@@ -1,44 +1,49 @@
 """What `explain` shows of a built-in case: its deciding losses, its modes and their pictures."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from exactref.exercise import Insight, Pictures
 from exactref.momentum.explaining.descent_runs import descent_runs
+from exactref.momentum.explaining.endings import endings
 from exactref.momentum.explaining.figures import figure_data
 from exactref.momentum.explaining.losses import deciding_losses
 from exactref.momentum.explaining.modes import analyse
+from exactref.momentum.explaining.plane import drawn_weights
 from exactref.momentum.explaining.race_runs import race_runs
-from exactref.momentum.explaining.samples import SampledRuns
-from exactref.momentum.explaining.tables import analysis_tables, loss_table
-from exactref.records import Args, CaseResult, Settings
+from exactref.momentum.explaining.samples import Runs
+from exactref.momentum.explaining.tables import analysis_tables, ending_table, loss_table
+from exactref.records import CaseResult, Settings
 
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def explain_race(result: CaseResult, settings: Settings) -> Insight | None:
-    return _insight(race_runs, result, settings, "M", hessian_factor=2)
+def explain_race(result: CaseResult, settings: Settings) -> Insight:
+    return _insight(race_runs(result, settings), result, settings, "M", hessian_factor=2)
 
 
 def explain_descent(result: CaseResult, settings: Settings) -> Insight | None:
-    return _insight(descent_runs, result, settings, "curvature", hessian_factor=1)
+    if not result.expected:
+        return None
+    return _insight(descent_runs(result, settings), result, settings, "curvature", hessian_factor=1)
 
 
 def _insight(
-    runs_of: Callable[[Args, Settings], SampledRuns],
-    result: CaseResult,
-    settings: Settings,
-    matrix: str,
-    hessian_factor: int,
-) -> Insight | None:
-    sampled = runs_of(result.case.args, settings)
-    if not (blocks := sampled.runs["momentum"].blocks):
-        return None
-    analysis = analyse(blocks, hessian_factor)
-    losses = deciding_losses(sampled, result, settings.precision)
-    tables = [loss_table(run, settings.precision) for run in losses]
+    runs: Runs, result: CaseResult, settings: Settings, matrix: str, hessian_factor: int
+) -> Insight:
+    picked, losses = drawn_weights(runs.blocks), deciding_losses(runs, result)
+    analysis = analyse(runs.blocks, hessian_factor)
+    tables = [loss_table(run, runs.float_run.label) for run in losses]
+    ends = [] if runs.tol else endings(runs, picked)
+    if ends:
+        tables.append(ending_table(ends))
+    data = {
+        "runs": losses,
+        "float_run": runs.float_run.variant,
+        "endings": ends,
+        "analysis": analysis,
+    }
 
     def pictures() -> Pictures:
-        return Pictures(TEMPLATES, figure_data(sampled, losses, result.case.args, settings))
+        return Pictures(TEMPLATES, figure_data(runs, picked, result, settings))
 
-    return Insight([*tables, *analysis_tables(analysis, matrix)], pictures, losses, analysis)
+    return Insight([*tables, *analysis_tables(analysis, matrix)], pictures, data)

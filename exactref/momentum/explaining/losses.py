@@ -15,10 +15,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from exactref.momentum.explaining.samples import Sample, SampledRuns
+from exactref.momentum.explaining.samples import Run, Runs, Sample
 from exactref.momentum.forms import FLOAT_TYPES
 from exactref.momentum.trajectory import Enclosure, Trajectory
-from exactref.numbers.rounding import Precision, nearest_float, to_fmpq, working_precision
+from exactref.numbers.rounding import nearest_float, to_fmpq, working_precision
 from exactref.records import CaseResult
 
 DIGITS = 20  # A few more than a double has, so that its rounding shows.
@@ -45,18 +45,24 @@ class RunLosses(NamedTuple):
     losses: Sequence[Loss]
 
 
-def deciding_losses(
-    sampled: SampledRuns, result: CaseResult, precision: Precision
-) -> list[RunLosses]:
-    if sampled.tol is not None:
-        return [
-            _around_count(sampled, index, result, precision) for index in range(len(sampled.runs))
-        ]
-    [(name, run)] = sampled.runs.items()
-    first = sampled.steps if len(run.blocks) > LONG_VECTOR else max(sampled.steps - 2, 0)
-    samples = sampled.sample(name, range(first, sampled.steps + 1))
-    exact = tight_losses(run, [sample.step for sample in samples])
-    return [RunLosses(name, None, list(map(_loss, samples, exact)))]
+def deciding_losses(runs: Runs, result: CaseResult) -> list[RunLosses]:
+    if runs.tol is not None:
+        return [_around_count(runs, index, result) for index in range(2)]
+    first = runs.steps if len(runs.blocks) > LONG_VECTOR else max(runs.steps - 2, 0)
+    return [RunLosses("momentum", None, losses_at(runs.momentum, range(first, runs.steps + 1)))]
+
+
+def losses_at(run: Run, steps: Sequence[int]) -> list[Loss]:
+    return [_loss(sample, sample.loss) for sample in sharp_samples(run, steps)]
+
+
+def sharp_samples(run: Run, steps: Sequence[int]) -> list[Sample]:
+    """Sample a run, with every exact loss to well over DIGITS digits."""
+    samples = run.sample(steps)
+    vague = [s.step for s in samples if not s.loss.rel_accuracy_bits() > 5 * DIGITS]
+    sharp = dict(zip(vague, tight_losses(run.exact(), vague), strict=True)) if vague else {}
+    with working_precision(8 * DIGITS):
+        return [s._replace(loss=arb(sharp.get(s.step, s.loss))) for s in samples]
 
 
 def tight_losses(run: Trajectory, steps: Sequence[int], tol: fmpq | None = None) -> list[Enclosure]:
@@ -73,34 +79,38 @@ def tight_losses(run: Trajectory, steps: Sequence[int], tol: fmpq | None = None)
     return [known[step] for step in steps]
 
 
-def _around_count(
-    sampled: SampledRuns, index: int, result: CaseResult, precision: Precision
-) -> RunLosses:
-    assert sampled.tol is not None
-    name, count, tol = list(sampled.runs)[index], result.expected[index], to_fmpq(sampled.tol)
-    samples = sampled.sample(name, range(sampled.steps + 1))
-    with np.errstate(all="ignore"):
-        float_tol = float(FLOAT_TYPES[precision](nearest_float(sampled.tol)))
-    below = [s.float_loss is not None and s.float_loss < float_tol for s in samples]
+@np.errstate(all="ignore")
+def floats_below(samples: Sequence[Sample], runs: Runs) -> list[bool]:
+    """Compare a race's float losses with tol, as its float run does."""
+    assert runs.tol is not None
+    tol = float(FLOAT_TYPES[runs.float_run.precision](nearest_float(runs.tol)))
+    return [sample.float_loss is not None and sample.float_loss < tol for sample in samples]
 
-    end = sampled.steps + 1 if count is None else count
+
+def _around_count(runs: Runs, index: int, result: CaseResult) -> RunLosses:
+    assert runs.tol is not None
+    run, count, tol = (runs.plain, runs.momentum)[index], result.expected[index], to_fmpq(runs.tol)
+    samples = run.sample(range(runs.steps + 1))
+    below = floats_below(samples, runs)
+
+    end = runs.steps + 1 if count is None else count
     steps = set(range(end - 2, end + 2))
     for other in (result.claimed, result.fragility and result.fragility.answer):
-        steps |= _disputed_steps(other, index, end, sampled.steps)
-    if result.margin_at and result.margin_at.get("run") == name:
+        steps |= _disputed_steps(other, index, end, runs.steps)
+    if result.margin_at and result.margin_at.get("run") == run.name:
         steps.add(result.margin_at["step"])
     # Where the float run strays from a settled one, it leaves at this step.
-    steps.update([step for step in range(end, sampled.steps + 1) if not below[step]][:1])
+    steps.update([step for step in range(end, runs.steps + 1) if not below[step]][:1])
 
-    shown = sorted(step for step in steps if 0 <= step <= sampled.steps)
+    shown = sorted(step for step in steps if 0 <= step <= runs.steps)
     losses = [
         _loss(samples[step], loss)._replace(
             side="below" if loss < tol else "above" if loss > tol else "equal",
             float_below=below[step],
         )
-        for step, loss in zip(shown, tight_losses(sampled.runs[name], shown, tol), strict=True)
+        for step, loss in zip(shown, tight_losses(run.exact(), shown, tol), strict=True)
     ]
-    return RunLosses(name, count, losses)
+    return RunLosses(run.name, count, losses)
 
 
 def _disputed_steps(answer: Any, index: int, end: int, steps: int) -> set[int]:

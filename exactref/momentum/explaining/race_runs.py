@@ -1,33 +1,35 @@
 """The two runs of a race, with the proved band and a real float run beside each."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from flint import arb
 
-from exactref.momentum.explaining.samples import Sample, SampledRuns
+from exactref.momentum.explaining.samples import FloatRun, Run, Runs, Sample
 from exactref.momentum.race import reference
 from exactref.momentum.race.floats import float_losses
 from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
-from exactref.momentum.race.proof import RUN_BITS, Band, loss_bands
+from exactref.momentum.race.proof import RUN_BITS, loss_bands
 from exactref.numbers.rounding import FORMATS
-from exactref.records import Args, Settings
+from exactref.records import CaseResult, Settings
 
 
-def race_runs(args: Args, settings: Settings) -> SampledRuns:
-    written, inputs = read_inputs(args), read_inputs(args, settings.reading)
-    runs = dict(zip(RUNS, inputs.runs(), strict=True))
+def race_runs(result: CaseResult, settings: Settings) -> Runs:
+    written, inputs = read_inputs(result.case.args), read_inputs(result.case.args, settings.reading)
+    exact, precision = inputs.runs(), settings.precision
+    names = [name for name, _ in float_losses(stored_row(written), 0, precision, 1)]
+    float_run = FloatRun.chosen(result, names, precision)
 
-    @cache
-    def whole_run(run: int) -> tuple[list[Band], list[float]]:
-        _, floats = next(float_losses(stored_row(written), run, settings.precision))
-        return loss_bands(written.runs()[run], FORMATS[settings.precision]), floats.tolist()
+    def run(index: int) -> Run:
+        bands = loss_bands(written.runs()[index], FORMATS[precision])
+        variants = float_losses(stored_row(written), index, precision)
+        floats = next(losses for name, losses in variants if name == float_run.variant)
 
-    def sample(name: str, steps: Sequence[int]) -> list[Sample]:
-        bands, floats = whole_run(RUNS.index(name))
-        return [
-            Sample(t, arb(loss), bands[t].low.lower(), bands[t].high.upper(), floats[t])
-            for t, loss in zip(steps, runs[name].enclose_losses(steps, RUN_BITS), strict=True)
-        ]
+        def sample(steps: Sequence[int]) -> list[Sample]:
+            return [
+                Sample(t, arb(loss), bands[t].low.lower(), bands[t].high.upper(), float(floats[t]))
+                for t, loss in zip(steps, exact[index].enclose_losses(steps, RUN_BITS), strict=True)
+            ]
 
-    return SampledRuns(runs, reference.UPDATES, inputs.tol, sample)
+        return Run(RUNS[index], lambda: exact[index], sample)
+
+    return Runs(run(0), run(1), exact[1].blocks, reference.UPDATES, inputs.tol, float_run)

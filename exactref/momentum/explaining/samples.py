@@ -1,12 +1,14 @@
-"""What `explain` needs to know about a case of either built-in exercise."""
+"""What `explain` needs to know about the runs of either built-in exercise."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb
 
-from exactref.momentum.trajectory import Trajectory
+from exactref.momentum.trajectory import Block, Trajectory
+from exactref.numbers.rounding import Precision
+from exactref.records import CaseResult
 
 
 class Sample(NamedTuple):
@@ -19,8 +21,37 @@ class Sample(NamedTuple):
     float_loss: float | None  # Of one real float run; None if that would take too long.
 
 
-class SampledRuns(NamedTuple):
-    runs: Mapping[str, Trajectory]  # By name, the momentum run last.
+class Run(NamedTuple):
+    name: str
+    exact: Callable[[], Trajectory]
+    sample: Callable[[Sequence[int]], list[Sample]]  # At rising steps.
+
+
+class FloatRun(NamedTuple):
+    """The real float run that the samples hold."""
+
+    variant: str
+    precision: Precision
+    is_witness: bool
+
+    @classmethod
+    def chosen(
+        cls, result: CaseResult, variants: Sequence[str], precision: Precision
+    ) -> "FloatRun":
+        """Take the witness if it is one of the variants, or else the first."""
+        if result.fragility and result.fragility.witness in variants:
+            return cls(result.fragility.witness, precision, True)
+        return cls(variants[0], precision, False)
+
+    @property
+    def label(self) -> str:
+        return f"the {self.precision} witness" if self.is_witness else f"one {self.precision} run"
+
+
+class Runs(NamedTuple):
+    plain: Run
+    momentum: Run
+    blocks: Sequence[Block]  # Of the momentum run.
     steps: int
-    tol: Fraction | None
-    sample: Callable[[str, Sequence[int]], list[Sample]]  # One run, at rising steps.
+    tol: Fraction | None  # Only a race has one.
+    float_run: FloatRun

@@ -1,8 +1,10 @@
 """The tables of losses and modes, the same in a terminal and on the page."""
 
+from collections.abc import Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from exactref.momentum.explaining.algebra import Quantity
+from exactref.momentum.explaining.endings import Ending
 from exactref.momentum.explaining.losses import DIGITS, Loss, RunLosses
 from exactref.momentum.explaining.modes import Analysis
 from exactref.table import Status, Table
@@ -15,7 +17,12 @@ def analysis_tables(analysis: Analysis, matrix: str) -> list[Table]:
     return [_eigenvalue_table(analysis, matrix), _rate_table(analysis), _tuning_table(analysis)]
 
 
-def loss_table(run: RunLosses, precision: str) -> Table:
+def ending_table(endings: Sequence[Ending]) -> Table:
+    rows = [[end.run, *map(repr, end.weights.values()), _decimal_text(end.loss)] for end in endings]
+    return Table("After the last update, exactly", ["run", *endings[0].weights, "loss"], rows)
+
+
+def loss_table(run: RunLosses, float_run: str) -> Table:
     has_tol = run.losses[0].side is not None
     outcome = "never settles" if run.settles_at is None else f"settles at step {run.settles_at}"
     band = "any faithful run" if has_tol else "exact loss of any faithful weights"
@@ -31,7 +38,7 @@ def loss_table(run: RunLosses, precision: str) -> Table:
         statuses.append([None, None, status, None])
     return Table(
         f"The {run.run} run {outcome}" if has_tol else f"The last losses of the {run.run} run",
-        ["step", "exact loss", f"one {precision} run", f"{band}, barring overflow"],
+        ["step", "exact loss", float_run, f"{band}, barring overflow"],
         rows,
         statuses,
     )

@@ -1,10 +1,8 @@
 const plane = figure.plane;
-const BOWL_WIDTH = 540;
 const single = plane.start.length === 1; // Then the steps run down the page.
 
 // Half the width and height of a view that holds the paths, unless they run away.
-const [halfWidth, halfHeight] = (() => {
-  const [w, h] = innerSize(BOWL_WIDTH);
+function halfView([w, h]) {
   const reach = ([x, y = 0]) => Math.max(Math.abs(x) / w, Math.abs(y) / h);
   const first = reach(plane.start) || 1 / w;
   const tame = Object.values(plane.paths)
@@ -12,7 +10,7 @@ const [halfWidth, halfHeight] = (() => {
     .map((furthest) => (furthest < 4 * first ? furthest : 1.5 * first));
   const scale = 1.2 * Math.max(first, ...tame);
   return [scale * w, scale * h];
-})();
+}
 
 // Points [u, v] with a*u*u + b*v*v = level, in the quarter where both lie from 0 to `most`.
 function contourArc(a, b, level, most) {
@@ -26,7 +24,7 @@ function contourArc(a, b, level, most) {
   });
 }
 
-function drawContours(chart) {
+function drawContours(chart, most) {
   const [p, q, r] = plane.hessian;
   // The loss is a*u*u + b*v*v, where v runs along the eigenvector of the larger |eigenvalue|.
   const side = p + r < 0 ? -1 : 1;
@@ -36,7 +34,6 @@ function drawContours(chart) {
   const a = (p * r - q * q) / (4 * b);
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   const turn = (u, v) => [v * cos - u * sin, v * sin + u * cos];
-  const most = Math.hypot(halfWidth, halfHeight);
   const contour = (name, level) => {
     const arc = contourArc(a, b, level, most);
     for (const [su, sv] of [[1, 1], [1, -1], [-1, 1], [-1, -1]]) {
@@ -56,28 +53,25 @@ function drawContours(chart) {
 
 function drawBowl(svg) {
   const unit = plane.weightPower ? `, in units of 1e${plane.weightPower}` : "";
-  const axis = (half, name) => {
-    const range = [-half, half];
-    return { range, ticks: ticks(range), text: String, title: name + unit };
-  };
-  const up = axis(halfHeight, figure.axes[1]);
-  if (single) Object.assign(up, { ticks: [], title: "steps, from the top down" });
-  const chart = plot(svg, BOWL_WIDTH, axis(halfWidth, figure.axes[0]), up);
-  drawContours(chart);
-  return chart;
-}
-
-function onPlane([x, y], step = 0) {
+  const half = halfView(innerSize(svg));
+  const [across, up] = half.map((reach, i) => ({
+    range: [-reach, reach],
+    text: String,
+    title: figure.axes[i] + unit,
+  }));
+  const chart = plot(svg, across, single ? { range: up.range, title: "steps, from the top down" } : up);
+  drawContours(chart, Math.hypot(...half));
   const last = clamp(figure.steps, 1, 1000);
-  return [x, single ? 0.85 * halfHeight * (1 - (2 * step) / last) : y];
+  const onPlane = ([x, y], step = 0) => [x, single ? 0.85 * half[1] * (1 - (2 * step) / last) : y];
+  return { ...chart, half, onPlane };
 }
 
 function drawPaths(chart, parent, paths) {
   for (const name of ["plain", "momentum"]) {
     const group = add(parent, "g", { class: name });
     const points = [];
-    for (const point of paths[name].map(onPlane)) {
-      const excess = Math.hypot(...point) / (20 * halfWidth);
+    for (const point of paths[name].map(chart.onPlane)) {
+      const excess = Math.hypot(...point) / (20 * chart.half[0]);
       if (!Number.isFinite(excess)) break;
       points.push(point.map((value) => value / Math.max(excess, 1)));
       if (excess > 1) break;
@@ -87,6 +81,8 @@ function drawPaths(chart, parent, paths) {
   }
 }
 
-const exactChart = drawBowl(document.getElementById("exact-paths"));
-drawPaths(exactChart, exactChart.area, plane.paths);
-exactChart.dot(exactChart.area, "start", onPlane(plane.start), 5);
+function drawExactPaths() {
+  const chart = drawBowl(document.getElementById("exact-paths"));
+  drawPaths(chart, chart.area, plane.paths);
+  chart.dot(chart.area, "start", chart.onPlane(plane.start), 5);
+}

@@ -12,16 +12,15 @@ function finiteRange(values) {
 }
 
 // A log scale against the steps, on which `points(curve, values)` places one series.
-function logPlot(id, width, title, lastStep, [least, most]) {
+function logPlot(id, title, lastStep, [least, most]) {
   const pad = Math.max((most - least) * 0.06, (2.2 - (most - least)) / 2);
   const [bottom, top] = [least - pad, most + pad];
   const span = top - bottom;
   const steps = [0, Math.max(lastStep, 1)];
   const chart = plot(
     document.getElementById(id),
-    width,
-    { range: steps, ticks: ticks(steps, 1), text: stepText, title: "step" },
-    { range: [bottom, top], ticks: ticks([bottom, top], 1), text: powerText, title, ruled: true },
+    { range: steps, finest: 1, text: stepText, title: "step" },
+    { range: [bottom, top], finest: 1, text: powerText, title, ruled: true },
   );
   const height = (value) =>
     Number.isFinite(value)
@@ -34,9 +33,9 @@ function logPlot(id, width, title, lastStep, [least, most]) {
   return { ...chart, points, bottom, span };
 }
 
-function drawLosses(id, width, lastStep, range) {
+function drawLosses(id, lastStep, range) {
   const title = figure.signed ? "size of the loss, which can be negative" : "loss";
-  const chart = logPlot(id, width, title, lastStep, range);
+  const chart = logPlot(id, title, lastStep, range);
   for (const curve of figure.curves) {
     const group = add(chart.area, "g", { class: curve.name });
     const [exact, float, low, high] = ["exact", "float", "low", "high"].map((series) =>
@@ -51,6 +50,7 @@ function drawLosses(id, width, lastStep, range) {
       chart.line(group, "settles", [[curve.count, chart.bottom], [curve.count, figure.tol]]);
       chart.dot(group, "dot", [curve.count, figure.tol], 4);
     }
+    if (curve.crossing !== null) chart.dot(group, "crossing", [curve.crossing, figure.tol], 7);
   }
   if (figure.tol !== null) chart.line(chart.area, "tol", [[0, figure.tol], [lastStep, figure.tol]]);
 }
@@ -59,16 +59,17 @@ function drawNearTol() {
   const [least, most] = finiteRange([figure.tol, figure.curves[0].exact[0]]);
   const room = Math.max(2, (most - least) / 2);
   const range = [least - room, most + room / 2];
-  const ends = figure.curves.map(
-    (curve) => curve.count ?? curve.exact.findLastIndex((loss) => loss < range[1]),
-  );
-  drawLosses("near-tol", 540, Math.min(Math.ceil(1.3 * Math.max(...ends)) + 20, figure.steps), range);
+  const ends = figure.curves.flatMap((curve) => [
+    curve.count ?? curve.exact.findLastIndex((loss) => loss < range[1]),
+    curve.crossing ?? 0,
+  ]);
+  drawLosses("near-tol", Math.min(Math.ceil(1.3 * Math.max(...ends)) + 20, figure.steps), range);
 }
 
-function drawErrors(width) {
+function drawErrors() {
   const [least, most] = finiteRange(figure.curves.flatMap((curve) => curve.bound));
   const range = [Math.min(least, 0) - 3, clamp(most, -3, 3)];
-  const chart = logPlot("errors", width, "error over the exact loss", figure.steps, range);
+  const chart = logPlot("errors", "error over the exact loss", figure.steps, range);
   for (const curve of figure.curves) {
     const group = add(chart.area, "g", { class: curve.name });
     const bound = chart.points(curve, curve.bound);
@@ -80,7 +81,9 @@ function drawErrors(width) {
   }
 }
 
-const everyLoss = figure.curves.flatMap((curve) => [...curve.exact, ...curve.float]);
-drawLosses("whole-run", 540, figure.steps, finiteRange([...everyLoss, figure.tol]));
-if (figure.tol !== null) drawNearTol();
-drawErrors(figure.tol === null ? 540 : 1120);
+function drawCurves() {
+  const everyLoss = figure.curves.flatMap((curve) => [...curve.exact, ...curve.float]);
+  drawLosses("whole-run", figure.steps, finiteRange([...everyLoss, figure.tol]));
+  if (figure.tol !== null) drawNearTol();
+  drawErrors();
+}
