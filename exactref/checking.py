@@ -1,17 +1,17 @@
 """`check`: the exact answer and the verdict for each of many cases."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactref import verdicts
 from exactref.answers import agrees, key_text, plain, same_shape
 from exactref.errors import InputError, located
 from exactref.exercise import Exercise
-from exactref.files.cases import CaseFile, cases_in, parse_cases, read_text
+from exactref.files.cases import CaseFile, cases_in, read_cases
 from exactref.files.claims import with_typed_claim
+from exactref.files.packing import packed
 from exactref.lookup import (
     ExerciseSpec,
     built_in_parameters,
@@ -38,7 +38,7 @@ LARGEST_PORTION = 2048  # Cases between two reports of progress.
 class CheckedFile(NamedTuple):
     exercise: Exercise
     file: CaseFile
-    results: list[CaseResult]
+    results: Sequence[CaseResult]
     settings: Settings
     path: str = ""
 
@@ -64,24 +64,32 @@ def check(
     settings = settings._replace(witnesses=witnesses)
     if isinstance(cases, str | Mapping | os.PathLike):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
-    names = set(found.parameters)
-    prepared = [
-        Case(f"case-{number}", case)
-        if type(case) is dict and case.keys() == names
-        else _prepare(found, case, number)
-        for number, case in enumerate(cases, 1)
-    ]
-    for name, kind in getattr(found.reference, "__annotations__", {}).items():
-        if kind in (int, "int"):
-            prepared = [_with_int(case, name) for case in prepared]
-    found = verdicts.settled(found, prepared)
-    results: list[CaseResult] = []
-    portion = min(max(len(prepared) // 20, 64), LARGEST_PORTION)
-    for first in range(0, len(prepared), portion):
-        assessed = verdicts.assess(found, prepared[first : first + portion], settings)
-        results += map(with_typed_claim, assessed)
-        progress(len(results), len(prepared))
-    return results
+    prepared = list(_prepared(found, cases))
+    return list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
+
+
+def _prepared(exercise: Exercise, cases: Iterable[Mapping[str, Any] | Case]) -> Iterator[Case]:
+    names = set(exercise.parameters)
+    annotations = getattr(exercise.reference, "__annotations__", {})
+    wholes = [name for name, kind in annotations.items() if kind in (int, "int")]
+    for number, given in enumerate(cases, 1):
+        if type(given) is dict and given.keys() == names:
+            case = Case(f"case-{number}", given)
+        else:
+            case = _prepare(exercise, given, number)
+        for name in wholes:
+            case = _with_int(case, name)
+        yield case
+
+
+def _judged(
+    exercise: Exercise, cases: Sequence[Case], settings: Settings, progress: Progress
+) -> Iterator[CaseResult]:
+    portion = min(max(len(cases) // 20, 64), LARGEST_PORTION)
+    for first in range(0, len(cases), portion):
+        results = verdicts.assess(exercise, cases[first : first + portion], settings)
+        yield from map(with_typed_claim, results)
+        progress(first + len(results), len(cases))
 
 
 def check_one(exercise: Exercise, case: Mapping[str, Any] | Case, settings: Settings) -> CaseResult:
@@ -107,8 +115,9 @@ def check_file(
     found, file = open_cases(path, exercise)
     with located(path):
         settings = _settings(precision or file.precision, reading, near)
-        results = check(found, file.cases, progress=progress, **settings._asdict())
-    found = verdicts.settled(found, [result.case for result in results])
+        cases = packed(_prepared(found, file.cases))
+        found = verdicts.settled(found, cases)
+        results = packed(_judged(found, cases, settings, progress))
     return CheckedFile(found, file, results, settings, os.fspath(path))
 
 
@@ -117,15 +126,11 @@ def open_cases(
 ) -> tuple[Exercise, CaseFile]:
     """Read a case file, and find the exercise that it is for."""
     asked = None if spec is None else find_exercise(spec)
+    file = read_cases(path, asked.signature if asked else built_in_parameters)
     with located(path):
-        text, suffix = read_text(path), Path(path).suffix
-        file = parse_cases(text, suffix, asked.parameters if asked else built_in_parameters)
         if not file.cases:
             raise InputError("the file holds no cases. Add one.")
-        exercise = exercise_for(file, asked)
-        if not (asked or file.exercise):  # Only now can arguments be told from other fields.
-            file = parse_cases(text, suffix, exercise.parameters)
-    return exercise, file._replace(path=os.fspath(path))
+        return exercise_for(file, asked), file
 
 
 def claim_is_wrong(result: CaseResult) -> bool:

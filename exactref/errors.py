@@ -23,3 +23,5 @@ def located(place: object) -> Iterator[None]:
         yield
     except ExactrefError as error:
         raise type(error)(f"{place}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{place}: lists or calls nest too deeply. Flatten them.") from None

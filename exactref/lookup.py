@@ -57,5 +57,8 @@ def exercise_for(file: CaseFile, spec: ExerciseSpec | None) -> Exercise:
     raise InputError(f"the file {named}. Pass --exercise with {_CHOICES}.")
 
 
-def built_in_parameters(name: str) -> Sequence[str] | None:
-    return BUILT_IN[name].parameters if name in BUILT_IN else None
+def built_in_parameters(file: CaseFile) -> Sequence[str] | None:
+    try:
+        return exercise_for(file, None).parameters
+    except InputError:
+        return None

@@ -56,6 +56,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt as stop:
             click.echo("exactref: interrupted", err=True)
             ctx.exit(128 + (signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT))
+        except RecursionError:
+            click.echo("exactref: lists or calls nest too deeply. Flatten them.", err=True)
         except MemoryError:
             click.echo("exactref: out of memory. Split the input, or allow more.", err=True)
         except ExactrefError as error:

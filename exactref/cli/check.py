@@ -33,12 +33,14 @@ def check(
       exactref check cases.json
       exactref check cases.csv --exercise reference.py:adam --format junit -o report.xml
     """
-    from exactref.checking import check_file, is_finding
+    from exactref.checking import check_file
     from exactref.reports.cases import check_report
 
     with options.progress_bar("cases") as progress:
         checked = check_file(
             file, exercise, precision=precision, reading=reading, near=near, progress=progress
         )
-    options.show(check_report(checked), form, output)
-    raise SystemExit(int(any(map(is_finding, checked.results))))
+    report = check_report(checked)
+    options.show(report, form, output)
+    statuses = {item.status for item in report.items}
+    raise SystemExit(2 if "error" in statuses else int("failed" in statuses))

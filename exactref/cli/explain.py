@@ -50,7 +50,10 @@ def explain(
 
     if case_id is None and exercise is None and _is_exercise(source, words):
         found = find_exercise(source, arrays)
-        case = Case("inline case", match_parameters(found, options.parse_assignments(words)))
+        case = Case(
+            "inline case",
+            match_parameters(found, options.parse_assignments(words, found.signature)),
+        )
         why = explaining.explain(found, case, precision=precision or "float64", reading=reading)
     else:
         if len(words) + (case_id is not None) > 1:

@@ -15,6 +15,7 @@ from exactref.cli.output import output_option as output_option
 from exactref.cli.output import show as show
 from exactref.errors import InputError, located
 from exactref.progress import Progress, quiet
+from exactref.signatures import Signature
 
 REPORT_FORMATS = ("text", "json", "markdown", "junit", "github", "html")
 BUILT_IN_NAMES = ("race_to_settle", "momentum_descent")
@@ -62,9 +63,9 @@ def format_option(*formats: str) -> Callable[[Any], Any]:
     return click.option("--format", "form", type=choice, default="text", show_default=True)
 
 
-def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
+def parse_assignments(words: Iterable[str], signature: Signature | None = None) -> dict[str, Any]:
     """Read NAME=VALUE words. A value that the shell split at a space is joined again."""
-    from exactref.files.json_text import parse_value
+    from exactref.files.typed_values import parse_argument
 
     texts: dict[str, str] = {}
     name = ""
@@ -81,7 +82,7 @@ def parse_assignments(words: Iterable[str]) -> dict[str, Any]:
     values = {}
     for name, text in texts.items():
         with located(name):
-            values[name] = parse_value(text)
+            values[name] = parse_argument(text, name, signature)
     return values
 
 

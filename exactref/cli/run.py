@@ -38,7 +38,7 @@ def run(
     from exactref.reports.cases import run_report
 
     found, settings = find_exercise(exercise), Settings(precision or "float64", reading, near)
-    args = match_parameters(found, options.parse_assignments(assignments))
+    args = match_parameters(found, options.parse_assignments(assignments, found.signature))
     result = check_one(found, Case("run", args), settings)
     options.show(run_report(found.name, result, settings), form)
     raise SystemExit(int(is_finding(result)))

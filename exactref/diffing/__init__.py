@@ -1,7 +1,6 @@
 """What changed between two case files, or two audit reports, by meaning and not by spelling."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from exactref.diffing.audits import diff_audits
@@ -10,7 +9,7 @@ from exactref.diffing.changes import Diff
 from exactref.diffing.saved_audits import Outcome, audit_in
 from exactref.errors import InputError, located
 from exactref.files.cases import CaseFile, collector_paused, parse_cases, read_text
-from exactref.lookup import built_in_parameters, exercise_for
+from exactref.lookup import built_in_parameters
 
 
 @collector_paused()
@@ -30,9 +29,4 @@ def _read(path: str | os.PathLike[str]) -> CaseFile | list[Outcome]:
         text, suffix = read_text(path), Path(path).suffix
         if (audit := audit_in(text)) is not None:
             return audit
-        file = parse_cases(text, suffix, built_in_parameters)
-        if file.exercise is None:
-            with suppress(InputError):  # Any other exercise's fields all count as arguments.
-                parameters = exercise_for(file, None).parameters
-                return parse_cases(text, suffix, parameters)
-        return file
+        return parse_cases(text, suffix, built_in_parameters)

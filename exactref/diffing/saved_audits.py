@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactref.errors import InputError, located
 from exactref.files.cases import FORMAT, check_format
-from exactref.files.json_text import parse_json
+from exactref.files.json_reading import parse_json
 from exactref.numbers.text import brief
 
 SEVERITY = {"pass": 0, "rounding": 1, "undecided": 2, "wrong": 3, "error": 3, "timeout": 3}

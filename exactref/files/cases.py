@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,19 +22,23 @@ from exactref.files.fields import (
     refuse_misspelt,
     tolerance_fields,
 )
-from exactref.files.json_text import json_text, parse_json
-from exactref.files.tables import table_rows
+from exactref.files.json_reading import parse_json, parse_json_file
+from exactref.files.json_text import json_text
+from exactref.files.packing import Packed
+from exactref.files.tables import lines_of, table_rows
 from exactref.files.writing import AnyPath, check_output, holds_users_work, is_same_file, write_text
 from exactref.limits import MAX_FILE_BYTES
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
 from exactref.records import UNCLAIMED, Case
+from exactref.signatures import Signature
 
 FORMAT = 1
 _HEADER_KEYS = (*FILE_KEYS, *TOLERANCE_KEYS, "generated")
 _OTHER_FORMATS = (".csv", ".tsv", ".jsonl", ".xlsx", ".html", ".xml", ".md", ".py")
-# The names of an exercise's parameters, or a way to find them from the name that a file gives.
-Parameters = Sequence[str] | Callable[[str], Sequence[str] | None] | None
+Rows = Iterable[tuple[int, Any]]  # The fields of each case, after its line or its index.
+# An exercise's parameters, or a way to find them from a file's header and first case.
+Parameters = Signature | Sequence[str] | Callable[["CaseFile"], Sequence[str] | None] | None
 
 
 class CaseFile(NamedTuple):
@@ -91,27 +96,27 @@ def collector_paused() -> Iterator[None]:
 @collector_paused()
 def parse_cases(text: str, suffix: str, parameters: Parameters = None) -> CaseFile:
     """Read the text of a case file whose name ends in `suffix`."""
-    if callable(parameters):
-        file = parse_cases(text, suffix)
-        found = parameters(file.exercise) if file.exercise else None
-        sorted_well = not found or all(case.args.keys() <= set(found) for case in file.cases)
-        return file if sorted_well else parse_cases(text, suffix, found)
-    names = None if parameters is None else tuple(parameters)
     if not text or text.isspace():
         raise InputError("the file is empty. Add a case.")
     if text.startswith("```"):
         raise InputError("line 1 opens a Markdown code block. Remove the ``` lines.")
     if suffix.lower() not in (".json", ".jsonl") and not re.match(r"\s*[\[{]", text):
-        return _case_file({}, table_rows(text, names), "line {}", names)
+        if callable(parameters):  # The columns of a table are read by what they stand for.
+            parameters = parameters(_case_file({}, islice(table_rows(text), 1), "line {}", None))
+        signature = parameters if isinstance(parameters, Signature) else None
+        rows = table_rows(text, _names(parameters), signature)
+        return _case_file({}, rows, "line {}", parameters)
     if re.match(r"\s*{.*}[ \t]*\n\s*{", text):
-        lines = enumerate(text.split("\n"), 1)
-        rows = [(n, parse_json(line, n)) for n, line in lines if line.strip()]
-        header = rows.pop(0)[1] if _is_header(rows[0][1]) else {}
-        return _case_file(header, rows, "line {}", names)
-    return cases_in(parse_json(text), names)
+        numbered = enumerate(lines_of(text), 1)
+        lines = ((n, parse_json(line.rstrip(), n)) for n, line in numbered if not line.isspace())
+        first = next(lines)
+        if _is_header(first[1]):
+            return _case_file(first[1], lines, "line {}", parameters)
+        return _case_file({}, chain([first], lines), "line {}", parameters)
+    return cases_in(parse_json_file(text), parameters)
 
 
-def cases_in(data: Any, parameters: tuple[str, ...] | None = None) -> CaseFile:
+def cases_in(data: Any, parameters: Parameters = None) -> CaseFile:
     """Read parsed JSON: a whole case file, a bare list of cases, or one case."""
     header, cases = {}, data
     if isinstance(data, dict):
@@ -122,7 +127,7 @@ def cases_in(data: Any, parameters: tuple[str, ...] | None = None) -> CaseFile:
         else:
             refuse_misspelt(list(data), ["cases"])
             cases = [data]
-    if not isinstance(cases, list):
+    if not isinstance(cases, list | Packed):
         check_format(header.get("format", FORMAT))
         raise InputError(f'found {brief(cases)}, but needs a list, as in {{"cases": [...]}}.')
     return _case_file(header, enumerate(cases), "cases[{}]", parameters)
@@ -189,21 +194,24 @@ def _read_header(fields: Mapping[str, Any]) -> dict[str, Any]:
     return header
 
 
-def _case_file(
-    top: Mapping[str, Any],
-    rows: Iterable[tuple[int, Any]],
-    place: str,
-    parameters: tuple[str, ...] | None,
-) -> CaseFile:
-    header = _read_header(top)
+def _names(parameters: Signature | Sequence[str] | None) -> tuple[str, ...] | None:
+    names = parameters.kinds if isinstance(parameters, Signature) else parameters
+    return None if names is None else tuple(names)
+
+
+def _case_file(top: Mapping[str, Any], rows: Rows, place: str, parameters: Parameters) -> CaseFile:
+    if callable(parameters):
+        opening = list(islice(rest := iter(rows), 1))
+        rows, parameters = chain(opening, rest), parameters(_case_file(top, opening, place, None))
+    names, header = _names(parameters), _read_header(top)
     shared = {key: header.pop(key) for key in TOLERANCE_KEYS if key in header}
-    cases: list[Case] = []
+    cases = Packed[Case]()
     seen: dict[str, int] = {}
     for number, fields in rows:
         try:
             if not isinstance(fields, dict):
                 raise InputError(f'found {brief(fields)}, but needs a case: {{"args": {{...}}}}.')
-            plan = layout(tuple(fields), parameters)
+            plan = layout(tuple(fields), names)
             for key in FILE_KEYS:
                 if key in plan.known:
                     _share(header, key, fields[plan.known[key]])
@@ -218,7 +226,7 @@ def _case_file(
     exercise = header.pop("exercise", None)
     if not isinstance(exercise, str | None):
         raise InputError(f"exercise is {brief(exercise)}, but must be a name.")
-    file = CaseFile(exercise, cases, header)
+    file = CaseFile(exercise, cases.finished(), header)
     if file.precision not in list(FORMATS):
         choices = ", ".join(FORMATS)
         raise InputError(f"precision is {brief(file.precision)}, but must be one of {choices}.")

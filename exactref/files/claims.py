@@ -7,7 +7,7 @@ from flint import fmpz
 
 from exactref.answers import key_text
 from exactref.errors import InputError
-from exactref.files.json_text import parse_value
+from exactref.files.typed_values import parse_value
 from exactref.numbers.reading import as_written
 from exactref.numbers.rounding import nearest_float
 from exactref.records import UNCLAIMED, Answer, CaseResult

@@ -79,12 +79,25 @@ def layout(keys: tuple[str, ...], parameters: tuple[str, ...] | None) -> Layout:
         args, others = others, []
     # A misspelt parameter joins the arguments, where it is refused. As a note it would be lost.
     unseen = set(lowered) - {key.strip().lower() for key in args}
+    for name in parameters or ():
+        if name.lower() in unseen:
+            _refuse_spread(name, others)
     args += [key for key in others if get_close_matches(key.lower(), unseen, cutoff=0.7)]
     others = [key for key in others if key not in args]
     watched = ("expected", "args", *TOLERANCE_KEYS, "precision")
     refuse_misspelt(others, [name for name in watched if name not in known])
     notes = [(name, known[name]) for name in NOTE_KEYS if name in known]
     return Layout(known, args, notes + [(key, key) for key in others])
+
+
+def _refuse_spread(name: str, keys: Sequence[str]) -> None:
+    """Refuse keys such as M11 and M12, or start_x and start_y, in place of a parameter."""
+    entry = re.compile(rf"{re.escape(name)}[\W_]*(\d[\d\W_]*|[xyz]{{1,2}})", re.IGNORECASE)
+    if len(entries := [key for key in keys if entry.fullmatch(key.strip())]) > 1:
+        raise InputError(
+            f"{brief(entries[0])} and {brief(entries[1])} seem to be entries of {name}."
+            f' A list goes in one cell, named {name}, as "[1, 2]" or "[[1, 0], [0, 1]]".'
+        )
 
 
 def read_case(

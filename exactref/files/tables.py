@@ -1,29 +1,40 @@
 """Cases as a spreadsheet saves them: a row of column names, then a case a row."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from exactref.errors import InputError, located
 from exactref.files.claims import Cell
 from exactref.files.fields import CASE_KEYS, TOLERANCE_KEYS, layout
-from exactref.files.json_text import parse_value
+from exactref.files.typed_values import parse_argument, parse_value
 from exactref.limits import MAX_FILE_BYTES
 from exactref.numbers.text import brief
+from exactref.signatures import Signature
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+(?:[eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_TIGHT_PAIR = re.compile(r"(?<![\d,])\d+,\d+(?!,?\d)")  # 1,5 but not 1,5,2.
+_SPACED_COMMA = re.compile(r"\d, +-?\d")
 _VALUE_KEYS = ("args", "expected", *TOLERANCE_KEYS)
 _LIST_HINT = 'A list goes in one cell, in quotes, as "[1, 2]".'
 
 
-def table_rows(text: str, parameters: tuple[str, ...] | None) -> Iterator[tuple[int, Any]]:
+def lines_of(text: str) -> Iterator[str]:
+    """Split at line feeds alone, and never hold all the lines."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def table_rows(
+    text: str, parameters: tuple[str, ...] | None = None, signature: Signature | None = None
+) -> Iterator[tuple[int, Any]]:
     """Give each row's line number and its fields. An empty cell is an absent field."""
     start, delimiter = _find_header(text, parameters or ())
-    [(line, names), *rows] = _filled_rows(text, start, delimiter)
+    rows = _filled_rows(text, start, delimiter)
+    line, names = next(rows)
     names = [name.removeprefix("args.") for name in names]
     with located(f"line {line}"):
         _check_names(names)
@@ -32,7 +43,7 @@ def table_rows(text: str, parameters: tuple[str, ...] | None) -> Iterator[tuple[
     listed = {plan.known[key] for key in ("tags", "catches") if key in plan.known}
     decimal_commas = delimiter != "," and any(
         _DECIMAL_COMMA.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
-        for _, row in rows
+        for _, row in _filled_rows(text, start, delimiter)
         for name, cell in zip(names, row, strict=False)
         if name in typed
     )
@@ -46,10 +57,13 @@ def table_rows(text: str, parameters: tuple[str, ...] | None) -> Iterator[tuple[
         fields = {name: cell for name, cell in zip(names, row, strict=False) if name and cell}
         for name, cell in fields.items():
             try:
-                if name == plan.known.get("expected"):
-                    fields[name] = _claim(cell, decimal_commas)
-                elif name in typed or (name in listed and cell[0] == "["):
-                    fields[name] = _cell_value(cell, decimal_commas)
+                if name == plan.known.get("expected") and cell[0] not in "[({\"'":
+                    fields[name] = Cell(_with_point(cell, delimiter, decimal_commas))
+                elif name in typed:
+                    value = _with_point(cell, delimiter, decimal_commas)
+                    fields[name] = parse_argument(value, name, signature)
+                elif name in listed and cell[0] == "[":
+                    fields[name] = parse_value(cell)
             except InputError as error:
                 # Until the parameters are known, such a column may be the author's prose.
                 if parameters is not None or name not in plan.args:
@@ -75,7 +89,7 @@ def _find_header(text: str, parameters: Sequence[str]) -> tuple[int, str]:
 def _filled_rows(text: str, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     # The csv module has one limit for the whole process, too low for a long vector.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    lines = io.StringIO(text.split("\n", start)[-1])
+    lines = islice(lines_of(text), start, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = start + 1
     try:
@@ -95,19 +109,19 @@ def _check_names(names: Sequence[str]) -> None:
             raise InputError(f"column {brief(name)} holds one entry of a list. {_LIST_HINT}")
 
 
-def _cell_value(cell: str, decimal_commas: bool) -> Any:
+def _with_point(cell: str, delimiter: str, decimal_commas: bool) -> str:
+    """Respell a decimal comma, and refuse a comma that may or may not be one."""
     if decimal_commas and _DECIMAL_COMMA.fullmatch(cell):
-        return parse_value(cell.replace(",", "."))
+        return cell.replace(",", ".")
     if _DECIMAL_COMMA.fullmatch(cell) or (decimal_commas and _MAYBE_THOUSANDS.fullmatch(cell)):
         raise InputError(
             f"{brief(cell)} can be read in two ways. Write decimals with a point throughout,"
             " thousands with no separator, and lists in brackets."
         )
-    return parse_value(cell)
-
-
-def _claim(cell: str, decimal_commas: bool) -> Any:
-    """Leave 0101 or None as it stands, since the answer may be text."""
-    if cell[0] in "[({\"'" or _DECIMAL_COMMA.fullmatch(cell) or _MAYBE_THOUSANDS.fullmatch(cell):
-        return _cell_value(cell, decimal_commas)
-    return Cell(cell)
+    doubtful = decimal_commas or (delimiter != "," and _SPACED_COMMA.search(cell))
+    if doubtful and cell[0] in "[({" and "." not in cell and _TIGHT_PAIR.search(cell):
+        raise InputError(
+            f"{brief(cell)} is ambiguous, since a comma may be a decimal comma here. In a list,"
+            " write decimals with a point and put a space after each comma, as in [1.5, 2]."
+        )
+    return cell

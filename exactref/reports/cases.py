@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactref.answers import leaves
 from exactref.checking import CheckedFile, claim_is_wrong
 from exactref.files.cases import FORMAT
 from exactref.files.json_text import json_text
-from exactref.numbers.text import rounded_up
+from exactref.files.packing import Packed
+from exactref.files.stray_claims import stray_claims
+from exactref.numbers.text import brief, rounded_up
 from exactref.records import FAIR, UNCLAIMED, Answer, CaseResult, Settings
-from exactref.reports.document import Item, Report, Table, counted
+from exactref.reports.document import Item, Report, Status, Table, counted
 
 LONGEST_ANSWER = 12  # Entries shown; JSON reports have them all.
 
@@ -27,37 +29,62 @@ def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
 
 def check_report(checked: CheckedFile) -> Report:
     results, settings = checked.results, checked.settings
-    claims = list(map(_claim, results))
-    judged = list(zip(results, claims, strict=True))
-    counts = Counter[str](result.verdict for result in results)
-    counts["with a wrong claimed value"] = claims.count("wrong")
-    counts["with no claimed value"] = claims.count(None)
-    counts["near"] = sum(result.near for result in results)
+    rows, statuses = Packed[Sequence[str]](), Packed[Sequence[Status | None]]()
+    items, cases = Packed[Item](), Packed[dict[str, Any]]()
+    verdicts, claims, near = Counter[str](), Counter[str | None](), 0
+    for result in results:
+        claim = _claim(result)
+        verdicts[result.verdict] += 1
+        claims[claim] += 1
+        near += result.near
+        item = _item(result, claim, checked.path or None)
+        items.append(item)
+        rows.append(_row(result, claim))
+        statuses.append((None, None, item.status, None))
+        cases.append(_case_data(result, claim))
+    strays = stray_claims(results, checked.file.header) if claims[None] else []
+    if strays:
+        items.append(_stray_item(strays, checked.path))
+    counts = {
+        **verdicts,
+        "with a wrong claimed value": claims["wrong"],
+        "with no claimed value": claims[None],
+        "near": near,
+    }
     tally = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    rows = [
-        (
-            r.id,
-            answer_text(r.expected),
-            r.verdict + ", wrong claim" * (claim == "wrong"),
-            _margin_text(r) + " near" * r.near,
-        )
-        for r, claim in judged
-    ]
-    items = [_item(result, claim, checked.path or None) for result, claim in judged]
-    statuses = [(None, None, item.status, None) for item in items]
     data = {
         "format": FORMAT,
         "exercise": checked.exercise.name,
         **_settings_data(settings),
-        "cases": [_case_data(result, claim) for result, claim in judged],
+        "cases": cases.finished(),
+        **({"unchecked_keys": strays} if strays else {}),
     }
+    columns = ("id", "exact answer", "verdict", "margin")
     return Report(
         f"{checked.exercise.name} in {settings.precision}",
         f"{counted(len(results), 'case')}: {tally}",
-        items,
-        [Table("", ("id", "exact answer", "verdict", "margin"), rows, statuses)],
+        items.finished(),
+        [Table("", columns, rows.finished(), statuses.finished())],
         data,
     )
+
+
+def _row(result: CaseResult, claim: str | None) -> tuple[str, ...]:
+    return (
+        result.id,
+        answer_text(result.expected),
+        result.verdict + ", wrong claim" * (claim == "wrong"),
+        _margin_text(result) + " near" * result.near,
+    )
+
+
+def _stray_item(keys: Sequence[str], path: str) -> Item:
+    fix = [
+        "Put each case's whole answer under 'expected'; a list goes in one cell, as [365, 107].",
+        f"If these are notes of your own, start their names with my_, as {brief('my_' + keys[0])}.",
+    ]
+    headline = f"nothing was checked under {', '.join(map(brief, keys))}, which may hold answers"
+    return Item("unknown keys", "error", headline, fix, file=path or None)
 
 
 def _settings_data(settings: Settings) -> dict[str, Any]:

@@ -98,6 +98,13 @@ def test_every_form_gives_the_clean_cases(read, suffix, text, saved):
         (".csv", 'lr,note\n1,"open\n2,x\n', "line 2: not valid CSV"),
         (".csv", "M;lr\n[];1,000", "two ways"),
         (".csv", "M;lr\n[];0,5\n[];1.000", "line 3.*two ways"),
+        (".csv", "M;lr\n[1,5];0,5", "line 2: M: .*ambiguous"),
+        (".csv", "M;lr\n[];0,5\n[[1,0],[0,1]];1", "line 3: M: .*ambiguous"),
+        (".csv", "M;lr\n[0,5, 1,5];1", "ambiguous"),
+        (".csv", "M11,M12,M21,M22,lr\n1,0,0,1,1", "A list goes in one cell"),
+        (".csv", "m_0_0,m_0_1,lr\n1,0,1", "A list goes in one cell"),
+        (".csv", "M x,M y,lr\n1,0,1", "A list goes in one cell"),
+        (".csv", "M,lr\n[1 2],1", "not a value"),
         (".csv", "1,2\n3,4", "column names"),
     ],
     ids=lambda value: str(value)[:30],
@@ -125,7 +132,7 @@ def test_a_misspelt_parameter_stays_among_the_arguments(read):
 
 
 def test_parameters_can_come_from_the_name_in_the_file(read):
-    file = read("exercise,lr,note\nmine,1,(3", ".csv", {"mine": ["lr"]}.get)
+    file = read("exercise,lr,note\nmine,1,(3", ".csv", lambda file: file.exercise and ["lr"])
     assert file[:3] == ("mine", [Case("case-1", {"lr": 1}, notes={"note": "(3"})], {})
 
 

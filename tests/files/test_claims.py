@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +75,34 @@ def test_diff_compares_these_by_meaning(tmp_path, old, new, fields):
         (tmp_path / name).write_text(json.dumps([{"id": "a", "args": {}, **fields_of_case}]))
     changes = exactref.diff(tmp_path / "old", tmp_path / "new").changes
     assert [edit.field for change in changes for edit in change.edits] == fields
+
+
+RACE = 'M,start,lr,beta,tol,{}\n"[[1,0],[0,1]]","[1,0]",0.25,0,0.25,{}\n'
+ARGS = {"curvature": [1], "w0": [1], "lr": 0.5, "beta": 0, "steps": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (RACE.format("plain_count,momentum_count", "9,9"), 2),
+        (RACE.format("Plain GD", "None"), 2),
+        (RACE.format("counts", '"(9, 9)"'), 2),
+        (RACE.format("loss", '"0,5"'), 2),
+        (json.dumps([{"args": ARGS, "final_w": [9.0]}]), 2),
+        (json.dumps({"cases": [ARGS], "answers": [[9.0]]}), 2),
+        (RACE.format("my_count,points,why", "9,2,a tie"), 0),
+        (json.dumps([{"args": ARGS, "expected": [0.5], "week": 1}, {"args": ARGS, "week": 2}]), 0),
+    ],
+)
+def test_answers_under_unknown_keys_never_pass_unchecked(cli, text, status):
+    Path("cases").write_text(text)
+    ran = cli("check cases")
+    assert (ran.exit_code, "nothing was checked under" in ran.stdout) == (status, bool(status))
+
+
+def test_a_cell_for_a_text_parameter_stays_text():
+    def function(bits: str, how="mean", order="fro", label: str | None = None, x=0): ...
+
+    table = "bits,how,order,label,x\n0101,none,2,None,0101"
+    [case] = parse_cases(table, ".csv", exactref.Exercise(function).signature).cases
+    assert case.args == {"bits": "0101", "how": "none", "order": 2, "label": None, "x": 101}

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactref.errors import InputError
-from exactref.files.json_text import json_text, parse_json, parse_value
-from exactref.limits import MAX_NESTING
+from exactref.files.json_reading import parse_json, parse_json_file
+from exactref.files.json_text import json_text
+from exactref.files.typed_values import parse_value
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 numerals = st.from_regex(
@@ -41,20 +42,14 @@ def test_a_number_keeps_its_value_and_its_type_through_a_rewrite(text):
 @given(documents)
 def test_agrees_with_the_standard_library(data):
     assert repr(parse_json(json.dumps(data))) == repr(data)
+    assert repr(parse_json_file(json.dumps(data, indent=1))) == repr(data)
     assert repr(json.loads(json_text(data))) == repr(data)
 
 
 @seeded
-@given(st.lists(texts, min_size=2, max_size=6), st.integers(MAX_NESTING - 2, MAX_NESTING + 2))
-def test_nesting_is_counted_outside_strings_only(strings, depth):
-    data = strings
-    for _ in range(depth - 1):
-        data = [*strings, data]
-    if depth <= MAX_NESTING:
-        assert parse_json(json.dumps(data)) == data
-    else:
-        with pytest.raises(InputError, match="nest more than 32"):
-            parse_json(json.dumps(data))
+@given(documents)
+def test_pythons_spelling_reads_as_python_reads_it(data):
+    assert repr(parse_value(repr([data]))) == repr([data])
 
 
 @pytest.mark.parametrize(
@@ -74,6 +69,7 @@ def test_nesting_is_counted_outside_strings_only(strings, depth):
         ("(1, None,)", [1, None]),
         ("{'lr': .1, 'w': [1 / 3]}", {"lr": 0.1, "w": ["1 / 3"]}),
         ("[.10000000000000000001]", [Decimal("0.10000000000000000001")]),
+        ("{1: 'é', (0, -1): [nan, -inf]}", {1: "é", (0, -1): [math.nan, -math.inf]}),
         ("1e-400", Decimal("1e-400")),
         ("1.00000000000000000000001e23", Decimal("100000000000000000000001.0")),
     ],
@@ -92,6 +88,8 @@ def test_typed_values(text, value):
         ("[1,]", "trailing comma"),
         ("{'a': 1}", "double quotes"),
         ("[1,\n// two\n2]", "line 2, column 1.*no comments"),
+        ('{"cases": [{} {}]}', "missing comma"),
+        ('{"cases": [{},', "ends too early"),
         ("[1, 2", "ends too early"),
         ('{"a": 1, "a": 2}', "duplicate key 'a'"),
         ("1e" + "9" * 30, "exponent"),
@@ -99,8 +97,9 @@ def test_typed_values(text, value):
     ],
 )
 def test_broken_json_names_its_cause(text, cause):
-    with pytest.raises(InputError, match=cause):
-        parse_json(text)
+    for parse in (parse_json, parse_json_file):
+        with pytest.raises(InputError, match=cause):
+            parse(text)
 
 
 def test_writes_strict_json_for_every_kind_of_number():
