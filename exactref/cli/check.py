@@ -40,7 +40,7 @@ def check(
         checked = check_file(
             file, exercise, precision=precision, reading=reading, near=near, progress=progress
         )
-    report = check_report(checked)
+    report = check_report(checked, form)
     options.show(report, form, output)
     statuses = {item.status for item in report.items}
     raise SystemExit(2 if "error" in statuses else int("failed" in statuses))

@@ -25,5 +25,5 @@ def diff(old: str, new: str, form: str, output: str | None) -> None:
     from exactref.reports.changes import diff_report
 
     found = diffing.diff(old, new)
-    show(diff_report(found, old, new), form, output)
+    show(diff_report(found, old, new, form), form, output)
     raise SystemExit(0 if found.ok else 1)

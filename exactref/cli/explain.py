@@ -61,7 +61,6 @@ def explain(
         case_id = words[0] if words else case_id
         asked = None if exercise is None else find_exercise(exercise, arrays)
         why = explaining.explain_file(source, case_id, asked, precision=precision, reading=reading)
-    form = options.format_for(form, output)
     options.emit(render_explanation(why, form if form in FORMATS else "text"), output)
 
 

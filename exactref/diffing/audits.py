@@ -47,17 +47,20 @@ def _outcome_change(
     old: Outcome | None, new: Outcome | None, case: str | None, path: str
 ) -> list[Change]:
     verdicts = Edit("verdict", *(side.verdict if side else UNCLAIMED for side in (old, new)))
+    newest = next(side.facts for side in (new, old) if side)
     if not (old and new):
-        return [Change("removed" if old else "added", case, [verdicts], path)]
+        return [Change("removed" if old else "added", case, [verdicts], path, newest)]
     edits = [verdicts] if old.verdict != new.verdict else []
     facts = {
         key: Edit(key, old.facts[key], new.facts[key]) for key in old.facts if key in new.facts
     }
     if "args" in facts and meaning(facts["args"].old) != meaning(facts["args"].new):
-        return [Change("changed", case, [*edits, facts["args"]], path)]  # Not the same test.
+        return [
+            Change("changed", case, [*edits, facts["args"]], path, newest)
+        ]  # Not the same test.
     if {old.verdict, new.verdict} != {"pass"}:  # Within the tolerance, digits may come and go.
         answers = (facts[key] for key in ("expected", "got") if key in facts)
         edits += [edit for edit in answers if not same_answer(edit.old, edit.new)]
     worse = SEVERITY[new.verdict] - SEVERITY[old.verdict]
     kind: Kind = "regression" if worse > 0 else "fix" if worse < 0 else "changed"
-    return [Change(kind, case, edits, path)] if edits else []
+    return [Change(kind, case, edits, path, newest)] if edits else []

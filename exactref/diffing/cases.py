@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactref.diffing.changes import Change, Diff, Edit, meaning, paired, same_answer
+from exactref.diffing.changes import Change, Diff, Edit, Kind, meaning, paired, same_answer
 from exactref.errors import InputError, located
 from exactref.files.cases import CaseFile
 from exactref.files.claims import Cell, unquoted
@@ -36,10 +36,16 @@ def diff_cases(old: CaseFile, new: CaseFile, paths: Sequence[object]) -> Diff:
         if before and after:
             compared += 1
             if edits := [*_argument_edits(before, after), *_case_edits(before.case, after.case)]:
-                changes.append(Change("changed", after.case.id, edits))
+                changes.append(Change("changed", after.case.id, edits, facts=_facts(after.case)))
         elif entry := before or after:
-            changes.append(Change("removed" if before else "added", entry.case.id))
+            kind: Kind = "removed" if before else "added"
+            changes.append(Change(kind, entry.case.id, facts=_facts(entry.case)))
     return Diff("cases", changes, compared)
+
+
+def _facts(case: Case) -> dict[str, Any]:
+    claim = {} if case.claimed is UNCLAIMED else {"expected": _shown(case.claimed)}
+    return {"args": case.args, **claim}
 
 
 def _arrays(file: CaseFile) -> Any:

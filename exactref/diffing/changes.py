@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from exactref.answers import paired_children
@@ -24,6 +24,7 @@ class Change(NamedTuple):
     id: str | None  # Of the case; None for the whole file or solution.
     edits: Sequence[Edit] = ()
     solution: str | None = None
+    facts: Mapping[str, Any] = {}  # The case's newest "args", "expected" and "got", if known.
 
 
 class Diff(NamedTuple):

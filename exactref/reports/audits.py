@@ -1,16 +1,16 @@
 """An audit as a `Report`."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from exactref.auditing.judging import FAILING, VERDICTS, Verdict
 from exactref.auditing.outcomes import Audit, CaseOutcome, SolutionOutcome
 from exactref.files.cases import FORMAT
 from exactref.reports.document import Item, Report, Status, Table, counted
+from exactref.reports.grids import Mark, grid_tables
 
 PER_CASE_FORMATS = ("junit", "gradescope")  # Test runners want an item for each case.
-WIDEST_GRID = 200
 _MARKS = dict(zip(VERDICTS, ".~?TEX", strict=True))
 _STATUSES: dict[Verdict, Status] = {"pass": "passed", "rounding": "warning", "wrong": "failed"}
 
@@ -33,7 +33,7 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
     exercises = list(dict.fromkeys(solution.exercise for solution in solutions))
     tables = [_overview(solutions, labels, strict)]
     if form == "html":
-        tables += [_grid([s for s in solutions if s.exercise == e], strict) for e in exercises]
+        tables += _grids(dict(zip(labels, solutions, strict=True)), strict)
     data = {
         "format": FORMAT,
         "verdict": audit.verdict,
@@ -122,22 +122,13 @@ def _marks(cases: Sequence[CaseOutcome]) -> str:
     return marks if len(marks) <= 60 else marks[:59] + ">"
 
 
-def _grid(solutions: Sequence[SolutionOutcome], strict: bool) -> Table:
-    """Lay out solutions against cases, the longer of the two going down the page."""
-    verdicts = {s.path: {case.id: case.verdict for case in s.cases} for s in solutions}
-    ids = list(dict.fromkeys(name for row in verdicts.values() for name in row))[:WIDEST_GRID]
-    if len(ids) > len(verdicts):
-        corner, down, across = "case", ids, list(verdicts)
-        cells = [[verdicts[path].get(name) for path in across] for name in down]
-    else:
-        corner, down, across = "solution", list(verdicts), ids
-        cells = [[verdicts[path].get(name) for name in across] for path in down]
-    return Table(
-        f"Solutions against cases: {solutions[0].exercise}",
-        [corner, *across],
-        [[name, *(v or "" for v in row)] for name, row in zip(down, cells, strict=True)],
-        [[None, *(_status(v, strict) if v else None for v in row)] for row in cells],
-    )
+def _grids(labelled: Mapping[str, SolutionOutcome], strict: bool) -> Iterator[Table]:
+    marks = {v: Mark(sign, v, _status(v, strict)) for v, sign in _MARKS.items()}
+    by_exercise: dict[str, dict[str, dict[str, Mark]]] = defaultdict(dict)
+    for label, solution in labelled.items():
+        by_exercise[solution.exercise][label] = {c.id: marks[c.verdict] for c in solution.cases}
+    for exercise, grid in by_exercise.items():
+        yield from grid_tables(exercise, grid)
 
 
 def _solution_data(solution: SolutionOutcome) -> dict[str, Any]:

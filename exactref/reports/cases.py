@@ -12,7 +12,7 @@ from exactref.files.json_text import json_text
 from exactref.files.packing import Packed
 from exactref.files.stray_claims import stray_claims
 from exactref.numbers.text import brief, rounded_up
-from exactref.records import FAIR, UNCLAIMED, Answer, CaseResult, Settings
+from exactref.records import FAIR, UNCLAIMED, Answer, Args, CaseResult, Settings
 from exactref.reports.document import Item, Report, Status, Table, counted
 
 LONGEST_ANSWER = 12  # Entries shown; JSON reports have them all.
@@ -27,7 +27,8 @@ def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
     return Report(name, "\n".join(lines + case_details(result)), [], [], data)
 
 
-def check_report(checked: CheckedFile) -> Report:
+def check_report(checked: CheckedFile, form: str = "text") -> Report:
+    is_page = form == "html"  # Read far from the file, so it names that and spells out each case.
     results, settings = checked.results, checked.settings
     rows, statuses = Packed[Sequence[str]](), Packed[Sequence[Status | None]]()
     items, cases = Packed[Item](), Packed[dict[str, Any]]()
@@ -38,8 +39,11 @@ def check_report(checked: CheckedFile) -> Report:
         claims[claim] += 1
         near += result.near
         item = _item(result, claim, checked.path or None)
-        items.append(item)
-        rows.append(_row(result, claim))
+        args = [arguments_text(result.case.args)] if is_page else []
+        items.append(
+            item._replace(details=[f"arguments: {args[0]}", *item.details]) if args else item
+        )
+        rows.append((*_row(result, claim), *args))
         statuses.append((None, None, item.status, None))
         cases.append(_case_data(result, claim))
     strays = stray_claims(results, checked.file.header) if claims[None] else []
@@ -59,9 +63,9 @@ def check_report(checked: CheckedFile) -> Report:
         "cases": cases.finished(),
         **({"unchecked_keys": strays} if strays else {}),
     }
-    columns = ("id", "exact answer", "verdict", "margin")
+    columns = ("id", "exact answer", "verdict", "margin", *["arguments"] * is_page)
     return Report(
-        f"{checked.exercise.name} in {settings.precision}",
+        f"{checked.path}: " * is_page + f"{checked.exercise.name} in {settings.precision}",
         f"{counted(len(results), 'case')}: {tally}",
         items.finished(),
         [Table("", columns, rows.finished(), statuses.finished())],
@@ -94,6 +98,10 @@ def _settings_data(settings: Settings) -> dict[str, Any]:
 def case_details(result: CaseResult) -> list[str]:
     """Describe a verdict, a line for each thing that is known."""
     return list(_details(result))
+
+
+def arguments_text(args: Args) -> str:
+    return " ".join(f"{name}={answer_text(value)}" for name, value in args.items())
 
 
 def answer_text(answer: Answer) -> str:

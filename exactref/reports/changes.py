@@ -1,24 +1,26 @@
 """The report of `diff`."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from exactref.diffing.changes import Change, Diff, Edit
 from exactref.files.cases import FORMAT
 from exactref.files.json_text import json_text
 from exactref.records import UNCLAIMED
+from exactref.reports.cases import answer_text, arguments_text
 from exactref.reports.document import Item, Report, Status, counted
 
 LONGEST_VALUE = 200  # Characters. The JSON report holds every value whole.
 _PLURALS = {"regression": "regressions", "fix": "fixes"}
 
 
-def diff_report(found: Diff, old: str, new: str) -> Report:
+def diff_report(found: Diff, old: str, new: str, form: str = "text") -> Report:
     counts = Counter(change.kind for change in found.changes)
     tally = ", ".join(counted(n, kind, _PLURALS.get(kind, kind)) for kind, n in counts.items())
     compared = counted(found.compared, "case" if found.subject == "cases" else "solution")
     summary = f"{tally or 'No change'}; {compared} in both."
-    items = [_item(found, change, new) for change in found.changes]
+    items = [_item(found, change, new, form) for change in found.changes]
     data = {
         "format": FORMAT,
         "subject": found.subject,
@@ -30,16 +32,25 @@ def diff_report(found: Diff, old: str, new: str) -> Report:
     return Report(f"Changes from {old} to {new}", summary, items or unchanged, [], data)
 
 
-def _item(found: Diff, change: Change, new: str) -> Item:
+def _item(found: Diff, change: Change, new: str, form: str) -> Item:
     status: Status = "failed" if found.is_finding(change) else "warning"
+    details = [line for edit in change.edits for line in _edit_lines(edit)]
+    if form == "html":  # A page is read far from its files, so it spells out each case.
+        details += _case_lines(change.facts)
     return Item(
         name=change.id or change.solution or new,
         status=status,
         headline=change.kind,
-        details=[line for edit in change.edits for line in _edit_lines(edit)],
+        details=details,
         group=change.solution or "",
         file=change.solution or new,
     )
+
+
+def _case_lines(facts: Mapping[str, Any]) -> Iterator[str]:
+    if isinstance(facts.get("args"), Mapping):
+        yield f"arguments: {arguments_text(facts['args'])}"
+        yield from (f"{key}: {answer_text(facts[key])}" for key in facts if key != "args")
 
 
 def _edit_lines(edit: Edit) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from exactref.checking import claim_is_wrong, is_finding
 from exactref.explaining import Explanation
 from exactref.records import UNCLAIMED
-from exactref.reports.cases import answer_text, case_details, run_report
+from exactref.reports.cases import answer_text, arguments_text, case_details, run_report
 from exactref.reports.document import Report
 from exactref.reports.explanation_tables import explanation_tables
 from exactref.reports.formats import render
@@ -42,8 +42,8 @@ def render_explanation(explanation: Explanation, form: str = "text") -> str:
 
 def _facts(explanation: Explanation) -> Iterator[str]:
     result, settings = explanation.result, explanation.settings
-    args = (f"{name}={answer_text(value)}" for name, value in result.case.args.items())
-    yield f"arguments: {' '.join(args)}" + " (as stored)" * (settings.reading == "stored")
+    stored = " (as stored)" * (settings.reading == "stored")
+    yield f"arguments: {arguments_text(result.case.args)}{stored}"
     if purpose := result.case.notes.get("purpose"):
         yield f"purpose: {purpose}"
     yield f"exact answer: {answer_text(result.expected)}"

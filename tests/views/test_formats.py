@@ -206,6 +206,7 @@ def test_gradescope_scores_each_item_and_tells_nothing_of_a_hidden_one():
     assert "977" not in output
 
 
+@pytest.mark.slow
 def test_html_keeps_strings_as_text(open_page):
     texts, seen = map(list, zip(*HOSTILE, strict=True))
     items = [Item(text, "failed", "wrong", [text]) for text in texts]
@@ -217,6 +218,7 @@ def test_html_keeps_strings_as_text(open_page):
     assert page.locator("script, img").count() == 0
 
 
+@pytest.mark.slow
 def test_html_can_show_only_the_rows_with_a_finding(open_page):
     page = open_page(render(REPORT, "html"))
     assert page.locator("tbody tr:visible").count() == 2

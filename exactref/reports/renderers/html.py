@@ -1,18 +1,20 @@
 """One HTML page that needs no other file and no network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat, zip_longest
 from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from exactref.reports.document import Report, Table
+from exactref.reports.document import Report, Status, Table
 from exactref.reports.renderers.escaping import REFERENCE, log_safe, printable
 
 
 def render(report: Report) -> str:
-    return page("report.html", report=report)
+    anchors = {item.label: number for number, item in enumerate(report.findings, 1)}
+    return page("report.html", report=report, anchors=anchors)
 
 
 def page(template: str, folders: Sequence[Path] = (), **values: Any) -> str:
@@ -26,7 +28,7 @@ def page(template: str, folders: Sequence[Path] = (), **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.tests["grid"] = _is_grid
+    environment.filters["cells"] = _cells
     text = environment.get_template(template).render(values)
     return log_safe(text.encode("ascii", "xmlcharrefreplace").decode(), REFERENCE)
 
@@ -37,6 +39,10 @@ def _shown(value: Any) -> Any:
     return value
 
 
-def _is_grid(table: Table) -> bool:
-    """Tell a table of many narrow columns, such as solutions against cases."""
-    return len(table.columns) > 7 and all(len(cell) < 10 for row in table.rows for cell in row[1:])
+def _cells(table: Table) -> Iterator[Iterator[tuple[str, Status | None, str | None]]]:
+    """Give each cell of each row with its status and its link."""
+    links = table.links or [row[:1] for row in table.rows]
+    for row, statuses, targets in zip_longest(
+        table.rows, table.statuses or (), links, fillvalue=()
+    ):
+        yield zip(row, chain(statuses, repeat(None)), chain(targets, repeat(None)), strict=False)
