@@ -1,6 +1,5 @@
 """A case file as tests for other graders. They run without exactref."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +9,13 @@ from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
 from exactref.exports.source import Bundle, fair_test, fill
 from exactref.files.checksums import with_checksum
-from exactref.files.writing import check_output, refuse_overwriting, write_folder, write_text
+from exactref.files.writing import (
+    AnyPath,
+    check_output,
+    refuse_overwriting,
+    write_folder,
+    write_text,
+)
 from exactref.lookup import ExerciseSpec, find_exercise
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
@@ -21,14 +26,14 @@ TARGETS = ("pytest", "deep-ml", "problem-package")
 
 
 def export(
-    file: str | os.PathLike[str],
+    file: AnyPath,
     to: str,
-    output: str | os.PathLike[str],
+    output: AnyPath,
     *,
     exercise: ExerciseSpec | None = None,
     arrays: Sequence[str] | None = None,
     precision: Precision | None = None,
-    accepted: str | os.PathLike[str] | None = None,
+    accepted: AnyPath | None = None,
     force: bool = False,
     progress: Progress = quiet,
 ) -> int:
@@ -51,8 +56,15 @@ def export(
     checked = check_file(file, found, precision=precision, progress=progress)
     with located(file):
         _refuse_unfit(checked.results)
-    tests = [fair_test(checked.exercise, result) for result in checked.results]
-    bundle = Bundle(checked.exercise, checked.settings.precision, tests)
+    precision = checked.settings.precision
+    tests = [fair_test(checked.exercise, result, precision) for result in checked.results]
+    write_bundle(Bundle(checked.exercise, precision, tests), to, output, accepted, force)
+    return len(tests)
+
+
+def write_bundle(
+    bundle: Bundle, to: str, output: AnyPath, accepted: AnyPath | None = None, force: bool = False
+) -> None:
     if to == "problem-package":
         write_folder(output, package_files(bundle, accepted))
     elif to == "deep-ml":
@@ -60,7 +72,6 @@ def export(
     else:
         text = fill("pytest.py", bundle=bundle, exercise=bundle.exercise)
         write_text(output, with_checksum(text, "python"), force=force)
-    return len(tests)
 
 
 def _refuse_unfit(results: Sequence[CaseResult]) -> None:
@@ -75,6 +86,8 @@ def _refuse_unfit(results: Sequence[CaseResult]) -> None:
 
 
 def _fault(result: CaseResult) -> str | None:
+    if result.verdict == "unchecked":
+        return f"is unchecked, so it has no exact answer: {str(result.reason).rstrip('.')}"
     if claim_is_wrong(result):
         return f"claims {brief(result.claimed)}, but the answer is {brief(result.expected)}"
     return None if result.verdict in FAIR else f"is {result.verdict}, so a right solution may fail"

@@ -1,28 +1,66 @@
-"""Deep-ML's tests.json: for each case, Python that prints and the text that it must print."""
+"""Deep-ML's tests.json: for each case, one `print` of a call, and the text that it must print."""
 
+import contextlib
+import copy
 import inspect
+import io
+from collections.abc import Mapping
 
+import numpy as np
+
+from exactref.exercise import Exercise
+from exactref.exports.portable import _as_plain, _call
+from exactref.exports.printing import printed_expression
 from exactref.exports.source import Bundle, FairTest, fill, literal
 from exactref.files.json_text import json_text
 
 
 def deep_ml_text(bundle: Bundle) -> str:
-    signature = inspect.signature(bundle.exercise.reference).parameters
-    positional = [name for name, p in signature.items() if p.kind is not p.KEYWORD_ONLY]
+    # Where an exercise takes both lists and arrays, the cases take turns.
+    forms = bundle.exercise.array_forms()
     entries = [
-        {"test": _snippet(bundle, test, positional), "expected_output": repr(test.expected)}
-        for test in bundle.tests
+        _entry(bundle.exercise, test, forms[number % len(forms)])
+        for number, test in enumerate(bundle.tests)
     ]
     return json_text(entries, indent=2) + "\n"
 
 
-def _snippet(bundle: Bundle, test: FairTest, positional: list[str]) -> str:
-    def call(arrays: tuple[str, ...]) -> str:
-        parts = []
-        for index, (name, value) in enumerate(test.args.items()):
-            text = f"np.array({literal(value)})" if name in arrays else literal(value)
-            parts.append(text if positional[index : index + 1] == [name] else f"{name}={text}")
-        return f"{bundle.exercise.name}({', '.join(parts)})"
+def _entry(exercise: Exercise, test: FairTest, arrays: tuple[str, ...]) -> dict[str, str]:
+    call = _call_text(exercise, test, arrays) + ".tolist()" * (test.array_bits is not None)
+    unordered = not exercise.hooks and _holds_a_set(_plain_result(exercise, test, arrays))
+    if not unordered and (expression := printed_expression(test, call)):
+        source = f"print({expression})"
+        # The same expression on the exact answer gives the text to expect.
+        output = str(
+            eval(str(printed_expression(test, "answer")), {"np": np, "answer": test.expected})
+        )
+    else:
+        expected = _as_plain(test.expected)
+        source = fill("deep_ml.py", call=call, expected=expected, tolerance=test.tolerance).strip()
+        output = literal(expected)
+    return {"test": "import numpy as np\n" * ("np." in source) + source, "expected_output": output}
 
-    calls = list(map(call, bundle.exercise.array_forms()))
-    return fill("deep_ml.py", bundle=bundle, test=test, calls=calls).strip()
+
+def _call_text(exercise: Exercise, test: FairTest, arrays: tuple[str, ...]) -> str:
+    signature = inspect.signature(exercise.reference).parameters
+    positional = [name for name, p in signature.items() if p.kind is not p.KEYWORD_ONLY]
+    parts = []
+    for index, (name, value) in enumerate(test.args.items()):
+        is_array = name in arrays and isinstance(value, list)
+        text = f"np.array({literal(value)})" if is_array else literal(value)
+        parts.append(text if positional[index : index + 1] == [name] else f"{name}={text}")
+    return f"{exercise.name}({', '.join(parts)})"
+
+
+def _plain_result(exercise: Exercise, test: FairTest, arrays: tuple[str, ...]) -> object:
+    """Run the reference on floats. An exact answer holds lists where the function gave sets."""
+    with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+        return _call(exercise.reference, copy.deepcopy(dict(test.args)), list(arrays))
+
+
+def _holds_a_set(value: object) -> bool:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return any(map(_holds_a_set, value))
+    return isinstance(value, set | frozenset)

@@ -1,27 +1,26 @@
 """A problem package in the legacy format of Kattis and DOMjudge. Input and output are JSON."""
 
 import hashlib
-import inspect
 import json
+import math
 import os
 import re
-import subprocess
-import sys
-import tempfile
 import textwrap
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import simplejson
+
+from exactref.answers import leaves
 from exactref.checking import check
-from exactref.errors import ExactrefError, InputError, located
-from exactref.exports.portable import _passes
+from exactref.errors import ExactrefError, InputError
+from exactref.exports.portable import _as_plain, _passes
 from exactref.exports.source import Bundle, FairTest, fair_test, fill
-from exactref.files.cases import read_text
-from exactref.files.writing import write_folder
+from exactref.exports.submission import accepted_submission
 from exactref.generation import fresh_cases
-from exactref.limits import MAX_SUBMISSION_SECONDS
+from exactref.numbers.text import fraction_text
 from exactref.records import FAIR, Tolerance
 
 _SAMPLE_SEED = 104_729  # Not one that a golden file is likely to have.
@@ -32,6 +31,8 @@ def check_folder(folder: Path) -> None:
         raise InputError(
             f"{folder}: a package's folder name has only lowercase letters and digits. Rename it."
         )
+    if not folder.resolve().parent.is_dir():
+        raise InputError(f"{folder}: cannot write: No such folder. Make {folder.parent} first.")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} exists, and is never replaced. Remove it, or name another.")
 
@@ -49,24 +50,37 @@ def package_files(bundle: Bundle, accepted: str | os.PathLike[str] | None) -> di
     identity = uuid.uuid5(uuid.NAMESPACE_OID, name + "".join(digests))
     files = {
         "problem.yaml": f"name: {json.dumps(name)}\nuuid: {identity}\nvalidation: custom\n",
-        "problem_statement/problem.en.tex": _statement(bundle),
+        **_statements(bundle),
         "input_validators/checked_input.py": fill("input_validator.py", digests=digests),
         "output_validators/answer.py": fill("output_validator.py", digests=digests),
     }
     for number, (line, test) in enumerate(tests.items(), 1):
         stem = f"{number:0{len(str(len(tests)))}}-{re.sub(r'[^A-Za-z0-9]+', '-', test.id)[:60]}"
         path = f"data/{'sample' if test.sample else 'secret'}/{stem.rstrip('-')}"
-        files |= {f"{path}.in": line, f"{path}.ans": json.dumps(test.expected) + "\n"}
-    for path, text in _accepted_submission(bundle, tests, accepted).items():
+        files |= {f"{path}.in": line, f"{path}.ans": _json(test.expected) + "\n"}
+    for path, text in accepted_submission(bundle.exercise, tests, accepted).items():
         files[f"submissions/accepted/reference/{path}"] = text
-    constant = next(iter(tests.values())).expected
-    if not all(_passes(constant, test.expected, *test.tolerance) for test in tests.values()):
-        files["submissions/wrong_answer/constant.py"] = f"print({json.dumps(constant)!r})\n"
+    constant = _as_plain(next(iter(tests.values())).expected)
+    if not all(_passes(constant, _as_plain(t.expected), *t.tolerance) for t in tests.values()):
+        files["submissions/wrong_answer/constant.py"] = f"print({_json(constant)!r})\n"
     return files
 
 
 def _input(test: FairTest) -> str:
-    return json.dumps(test.args) + "\n"
+    return _json(test.args) + "\n"
+
+
+def _json(data: object) -> str:
+    """Write JSON as Python does, with a bare NaN, and with whole numbers of any length."""
+
+    def spelled(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(spelled, value))
+        if isinstance(value, dict):
+            return {key: spelled(item) for key, item in value.items()}
+        return simplejson.RawJSON(fraction_text(value)) if type(value) is int else value
+
+    return simplejson.dumps(spelled(_as_plain(data)), allow_nan=True)
 
 
 def _fresh_sample(bundle: Bundle) -> dict[str, FairTest]:
@@ -81,7 +95,7 @@ def _fresh_sample(bundle: Bundle) -> dict[str, FairTest]:
     if tolerances := [test.tolerance for test in bundle.tests if test.tolerance]:
         cases = [case._replace(tolerance=_loosest([*tolerances, case.tolerance])) for case in cases]
     results = check(bundle.exercise, cases, precision=bundle.precision)
-    fair = [fair_test(bundle.exercise, result) for result in results if result.verdict in FAIR]
+    fair = [fair_test(bundle.exercise, r, bundle.precision) for r in results if r.verdict in FAIR]
     fair.sort(key=lambda test: len(test.tags - tags))
     return {_input(test): test._replace(id="sample", sample=True) for test in fair[:1]}
 
@@ -91,69 +105,35 @@ def _loosest(tolerances: Iterable[tuple[Any, ...] | None]) -> Tolerance:
     return Tolerance(max(rtols), max(atols), min(set(decimals) - {None}, default=None))
 
 
-def _statement(bundle: Bundle) -> str:
+def _statements(bundle: Bundle) -> dict[str, str]:
+    """Kattis reads the statement in LaTeX, and DOMjudge as text."""
     # A line too long for the page runs on into the next, and is wrapped anew.
     text = re.sub(r"(?m)^(.{79,})\n(?=\S)", r"\1 ", bundle.exercise.statement)
     lines = [
         textwrap.fill(line, 78, subsequent_indent=line[: len(line) - len(line.lstrip())])
         for line in text.splitlines()
     ]
-    return fill(
-        "statement.tex",
-        name=bundle.exercise.name.replace("_", r"\_"),
-        parameters=[name.replace("_", r"\_") for name in bundle.exercise.parameters],
-        statement="\n".join(lines).replace(r"\end", r"\ end"),  # It cannot leave `verbatim`.
-        floats=any(test.tolerance for test in bundle.tests),
-        precision=bundle.precision,
+    names = ", ".join(bundle.exercise.parameters)
+    given = f"One line with a JSON object, which gives the arguments by name: {names}."
+    wanted = (
+        "The answer as one JSON value: an array in brackets, with commas, and null for None."
+        " Whole numbers must be exact."
     )
-
-
-def _accepted_submission(
-    bundle: Bundle, tests: dict[str, FairTest], accepted: str | os.PathLike[str] | None
-) -> dict[str, str]:
-    """Wrap a solution, by default the reference, and make sure that it passes on its own."""
-    with located(accepted or bundle.exercise.name):
-        try:
-            path = accepted or inspect.getfile(inspect.unwrap(bundle.exercise.reference))
-        except TypeError:
-            raise InputError("has no source file. Name a solution with --accepted.") from None
-        files = {"solution.py": read_text(path)}
-    if re.search(r"\b(import|from) exactref\b", files["solution.py"]):
-        files["exactref.py"] = fill("floats.py")
-    faults = []
-    for arrays in (False, True):
-        files["main.py"] = fill("main.py", name=bundle.exercise.name, arrays=arrays)
-        if not (fault := _submission_fault(files, tests)):
-            return files
-        faults.append(fault)
-    raise InputError(
-        f"{path} cannot be the package's accepted submission: alone and on floats, it {faults[0]}."
-        " Name a solution that stands alone with --accepted."
-    )
-
-
-def _submission_fault(files: dict[str, str], tests: dict[str, FairTest]) -> str | None:
-    with tempfile.TemporaryDirectory() as scratch:
-        write_folder(scratch, files)
-        try:
-            done = subprocess.run(
-                [sys.executable, "-E", "main.py"],
-                input="".join(tests),
-                cwd=scratch,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=MAX_SUBMISSION_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise InputError(
-                f"the accepted submission ran over the limit of {MAX_SUBMISSION_SECONDS} s."
-                " Use fewer or shorter cases, or name a faster solution with --accepted."
-            ) from None
-    answers = done.stdout.splitlines()
-    if done.returncode or len(answers) != len(tests):
-        return f"stops with {(done.stderr.strip().splitlines() or ['no answer'])[-1]!r}"
-    for test, answer in zip(tests.values(), answers, strict=True):
-        if not _passes(json.loads(answer), test.expected, *test.tolerance):
-            return f"fails case {test.id!r}"
-    return None
+    if any(test.tolerance for test in bundle.tests):
+        wanted += (
+            " Print floats in full, with 17 significant digits. The tolerance of each test allows"
+            f" for the rounding of {bundle.precision} arithmetic."
+        )
+    values = leaves([[dict(test.args), test.expected] for test in bundle.tests])
+    if any(isinstance(value, float) and not math.isfinite(value) for value in values):
+        wanted += " In input and output, a float may be Infinity, -Infinity or NaN, with no quotes."
+    parts = {
+        "name": bundle.exercise.name,
+        "statement": "\n".join(lines),
+        "input": textwrap.fill(given, 78),
+        "output": textwrap.fill(wanted, 78),
+    }
+    return {
+        "problem_statement/problem.en.tex": fill("statement.tex", **parts),
+        "problem_statement/problem.txt": fill("statement.txt", **parts),
+    }

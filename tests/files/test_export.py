@@ -5,8 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -52,10 +54,13 @@ def norm(v, *, scale=1.0):
 OWN = '''
 from __future__ import annotations
 import exactref
+from lengths import length
 
 def norm(v, *, scale=1.0):
     r"""Give the length of v, and its size. \\end{verbatim} 100%"""
-    return [exactref.sqrt(sum(exactref.array(v) ** 2)) * scale, len(v)]
+    return [length(v) * scale, len(v)]
+
+exercise = exactref.Exercise(norm)
 
 if __name__ == "__main__":
     raise SystemExit("not a script")
@@ -90,6 +95,7 @@ def suite(request, tmp_path, monkeypatch):
     cases, right, edits = SUITES[request.param]
     Path("cases.json").write_text(json.dumps(cases))
     Path("own.py").write_text(OWN)
+    Path("lengths.py").write_text("def length(v): return sum(x * x for x in v) ** 0.5")
     exercise = "own.py:norm" if request.param == "norm" else request.param
 
     def export(to, output, **options):
@@ -115,11 +121,42 @@ def test_the_pytest_file_tells_right_from_wrong_without_exactref(suite):
         assert "AssertionError: expected" in run(EXACTREF_SOLUTION=f"wrong{number}.py")
 
 
+@pytest.mark.parametrize("suite", ["race_to_settle"], indirect=True)
+def test_a_solution_that_skips_or_exits_fails_the_pytest_file(suite):
+    suite[0]("pytest", "test_it.py")
+    Path("solution.py").write_text(
+        "import os, pytest\n"
+        "def race_to_settle(M, start, lr, beta, tol):\n"
+        "    os._exit(0) if lr < 1 else pytest.skip()"
+    )
+    env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run([sys.executable, "-m", "pytest"], env=env, capture_output=True, text=True)
+    assert (done.returncode, "2 failed in" in done.stdout) == (1, True), done.stdout
+
+
+@pytest.mark.parametrize("suite", ["race_to_settle"], indirect=True)
+def test_sigterm_leaves_no_process_and_no_folder(suite):
+    scratch, mark = Path("scratch").absolute(), Path("pid").absolute()
+    scratch.mkdir()
+    Path("hang.py").write_text(
+        f"import os, time\nopen('pid', 'w').write(str(os.getpid()))\n"
+        f"os.rename('pid', {str(mark)!r})\ntime.sleep(60)"
+    )
+    line = "export cases.json --to problem-package -o race --accepted hang.py"
+    command = [sys.executable, "-m", "exactref", *line.split()]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
+        while process.poll() is None and not mark.exists():
+            time.sleep(0.02)
+        process.terminate()
+    assert (process.returncode, list(scratch.iterdir())) == (143, [])
+    assert not psutil.pid_exists(int(mark.read_text()))
+
+
 def passes_deep_ml(solution):
     passed = []
     for entry in json.loads(Path("tests.json").read_text()):
         assert list(entry) == ["test", "expected_output"]
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
+        with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(Exception):
             exec(f"{solution}\n{entry['test']}", {})
         passed.append(printed.getvalue() == entry["expected_output"] + "\n")
     return all(passed)
@@ -129,6 +166,9 @@ def test_deep_ml_tests_tell_right_from_wrong(suite):
     export, right, wrong = suite
     export("deep-ml", "tests.json")
     assert [passes_deep_ml(text) for text in (right, *wrong)] == [True, False, False]
+    for entry in json.loads(Path("tests.json").read_text()):
+        test = entry["test"].removeprefix("import numpy as np\n")
+        assert test.startswith("print(") and "\n" not in test and len(test) < 160, test
 
 
 @pytest.mark.parametrize("suite", ["momentum_descent"], indirect=True)
@@ -139,6 +179,7 @@ def test_an_array_exercise_needs_a_float_array_and_tries_both_kinds_of_input(sui
     assert not passes_deep_ml(right.replace("return w", "return w * isinstance(c, list)"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("verifyproblem"), reason="needs problemtools")
 def test_the_package_passes_verifyproblem(suite, tmp_path):
     export, right, wrong = suite
@@ -162,6 +203,7 @@ def test_the_package_passes_verifyproblem(suite, tmp_path):
         text=True,
     )
     assert (done.returncode, " 0 errors" in done.stdout) == (0, True), done.stdout + done.stderr
+    assert "One line with a JSON object" in Path("task1/problem_statement/problem.txt").read_text()
     assert done.stdout.count("OK: WA") == 3
     assert len(list(Path("task1/data/secret").glob("*.in"))) == 2
 
@@ -192,18 +234,19 @@ def test_a_package_takes_only_an_accepted_solution_that_passes(suite):
         (
             [{"args": TIE, "expected": [1, 1]}],
             "pytest",
-            "old",
+            "new",
             "claims [1, 1], but the answer is [2, 2]",
         ),
-        ([{"args": TIE, "expected": None}], "deep-ml", "old", "claims None"),
+        ([{"args": TIE, "expected": None}], "deep-ml", "new", "claims None"),
         (
             [{"args": {**TIE, "start": [3, -1], "lr": 0.45, "tol": 0.001}}],
             "pytest",
-            "old",
+            "new",
             "is fragile",
         ),
-        ([], "pytest", "old", "no case"),
+        ([], "pytest", "new", "no case"),
         ([{"args": TIE}], "deep-ml", "cases.json", "input itself"),
+        ([{"args": TIE}], "problem-package", "absent/race", "No such folder"),
         ([{"args": TIE}], "problem-package", "old", "never replaced"),
         ([{"args": TIE}], "problem-package", "My_Race", "lowercase letters and digits"),
     ],
@@ -221,9 +264,9 @@ def test_what_is_unfit_is_refused_and_nothing_is_written(
 
 
 leaf = st.sampled_from(
-    [None, True, 0, 1, 1.0, 1.004, 1.1, -0.0, 10**400, float("inf"), float("nan")]
+    ["1", None, True, 0, 1, 1.0, 1.004, 1.1, -0.0, 10**400, float("inf"), float("nan")]
 )
-answers = leaf | st.lists(leaf, max_size=2)
+answers = leaf | st.lists(leaf, max_size=2) | st.dictionaries(st.sampled_from("ab"), leaf)
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=500)
