@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from exactref import explain
 from exactref.cli import main
+from exactref.reports.explanation_tables import explanation_tables
 from exactref.reports.explanations import render_explanation
 
 TIE = {"M": [[1, 0], [0, 1]], "start": [3, -1], "lr": 0.45, "beta": 0.8, "tol": 0.001}
@@ -176,3 +177,15 @@ def test_arrays_says_which_arguments_are_arrays(tmp_path):
     path = tmp_path / "own.py"
     path.write_text("def twice(x):\n    return x * 2\n")
     assert "arrays has 'y'" in invoke(f"{path}:twice", "x=[1,2]", "--arrays", "y").stderr
+
+
+def test_of_a_long_answer_the_entries_furthest_outside_their_tolerance_are_shown():
+    args = {"curvature": [1] * 40, "w0": list(range(1, 41)), "lr": 0.5, "beta": 0, "steps": 1}
+    why = explain("momentum_descent", args)
+    got = [w * (1 + 1e-12 * n) for n, w in enumerate(why.result.expected)]
+    got[:2] = float("nan"), None
+    floats = {"drifting": got, "right": why.result.expected, "too short": [0.5]}
+    table, *_ = explanation_tables(why._replace(result=why.result._replace(floats=floats)))
+    assert table.title == "Float results: the worst 12 of 40"
+    assert [int(row[0]) for row in table.rows] == [0, 1, *range(30, 40)]
+    assert {row[-1] for row in table.rows} == {"drifting"}

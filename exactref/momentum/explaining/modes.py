@@ -5,12 +5,12 @@ w' = (1 + beta - lr*h)*w - beta*w_before. Its rate is the size of the larger roo
 z**2 - (1 + beta - lr*h)*z + beta; the loss goes by the square of that.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import Literal, NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from exactref.momentum.explaining.algebra import Expr, Quantity, quantity, rational, root, sign
 from exactref.momentum.trajectory import Block
@@ -73,13 +73,21 @@ def analyse(blocks: Sequence[Block], hessian_factor: int) -> Analysis:
 
 
 def _diagonal(blocks: Sequence[Block]) -> tuple[int, list[tuple[Expr, Expr]]]:
-    squares: dict[fmpq, fmpq] = defaultdict(fmpq)
-    for block in blocks:
-        squares[block.hessian[0][0]] += block.start[0] ** 2
-    total = sum(squares.values()) or 1
-    shown = sorted(squares)
-    del shown[MOST_MODES // 2 : -MOST_MODES // 2]
-    return len(squares), [(rational(h), rational(squares[h] / total)) for h in shown]
+    ordered = by_curvature(blocks)
+    modes = [(h, list(same)) for h, same in groupby(ordered, lambda block: block.hessian[0][0])]
+    count, total = len(modes), _squared_start(blocks) or 1
+    del modes[MOST_MODES // 2 : -MOST_MODES // 2]
+    return count, [(rational(h), rational(_squared_start(same) / total)) for h, same in modes]
+
+
+def _squared_start(blocks: Sequence[Block]) -> fmpq:
+    return sum(block.start[0] ** 2 for block in blocks)
+
+
+def by_curvature(blocks: Sequence[Block]) -> list[Block]:
+    """Sort single weights. Exact comparisons are slow, so floats do most of the work."""
+    nearly = sorted(blocks, key=lambda block: float(arb(block.hessian[0][0])))
+    return sorted(nearly, key=lambda block: block.hessian[0][0])
 
 
 def _coupled(block: Block) -> tuple[int, list[tuple[Expr, Expr]]]:
