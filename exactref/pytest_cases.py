@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +12,11 @@ import pytest
 
 from exactref.auditing import audit
 from exactref.auditing.case_sets import file_set, golden_set
+from exactref.auditing.messages import hidden_id
 from exactref.auditing.solutions import Given, Solution, find_solutions
 from exactref.exercise import Exercise
 from exactref.lookup import BUILT_IN, find_exercise
-from exactref.records import Answer, Args
+from exactref.records import Answer, Args, CaseResult
 from exactref.reports.audits import case_items
 from exactref.reports.document import Item
 from exactref.reports.renderers.escaping import BACKSLASH, item_text, log_safe
@@ -56,13 +58,14 @@ def golden_cases(
     if isinstance(exercise, str) and ".py:" in exercise:
         module, _, function = exercise.rpartition(":")
         exercise = f"{os.path.abspath(nearby(module))}:{function}"
-    precision = options.get("precision")
+    precision, arrays = options.get("precision"), options.get("arrays")
+    learner = options.get("learner", False)
     file = None
     if isinstance(cases, Exercise) or (isinstance(cases, str) and cases in BUILT_IN):
-        case_set = golden_set(find_exercise(cases), precision)
+        case_set = golden_set(find_exercise(cases, arrays), precision)
     else:
         file = os.path.abspath(nearby(cases))
-        case_set = file_set(file, find_exercise(exercise) if exercise else None, precision)
+        case_set = file_set(file, find_exercise(exercise, arrays) if exercise else None, precision)
     options["exercise"] = exercise or (case_set.exercise.name if file else cases)
     options["fresh"] = options.get("fresh") or 0
     case_set = case_set.with_fresh(options["fresh"], options.get("seed", 0)).only(
@@ -77,12 +80,15 @@ def golden_cases(
         if key not in audited:
             [outcome] = audit(solution, file, **options).solutions
             audited[key] = list(case_items(outcome, outcome.path, strict))
-        item, added = audited[key][index], audited[key][len(case_set.results) :]
-        if item.status == "warning":  # Rounding is an excuse only if the added safe cases pass.
-            return next((other for other in added if other.status in ("failed", "error")), item)
-        return item
+        return audited[key][index]
 
-    return [
-        GoldenCase(r.id, case_set.exercise.received(r.case.args), r.expected, partial(judge, index))
-        for index, r in enumerate(case_set.results)
-    ]
+    def golden(index: int, result: CaseResult) -> GoldenCase:
+        name = hidden_id(index + 1) if learner and not result.case.is_visible else result.id
+        args = case_set.exercise.received(result.case.args)
+        return GoldenCase(name, args, result.expected, partial(judge, index))
+
+    def unchecked(name: str, reason: str) -> GoldenCase:
+        return GoldenCase(name, {}, None, lambda _: Item(name, "error", f"unchecked: {reason}"))
+
+    judged = starmap(golden, enumerate(case_set.checked().results))
+    return [*judged, *starmap(unchecked, case_set.unchecked(learner))]

@@ -1,13 +1,18 @@
 """`audit`: match solutions with exercises and cases, run them, and gather the outcomes."""
 
 import os
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from exactref.auditing.case_sets import FRESH, Cases, CaseSet, file_set, golden_set, listed_set
+from exactref.auditing.confinement import Rules
+from exactref.auditing.folders import take_roll
 from exactref.auditing.grading import Grader
 from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import FAILING, Judge
@@ -16,13 +21,15 @@ from exactref.auditing.processes import Limits
 from exactref.auditing.replaying import replay
 from exactref.auditing.solutions import (
     Given,
+    NoSolutionError,
     Solution,
     find_program,
     find_solutions,
-    without_helpers,
 )
+from exactref.auditing.withholding import PACKAGE, Withholder, reference_file
 from exactref.errors import InputError
 from exactref.exercise import Exercise
+from exactref.limits import MAX_CASES
 from exactref.lookup import BUILT_IN, ExerciseSpec, find_exercise
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
@@ -38,6 +45,7 @@ def audit(
     cases: Cases | None = None,
     *,
     exercise: ExerciseSpec | None = None,
+    arrays: Sequence[str] | None = None,
     command: str | Sequence[str] | None = None,
     python: str | os.PathLike[str] | None = None,
     precision: Precision | None = None,
@@ -47,7 +55,10 @@ def audit(
     timeout: float = DEFAULT.timeout,
     memory: int = DEFAULT.memory,
     shrink: int = SHRINK,
+    ignore: Sequence[str] = (),
     learner: bool = False,
+    allow_read: Sequence[str | os.PathLike[str]] = (),
+    unconfined: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress = quiet,
@@ -56,17 +67,33 @@ def audit(
 
     Without `cases` (a file, or a list as `check` takes), use the exercise's golden cases and
     `fresh` ones drawn from `seed`. `only` keeps the cases with these ids. The first `shrink`
-    failing solutions get a small example. With `learner`, the result holds nothing of a hidden
-    case but its verdict. An `executor` runs the solutions, and needs no shared disk.
+    failing solutions get a small example. `ignore` has patterns for what a folder holds beside
+    solutions. With `learner`, the result holds nothing of a hidden case but its verdict, and
+    solutions read only their own files, installed software and `allow_read`, unless `unconfined`.
+    An `executor` runs the solutions, and needs no shared disk.
     """
     _check_numbers(timeout=timeout, memory=memory, jobs=jobs, fresh=fresh, shrink=shrink)
     single = isinstance(solutions, str) or not isinstance(solutions, Iterable)
     given: list[Any] = [solutions] if single else list(solutions)  # type: ignore[arg-type]
-    found = find_solutions(given, command)
-    chosen = None if exercise is None else find_exercise(exercise)
+    confined = learner and not unconfined
+    found = find_solutions(given, command, confined)
+    chosen = None if exercise is None else find_exercise(exercise, arrays)
     file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
     from_file = None if file is None else file_set(file, chosen, precision)
-    entries = _entries(found, given, from_file.exercise if from_file else chosen)
+    chosen = from_file.exercise if from_file else chosen
+    functions = [chosen.name] if chosen else list(BUILT_IN)
+    named = [Path(entry) for entry in given if not callable(entry)]
+    own = [p for p in (file and Path(file).resolve(), chosen and reference_file(chosen)) if p]
+    withholder = None
+    if confined:
+        withholder = Withholder(own, functions)
+        found = withholder.without_links(found)
+    roll = take_roll(found, named, functions, own, ignore)
+    if not roll.solutions:
+        reasons = "".join(f" {name}: {reason}." for name, reason in roll.unread[:3])
+        wanted = " or ".join(functions)
+        raise NoSolutionError(f"{given[0]}: found no solution. One must define {wanted}.{reasons}")
+    entries = _entries(roll.solutions, chosen)
     tasks = dict.fromkeys(task for _, task in entries)
     if cases is not None and len(tasks) > 1:
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")
@@ -83,6 +110,7 @@ def audit(
     case_sets = {task: set_for(task) for task in tasks}
     options = {
         "exercise": exercise,
+        "arrays": arrays,
         "cases": file,
         "command": command,
         "python": python and os.fspath(python),
@@ -94,19 +122,27 @@ def audit(
     again = partial(replay, {name: value for name, value in options.items() if value is not None})
     if python is not None:  # An executor's interpreter need not exist on this machine.
         python = os.fspath(python) if executor else find_program(os.fspath(python))
-    with Runner(Limits(timeout, memory), python, executor, jobs) as runner:
-        graders = {task: Grader(case_sets[task], runner, again, learner) for task in case_sets}
+        if not executor and any(solution.pickled for solution in found):
+            _check_version(python)
+    rules, copies = None, None
+    if withholder:
+        secrets = [*withholder.secrets, PACKAGE, *(path.resolve() for path in named)]
+        rules = Rules(secrets, list(map(_shared_path, allow_read)), found[0].command)
+        copies = partial(withholder.files, {solution.path for solution in roll.solutions})
+    with Runner(Limits(timeout, memory), python, executor, jobs, rules, copies) as runner:
+        graders = {t: Grader(case_sets[t].checked(), runner, again, learner) for t in tasks}
         work = [(solution, graders[task]) for solution, task in entries]
         outcomes = _grade(work, runner, shrink, progress)
-    warnings = (
-        [] if learner else [w for case_set in case_sets.values() for w in case_set.wrong_claims()]
-    )
-    return Audit(outcomes, warnings)
+    warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
+    unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
+    return Audit(outcomes, warnings, roll.unread, roll.set_aside, unchecked)
 
 
 def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) -> list[Answer]:
     """Run one solution in a child. Where a call fails, its answer is an exception."""
     [solution] = find_solutions([path], None)
+    if solution.unreadable:
+        raise InputError(f"{solution.name}: {solution.unreadable}.")
     judge = Judge(exercise, "float64")
     with Runner(DEFAULT, jobs=1) as runner:
         replies = runner.run(solution, [judge.calls(args)[0] for args in inputs])
@@ -133,32 +169,49 @@ def _grade(
 
 
 def _entries(
-    found: Sequence[Solution], given: Sequence[Given], chosen: Exercise | None
+    solutions: Sequence[Solution], chosen: Exercise | None
 ) -> list[tuple[Solution, Exercise]]:
     """Pair each solution with every exercise whose function it has, else the commonest one."""
-    exercises = [chosen] if chosen else list(BUILT_IN.values())
-    names = [task.name for task in exercises]
-    solutions = without_helpers(found, given, names)
-    if not solutions:
-        raise InputError(f"{given[0]}: found no solution. One must define {' or '.join(names)}.")
+    exercises = list(BUILT_IN.values())
     if chosen:
         return [(solution, chosen) for solution in solutions]
     matches = [
         [task for task in exercises if solution.defines(task.name)]
+        or [task for task in exercises if solution.attempts(task.name)]
         or [task for task in exercises if solution.mentions(task.name)]
         for solution in solutions
     ]
     commonest = [task for task, _ in Counter(t for tasks in matches for t in tasks).most_common(1)]
     if not commonest:
-        raise InputError(
-            f"{solutions[0].name}: found no function named {' or '.join(names)}."
+        raise NoSolutionError(
+            f"{solutions[0].name}: found no function named {' or '.join(BUILT_IN)}."
             " Rename it, or give --exercise."
         )
     pairs = zip(solutions, matches, strict=True)
     return [(solution, task) for solution, tasks in pairs for task in tasks or commonest]
 
 
+def _shared_path(path: str | os.PathLike[str]) -> Path:
+    if not os.path.exists(path):
+        raise InputError(f"{path}: no such file or folder, so solutions cannot read it.")
+    return Path(path).resolve()
+
+
+def _check_version(python: str) -> None:
+    """A pickled function holds bytecode, which differs from one version to the next."""
+    script = "import sys; print('%d.%d' % sys.version_info[:2])"
+    theirs = subprocess.run([python, "-c", script], capture_output=True, text=True).stdout.strip()
+    ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if theirs and theirs != ours:
+        raise InputError(
+            f"{python} is Python {theirs}, and cannot take a function from Python {ours}."
+            " Give the path of the function's file."
+        )
+
+
 def _check_numbers(**numbers: float | None) -> None:
+    if (fresh := numbers["fresh"]) and fresh > MAX_CASES:
+        raise InputError(f"fresh is {brief(fresh)}, but must be at most {MAX_CASES:,}.")
     for name, value in numbers.items():
         may_be_zero = name in ("fresh", "shrink")
         if value is not None and not (value >= 0 if may_be_zero else value > 0):

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactref import verdicts
+from exactref.auditing.outcomes import Omission
 from exactref.checking import check, check_file, claim_is_wrong
-from exactref.errors import InputError
+from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
 from exactref.generation import fresh_cases, generate
 from exactref.numbers.rounding import Precision
@@ -45,8 +46,25 @@ class CaseSet(NamedTuple):
             raise InputError(f"no case has the id {brief(name)}. Give an id from the report.")
         return self._replace(results=[result for result in self.results if result.id in ids])
 
+    def checked(self) -> "CaseSet":
+        """Keep the cases that have an exact answer."""
+        if results := [result for result in self.results if result.verdict != "unchecked"]:
+            return self._replace(results=results)
+        first = self.results[0]
+        raise ExactrefError(
+            f"no case has an exact answer. {case_place(first.case)}: {first.reason}"
+        )
+
+    def unchecked(self, learner: bool) -> Iterator[Omission]:
+        left = (result for result in self.results if result.verdict == "unchecked")
+        for number, result in enumerate(left, 1):
+            if learner and not result.case.is_visible:  # The reason may quote the input.
+                yield Omission(f"unchecked-{number}", "`exactref check` tells the author why")
+            else:
+                yield Omission(result.id, str(result.reason))
+
     def wrong_claims(self) -> Iterator[str]:
-        for result in filter(claim_is_wrong, self.results):
+        for result in filter(claim_is_wrong, self.checked().results):
             yield (
                 f"{case_place(result.case)} claims {brief(result.claimed)}, but solutions were "
                 f"judged against the exact answer, {brief(result.expected)}."

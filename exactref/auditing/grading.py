@@ -1,6 +1,6 @@
 """Auditing solutions on one set of cases: the calls to make, and what their replies add up to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
 
@@ -31,7 +31,7 @@ class Grader:
     def __init__(self, case_set: CaseSet, runner: Runner, replay: Replay, learner: bool) -> None:
         self.case_set, self._runner, self._replay, self._learner = case_set, runner, replay, learner
         self._judge = Judge(case_set.exercise, case_set.precision)
-        self._calls = [self._judge.calls(result.case.args) for result in case_set.results]
+        self._calls = [self._judge.calls(r.case.args, r) for r in case_set.results]
         self._mistakes = known_mistakes(case_set.exercise)
         self._catalogue = Catalogue(self._mistakes, [c[0].args for c in self._calls])
         self._hidden = [learner and not result.case.is_visible for result in case_set.results]
@@ -62,6 +62,8 @@ class Grader:
         ]
         name, is_file = self.case_set.exercise.name, solution.path is not None
         outcome = SolutionOutcome(solution.name, name, verdict, cases, is_file=is_file)
+        # The first reply comes from a process that saw no hidden input.
+        outcome = outcome._replace(remarks=list(_loading_remarks(replies[0])))
         if verdict not in FAILING:
             if verdict == "pass" or any(result.verdict in FAIR for result in self.case_set.results):
                 return outcome
@@ -70,17 +72,17 @@ class Grader:
                 outcome = wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
                 own, added = outcome.cases[: len(cases)], outcome.cases[len(cases) :]
                 return outcome._replace(cases=[*own, *(c._replace(added=True) for c in added)])
-            return outcome._replace(verdict="undecided", remarks=[NO_FAIR_CASE])
+            return outcome._replace(verdict="undecided", remarks=[*outcome.remarks, NO_FAIR_CASE])
 
         mistake = self._mistake(solution, attempts)
         hint = precision_hint(attempts, explained=mistake is not None)
-        remarks = [*_call_remarks(by_case), *filter(None, [hint])]
+        remarks = [*_call_remarks(by_case), *filter(None, [hint]), *outcome.remarks]
         failure = plainest([attempt for attempt in attempts if attempt.verdict == verdict])
         if not self._learner:
             example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
             if not (alone or failure.reply.loading or STATEFUL in remarks):
                 remarks.append(STATEFUL)
-            # One case alone replays a failure only if that has been tried.
+            # Without `deep`, the command runs all the cases, and so shrinks the failure.
             replay = self._replay(solution, self.case_set, alone if deep else None)
             outcome = outcome._replace(example=example, replay=replay)
         elif replies[0].loading:
@@ -111,7 +113,7 @@ class Grader:
     @cached_property
     def _golden(self) -> "Grader | None":
         try:
-            return self._on(golden_set(self.case_set.exercise, self.case_set.precision))
+            return self._on(golden_set(self.case_set.exercise, self.case_set.precision).checked())
         except ExactrefError:  # An author's exercise may have no way to draw cases.
             return None
 
@@ -129,14 +131,20 @@ class Grader:
             return self._judge.judge(attempt.result, attempt.call, again).verdict in FAILING
 
         shown = failure
-        if deep and not stateful and reply.is_from_function:
+        if not stateful and reply.is_from_function:
             stateful = not fails_alone(failure)
-            if not stateful and fails_alone(smaller := shrink(failure, self._judge, run)):
+            if deep and not stateful and fails_alone(smaller := shrink(failure, self._judge, run)):
                 shown = smaller
         name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
         example = open_outcome(shown)._replace(id=name)
         example = with_evidence(example, shown, self.case_set.exercise) if deep else example
         return example, None if stateful or reply.loading else shown.result
+
+
+def _loading_remarks(reply: Reply) -> Iterator[str]:
+    for error, line in reply.passed_over:
+        place = f" (line {line})" if line else ""
+        yield f"A top-level statement failed and was passed over: {' '.join(error.split())}{place}"
 
 
 def _call_remarks(by_case: Sequence[Sequence[Attempt]]) -> list[str]:

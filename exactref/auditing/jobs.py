@@ -6,14 +6,18 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from exactref.auditing.processes import Launcher, Limits
+from exactref.auditing.confinement import Confinement, Rules, checked_confinement
+from exactref.auditing.notebooks import place_in
+from exactref.auditing.processes import WORKER, Launcher, Limits
 from exactref.auditing.protocol import Call, Reply
 from exactref.auditing.solutions import Solution
 
+PROBE = WORKER.with_name("probe.py")
+Files = Mapping[str, bytes]
 MOST_LOSSES = 2  # Hangs and deaths, after which a solution's other calls are not made.
 
 
@@ -31,10 +35,14 @@ class Runner:
         python: str | None = None,
         executor: Executor | None = None,
         jobs: int | None = None,
+        rules: Rules | None = None,
+        copies: Callable[[Solution], Files] | None = None,
     ) -> None:
-        self._limits, self._python, self._executor = limits, python, executor
+        """With `rules`, solutions are confined, and run on their `copies`."""
+        self._new_host, self._executor = partial(Host, limits, python, rules), executor
+        self._copies = copies
         self._threads = ThreadPoolExecutor(jobs or _cores())
-        self._launchers: dict[int, Launcher] = {}  # One for each thread.
+        self._hosts: dict[int, Host] = {}  # One for each thread.
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -42,11 +50,11 @@ class Runner:
 
     def __exit__(self, *exception: object) -> None:
         self._closed = True
-        for launcher in list(self._launchers.values()):
-            launcher.cancel()
+        for host in list(self._hosts.values()):
+            host.launcher.cancel()
         self._threads.shutdown(cancel_futures=True)
-        for launcher in self._launchers.values():
-            launcher.close()
+        for host in self._hosts.values():
+            host.close()
 
     def run(self, solution: Solution, calls: Sequence[Call]) -> list[Reply]:
         return self.run_job(Job(solution, [calls]))
@@ -67,28 +75,81 @@ class Runner:
     def _submit(self, job: Job) -> Future[list[Reply]]:
         if self._executor is None:
             return self._threads.submit(self._run_here, job)
-        files = job.solution.files() if job.solution.path else {}
-        return self._executor.submit(_run_elsewhere, job, files, self._limits, self._python)
+        return self._executor.submit(_run_elsewhere, self._new_host, job, self._files(job.solution))
 
     def _run_here(self, job: Job) -> list[Reply]:
-        launcher = self._launchers.setdefault(threading.get_ident(), Launcher(self._python))
-        return [] if self._closed else _run(launcher, job, {}, self._limits)
+        host = self._hosts.setdefault(threading.get_ident(), self._new_host())
+        return [] if self._closed else host.run(job, self._files(job.solution))
+
+    def _files(self, solution: Solution) -> Files:
+        """Give the copies that a solution runs on. With none, it runs where it lies."""
+        if self._copies:
+            return self._copies(solution)
+        return solution.files() if solution.path and (self._executor or solution.cells) else {}
+
+
+class Host:
+    """Runs one job at a time on this machine, each process in a new scratch folder."""
+
+    def __init__(self, limits: Limits, python: str | None, rules: Rules | None) -> None:
+        self.launcher, self._limits, self._rules = Launcher(python), limits, rules
+
+    def close(self) -> None:
+        self.launcher.close()
+
+    def run(self, job: Job, files: Files) -> list[Reply]:
+        start = partial(self._start, job.solution, files, self._limits, self._confinement)
+        replies: list[Reply] = []
+        for calls in job.batches:
+            has_failed = replies and replies[0].loading
+            replies += [replies[0]] * len(calls) if has_failed else _run_batch(start, calls)
+        return [_in_cells(reply, job.solution.cells) for reply in replies]
+
+    @cached_property
+    def _confinement(self) -> Confinement | None:
+        def probe(confinement: Confinement | None, call: Call) -> Reply:
+            files = {PROBE.name: PROBE.read_bytes()}
+            return self._start(Solution("", PROBE), files, Limits(), confinement, [call])[0]
+
+        return self._rules and checked_confinement(self._rules, probe)
+
+    def _start(
+        self,
+        solution: Solution,
+        files: Files,
+        limits: Limits,
+        confinement: Confinement | None,
+        calls: Sequence[Call],
+    ) -> list[Reply]:
+        with tempfile.TemporaryDirectory(prefix="exactref-", ignore_cleanup_errors=True) as folder:
+            files = {"solution.pickle": solution.pickled, **files} if solution.pickled else files
+            for name, content in files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(content)
+                Path(folder, name).chmod(0o700)
+            path = Path(folder, next(iter(files))) if files else solution.path
+            names_numpy = b"numpy" in solution.source + solution.pickled
+            job = {
+                "folder": folder,
+                "path": str(path),
+                "command": solution.argv(path),
+                "numpy": not solution.command and (names_numpy or any(c.arrays for c in calls)),
+                "loads": not solution.command or any("{worker}" in w for w in solution.command),
+                "means": confinement and confinement.means._asdict(),
+            }
+            if not confinement:
+                return self.launcher.run(job, calls, limits, [])
+            with confinement.ruleset(Path(folder)) as rulesets:
+                return self.launcher.run(job, calls, limits, rulesets)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _run_elsewhere(
-    job: Job, files: Mapping[str, bytes], limits: Limits, python: str | None
-) -> list[Reply]:
-    with closing(Launcher(python)) as launcher:
-        return _run(launcher, job, files, limits)
-
-
-def _run(launcher: Launcher, job: Job, files: Mapping[str, bytes], limits: Limits) -> list[Reply]:
-    start = partial(_run_once, launcher, job.solution, files, limits)
-    return [reply for calls in job.batches for reply in _run_batch(start, calls)]
+def _run_elsewhere(new_host: Callable[[], Host], job: Job, files: Files) -> list[Reply]:
+    with closing(new_host()) as host:
+        return host.run(job, files)
 
 
 def _run_batch(start: Callable[[list[Call]], list[Reply]], calls: Sequence[Call]) -> list[Reply]:
@@ -101,32 +162,20 @@ def _run_batch(start: Callable[[list[Call]], list[Reply]], calls: Sequence[Call]
         last, last_args = answered[-1], calls[pending[len(answered) - 1]].args
         losses += last.lost
         for index in pending[len(answered) :]:
-            if last.loading or calls[index].args == last_args:
+            if last.loading or calls[index].args is last_args:
                 replies[index] = last
             elif losses >= MOST_LOSSES:
                 replies[index] = Reply(failure=last.failure, skipped=True)
     return [replies[index] for index in range(len(calls))]
 
 
-def _run_once(
-    launcher: Launcher,
-    solution: Solution,
-    files: Mapping[str, bytes],
-    limits: Limits,
-    calls: Sequence[Call],
-) -> list[Reply]:
-    with tempfile.TemporaryDirectory(prefix="exactref-", ignore_cleanup_errors=True) as folder:
-        files = {"solution.pickle": solution.pickled} if solution.pickled else files
-        for name, content in files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(content)
-            Path(folder, name).chmod(0o700)
-        path = Path(folder, next(iter(files))) if files else solution.path
-        uses_numpy = b"numpy" in solution.source + solution.pickled or any(c.arrays for c in calls)
-        job = {
-            "folder": folder,
-            "path": str(path),
-            "command": solution.argv(path),
-            "numpy": uses_numpy and not solution.command,
-        }
-        return launcher.run(job, calls, limits)
+def _in_cells(reply: Reply, cells: tuple[int, ...]) -> Reply:
+    """A notebook's reader knows its cells, and not the lines of the script made of them."""
+    if not cells:
+        return reply
+
+    def placed(text: str, line: int | None) -> str:
+        return f"{text} ({place_in(cells, line)})" if line and "(cell " not in text else text
+
+    errors = tuple((placed(*error), None) for error in reply.passed_over)
+    return reply._replace(message=placed(reply.message, reply.line), line=None, passed_over=errors)

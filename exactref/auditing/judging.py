@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from exactref import verdicts
 from exactref.answers import agrees, leaves, leaves_of_each, rounded, same_shape, within
-from exactref.auditing.protocol import Call, Reply
+from exactref.auditing.protocol import Call, Reply, room_for, with_floats
 from exactref.exercise import Exercise
 from exactref.numbers.rounding import Precision
 from exactref.records import FAIR, Answer, Args, CaseResult
@@ -42,17 +42,20 @@ class Judge:
         self.exercise, self.precision = exercise, precision
         self._variants: dict[str, dict[str, Answer]] = {}
 
-    def calls(self, args: Args) -> list[Call]:
+    def calls(self, args: Args, result: CaseResult | None = None) -> list[Call]:
         """Call with lists, with arrays, or both ways, as the exercise allows."""
         call = Call(self.exercise.name, self.exercise.received(args))
+        call = call._replace(room=room_for(result.expected)) if result else call
         forms = self.exercise.array_forms()
         return [call._replace(arrays=tuple(n for n in form if n in args)) for form in forms]
 
     def judge(self, result: CaseResult, call: Call, reply: Reply) -> Attempt:
         if reply.failure:
             return Attempt(result, call, reply, reply.failure)
+        if not reply.from_python:
+            reply = reply._replace(value=with_floats(reply.value, result.expected))
         verdict, fault, witness = self._compare(result, rounded(reply.value, result.tolerance))
-        if verdict != "wrong" and (array_fault := self._array_fault(reply)):
+        if verdict != "wrong" and (array_fault := self._array_fault(result.expected, reply)):
             return Attempt(result, call, reply, "wrong", array_fault)
         return Attempt(result, call, reply, verdict, fault, witness)
 
@@ -68,13 +71,16 @@ class Judge:
         verdict, witness = max(self._differences(result, got), key=_rank)
         return verdict, "value", witness
 
-    def _array_fault(self, reply: Reply) -> Fault | None:
-        if not self.exercise.returns_array:
+    def _array_fault(self, expected: Answer, reply: Reply) -> Fault | None:
+        if not (self.exercise.returns_array and isinstance(expected, list)):
             return None
         if reply.type:
             return "container"
-        wide = "64|96|128" if self.precision == "float64" else "32|64|96|128"
-        return None if re.fullmatch(f"float({wide})", reply.dtype or "float64") else "dtype"
+        # The types of whole numbers, booleans and text were compared with their values.
+        if not (reply.dtype and any(isinstance(leaf, float) for leaf in leaves(expected))):
+            return None
+        bits = re.fullmatch(r"b?float(\d+)", reply.dtype)
+        return None if bits and int(bits[1]) >= int(self.precision[-2:]) else "dtype"
 
     def _differences(self, result: CaseResult, got: Answer) -> Iterator[tuple[Verdict, str | None]]:
         """On a case that is not fair, give each differing leaf a verdict, and perhaps a witness."""

@@ -1,12 +1,14 @@
 """A judged call in words: in full for a maintainer, or with nothing to give away for a learner."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from exactref import verdicts
-from exactref.answers import agrees, error_of, leaves_of_each
+from exactref.answers import agrees, error_of, leaves, leaves_of_each
 from exactref.auditing.judging import Attempt
 from exactref.auditing.outcomes import CaseOutcome
+from exactref.auditing.protocol import as_json
 from exactref.exercise import Exercise
 from exactref.files.json_text import json_text
 from exactref.numbers.text import brief
@@ -18,7 +20,7 @@ _FAULTS = {
     "value": "the answer differs",
     "shape": "the result has the wrong shape",
     "type": "the result holds a value of the wrong type",
-    "container": "the result must be a float array",
+    "container": "the result must be an array",
     "dtype": "the array has the wrong dtype",
     "error": "it raised an exception or its process ended",
     "timeout": "it took too long",
@@ -43,7 +45,11 @@ def open_outcome(attempt: Attempt) -> CaseOutcome:
 def hidden_outcome(attempt: Attempt, number: int) -> CaseOutcome:
     message = _FAULTS.get(attempt.fault or attempt.verdict, "")
     message = _SKIPPED if attempt.reply.skipped else message
-    return CaseOutcome(f"hidden-{number}", attempt.verdict, message, hidden=True)
+    return CaseOutcome(hidden_id(number), attempt.verdict, message, hidden=True)
+
+
+def hidden_id(number: int) -> str:
+    return f"hidden-{number}"
 
 
 def with_evidence(outcome: CaseOutcome, attempt: Attempt, exercise: Exercise) -> CaseOutcome:
@@ -55,9 +61,14 @@ def with_evidence(outcome: CaseOutcome, attempt: Attempt, exercise: Exercise) ->
 
 def _input_text(args: Args) -> str:
     """Spell arguments as `exactref run` takes them."""
-    values = {name: json_text(value).replace(", ", ",") for name, value in args.items()}
+    values = {name: _compact(json_text(as_json(value))) for name, value in args.items()}
     text = " ".join(f"{name}={value}" for name, value in values.items())
     return text if len(text) <= LONGEST_INPUT else text[:LONGEST_INPUT] + "..."
+
+
+def _compact(text: str) -> str:
+    """Drop the spaces between the items of JSON, but not those inside its strings."""
+    return re.sub(r'("(?:[^"\\]|\\.)*")| ', r"\1", text)
 
 
 def _message(attempt: Attempt) -> str:
@@ -67,7 +78,9 @@ def _message(attempt: Attempt) -> str:
         stage = "while loading, " if reply.loading else ""
         return _SKIPPED if reply.skipped else stage + " ".join(reply.message.split()) + place
     if attempt.fault == "container":
-        return f"returned a {reply.type}, but must return a float array. Wrap it in np.array()"
+        has_floats = any(isinstance(leaf, float) for leaf in leaves(result.expected))
+        wanted = "a float array" if has_floats else "an array"
+        return f"returned a {reply.type}, but must return {wanted}. Wrap it in np.array()"
     if attempt.fault == "dtype":
         return f"returned an array of {reply.dtype}, but must return float64"
     both = f"expected {brief(result.expected)}, got {brief(reply.value)}"

@@ -33,13 +33,24 @@ class SolutionOutcome(NamedTuple):
     is_file: bool = False
 
 
+class Omission(NamedTuple):
+    """A file or a case that was not judged."""
+
+    name: str
+    reason: str
+
+
 class Audit(NamedTuple):
     solutions: Sequence[SolutionOutcome]
     warnings: Sequence[str] = ()  # About the cases themselves.
+    unread: Sequence[Omission] = ()  # Files and folders that may be somebody's work.
+    set_aside: Sequence[Omission] = ()  # Those that are not, such as helpers and tests.
+    unchecked: Sequence[Omission] = ()  # Cases that have no exact answer.
 
     @property
     def verdict(self) -> Verdict:
-        return worst(solution.verdict for solution in self.solutions)
+        verdict = worst(solution.verdict for solution in self.solutions)
+        return worst([verdict, "undecided"]) if self.unread or self.unchecked else verdict
 
     @property
     def ok(self) -> bool:
@@ -49,4 +60,19 @@ class Audit(NamedTuple):
         verdicts = {solution.verdict for solution in self.solutions}
         if verdicts & {*FAILING} or (strict and "rounding" in verdicts):
             return 1
-        return 2 if "undecided" in verdicts else 0
+        return 2 if self.verdict == "undecided" else 0
+
+    def as_one_submission(self) -> "Audit":
+        """Take all the files as one learner's, and keep the best for each exercise."""
+        best: dict[str, SolutionOutcome] = {}
+        for solution in sorted(self.solutions, key=_merit, reverse=True):
+            best.setdefault(solution.exercise, solution)
+        kept = {solution.path for solution in best.values()}
+        others = dict.fromkeys(s.path for s in self.solutions if s.path not in kept)
+        spare = [Omission(path, "it scores no higher") for path in others]
+        return self._replace(solutions=list(best.values()), set_aside=[*self.set_aside, *spare])
+
+
+def _merit(solution: SolutionOutcome) -> tuple[int, bool]:
+    passed = sum(c.verdict in ("pass", "rounding") for c in solution.cases if not c.added)
+    return passed, solution.verdict != "error"

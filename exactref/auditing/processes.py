@@ -17,20 +17,26 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from exactref.auditing.protocol import LONGEST_TEXT, Call, Reply, read_reply
+from exactref.auditing.protocol import LONGEST_TEXT, Call, Reply, read_loaded, read_reply
 from exactref.errors import ExactrefError
 
 LAUNCHER = Path(__file__).parent / "child" / "launcher.py"
 WORKER = LAUNCHER.with_name("worker.py")
-LONGEST_REPLY = 2**26
+LONGEST_LINE = 2**22  # Unless the answer needs more. A process that writes more is ended.
+LEAST_LOADING, LOADING_FACTOR = 15.0, 6  # Seconds, and times the limit on one call.
 WATCH_EVERY = 0.05  # Seconds between looks at a child's memory.
 LAUNCHER_PATIENCE = 30  # Seconds, enough to import NumPy on a busy machine.
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYENV_VERSION")
 
 
 class Limits(NamedTuple):
-    timeout: float = 10.0  # Seconds for one call. The first call includes loading.
+    timeout: float = 10.0  # Seconds for one call.
     memory: int = 2048  # Resident megabytes, the solution's children included.
+
+    @property
+    def loading(self) -> float:
+        """Seconds to load a Python solution."""
+        return max(LEAST_LOADING, LOADING_FACTOR * self.timeout)
 
 
 class Launcher:
@@ -41,7 +47,9 @@ class Launcher:
         self._process: subprocess.Popen[bytes] | None = None
         self._cancelled = False
 
-    def run(self, job: Mapping[str, Any], calls: Sequence[Call], limits: Limits) -> list[Reply]:
+    def run(
+        self, job: Mapping[str, Any], calls: Sequence[Call], limits: Limits, rulesets: list[int]
+    ) -> list[Reply]:
         """Make the calls in one new process. If it is lost, the last reply says how."""
         with ExitStack() as stack:
             requests = stack.enter_context(tempfile.TemporaryFile())
@@ -52,9 +60,9 @@ class Launcher:
                 for ours, other in [(stdout, to_stdout), (stderr, to_stderr)]:
                     stack.callback(os.close, ours)
                     theirs.callback(os.close, other)
-                pid = self._begin(job, [requests.fileno(), to_stdout, to_stderr])
+                pid = self._begin(job, [requests.fileno(), to_stdout, to_stderr, *rulesets])
             try:
-                replies, loss = _listen(pid, stdout, stderr, len(calls), limits)
+                replies, loss = _listen(pid, stdout, stderr, calls, limits, job["loads"])
             finally:
                 ending = self._end(pid)
         return [*replies, loss._replace(message=loss.message or ending)] if loss else replies
@@ -134,38 +142,47 @@ def _environment() -> dict[str, str]:
 
 
 def _listen(
-    pid: int, stdout: int, stderr: int, wanted: int, limits: Limits
+    pid: int, stdout: int, stderr: int, calls: Sequence[Call], limits: Limits, loading: bool
 ) -> tuple[list[Reply], Reply | None]:
     """Gather replies. If they stop short, say why, unless the exit status will."""
     replies: list[Reply] = []
     unread, printed = bytearray(), b""
-    deadline = time.monotonic() + limits.timeout
+    deadline = time.monotonic() + (limits.loading if loading else limits.timeout)
     loss = Reply(failure="error", lost=True)
-    for stream, chunk, megabytes in _watch(pid, [stdout, stderr]):
+    longest = max(LONGEST_LINE, *(call.room for call in calls))
+    passed_over: tuple[tuple[str, int | None], ...] = ()
+    for stream, chunk, megabytes in _watch(pid, [stdout, stderr], limits.memory):
         if stream == stdout:
             unread += chunk or b"\n"  # The last line may lack its newline.
             if not chunk or b"\n" in chunk:
                 *lines, unread = unread.split(b"\n")
-                for reply in filter(None, map(read_reply, map(bytes, lines))):
-                    replies.append(reply)
-                    if len(replies) == wanted or reply.loading:
-                        return replies, None
-                    deadline = time.monotonic() + limits.timeout
+                for line in map(bytes, lines):
+                    if loading and (errors := read_loaded(line)) is not None:
+                        passed_over = errors
+                    elif reply := read_reply(line, calls[len(replies)].room):
+                        replies.append(reply._replace(passed_over=passed_over))
+                        if len(replies) == len(calls) or reply.loading:
+                            return replies, None
+                    else:
+                        continue
+                    loading, deadline = False, time.monotonic() + limits.timeout
         else:
             printed = (printed + chunk)[-LONGEST_TEXT:]
         if megabytes > limits.memory:
             loss = loss._replace(message=f"used over {limits.memory:,} MB of memory (--memory)")
-        elif len(unread) > LONGEST_REPLY:
-            loss = loss._replace(message=f"wrote a line of over {LONGEST_REPLY >> 20} MB")
+        elif len(unread) > longest:
+            long = f"wrote a line of over {longest >> 20} MB, far more than the answer takes"
+            loss = loss._replace(message=long)
         elif time.monotonic() > deadline:
-            late = f"gave no answer within {limits.timeout:g} s (--timeout)"
-            loss = loss._replace(failure="timeout", message=late)
+            late = f"gave no answer within {limits.loading if loading else limits.timeout:g} s"
+            loss = loss._replace(failure="timeout", message=f"{late} (--timeout)")
         if loss.message:
             break
-    return replies, loss._replace(output=printed.decode(errors="replace").strip())
+    output = printed.decode(errors="replace").strip()
+    return replies, loss._replace(output=output, loading=loading)
 
 
-def _watch(pid: int, streams: list[int]) -> Iterator[tuple[int | None, bytes, float]]:
+def _watch(pid: int, streams: list[int], most: int) -> Iterator[tuple[int | None, bytes, float]]:
     """Yield a stream, what it gave and the megabytes in use, until the process has ended."""
     megabytes: float | None = 0.0
     next_look = time.monotonic() + WATCH_EVERY
@@ -175,7 +192,7 @@ def _watch(pid: int, streams: list[int]) -> Iterator[tuple[int | None, bytes, fl
         # An open pipe proves nothing: the solution's own children may be holding it.
         while megabytes is not None:
             if time.monotonic() > next_look or not selector.get_map():
-                megabytes = _megabytes(pid)
+                megabytes = _megabytes(pid, most)
                 next_look = time.monotonic() + WATCH_EVERY
             for key, _ in selector.select(WATCH_EVERY if selector.get_map() else 0.002):
                 chunk = os.read(key.fd, 2**20)
@@ -186,7 +203,7 @@ def _watch(pid: int, streams: list[int]) -> Iterator[tuple[int | None, bytes, fl
     yield streams[0], b"", 0
 
 
-def _megabytes(pid: int) -> float | None:
+def _megabytes(pid: int, most: int) -> float | None:
     """Measure a process with its descendants. None means that it has ended."""
     try:
         process = psutil.Process(pid)
@@ -195,8 +212,15 @@ def _megabytes(pid: int) -> float | None:
         family = [process, *process.children(recursive=True)]
     except psutil.NoSuchProcess:
         return None
-    resident = 0
-    for member in family:
-        with suppress(psutil.Error):
-            resident += member.memory_info().rss
-    return resident / 2**20
+    resident = sum(_bytes(member, share=False) for member in family) / 2**20
+    # That counts a page once for each fork that maps it. Sharing it out is slower to measure.
+    return resident if resident <= most else sum(_bytes(m, share=True) for m in family) / 2**20
+
+
+def _bytes(process: psutil.Process, share: bool) -> int:
+    if share:
+        with suppress(psutil.Error, AttributeError):  # Only Linux has it.
+            return int(process.memory_full_info().pss)
+    with suppress(psutil.Error):
+        return int(process.memory_info().rss)
+    return 0

@@ -6,7 +6,7 @@ from itertools import islice
 
 from exactref.answers import agrees, rounded
 from exactref.auditing.judging import Attempt, Judge
-from exactref.auditing.protocol import Call, Reply
+from exactref.auditing.protocol import Call, Reply, as_json
 from exactref.files.json_text import json_text
 from exactref.generation import fair_results, simpler
 from exactref.records import FAIR, Args
@@ -22,13 +22,13 @@ def plainest(attempts: Sequence[Attempt]) -> Attempt:
     """Choose the failure that is best to start from: on a fair case, and short."""
     return min(
         attempts,
-        key=lambda a: (a.reply.skipped, a.result.verdict not in FAIR, len(json_text(a.call.args))),
+        key=lambda a: (a.reply.skipped, a.result.verdict not in FAIR, len(_text(a.call.args))),
     )
 
 
 def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
     smallest, deadline = failure, time.monotonic() + MOST_SECONDS
-    seen = {json_text(failure.result.case.args)}
+    seen = {_text(failure.result.case.args)}
     proposals = _unseen(judge, failure, seen)
     form = -1 if failure.call.arrays else 0  # Of `calls`, the one with arrays comes last.
     for _ in range(MOST_BATCHES):
@@ -36,19 +36,19 @@ def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
         if not batch or time.monotonic() > deadline:
             break
         results = fair_results(judge.exercise, batch, judge.precision)
-        calls = [judge.calls(result.case.args)[form] for result in results]
+        calls = [judge.calls(result.case.args, result)[form] for result in results]
         for attempt in map(judge.judge, results, calls, run(calls)):
             if _fails_alike(failure, attempt):
                 smallest, proposals = attempt, _unseen(judge, attempt, seen)
                 break
-            seen.add(json_text(attempt.result.case.args))
-        seen.add(json_text(smallest.result.case.args))
+            seen.add(_text(attempt.result.case.args))
+        seen.add(_text(smallest.result.case.args))
     return smallest
 
 
 def _unseen(judge: Judge, attempt: Attempt, seen: set[str]) -> Iterator[Args]:
     proposals = simpler(judge.exercise, attempt.result.case.args)
-    return (args for args in proposals if json_text(args) not in seen)
+    return (args for args in proposals if _text(args) not in seen)
 
 
 def _fails_alike(first: Attempt, other: Attempt) -> bool:
@@ -59,3 +59,7 @@ def _fails_alike(first: Attempt, other: Attempt) -> bool:
     tolerance = first.result.tolerance
     expected, got = (rounded(x, tolerance) for x in (other.result.expected, other.reply.value))
     return not agrees(expected, got, tolerance)
+
+
+def _text(args: Args) -> str:
+    return json_text(as_json(args))

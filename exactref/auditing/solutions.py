@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import sysconfig
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -13,13 +14,22 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from exactref.auditing.neighbours import Filter, import_root, neighbours, read
+from exactref.auditing.notebooks import read_notebook
+from exactref.auditing.outlines import outline
 from exactref.auditing.processes import WORKER
 from exactref.errors import InputError
 from exactref.numbers.text import brief
 
 Given = str | os.PathLike[str] | Callable[..., Any]
-_SCAFFOLDING = re.compile(r"(__init__|conftest|setup|test_.*|.*_test)\.py")
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t][^\n#]*", re.MULTILINE)
+TEST_FILE = re.compile(r"(test_.*|.*_test)\.py")
+SCAFFOLDING = re.compile(rf"(__init__|conftest|setup)\.py|{TEST_FILE.pattern}")
+_PYTHON = re.compile(r"(?!\._).*\.(py|py\.txt|ipynb|ipynb\.(txt|json))", re.I | re.S)
+_TOOL_FOLDER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|.*\.egg-info")
+
+
+class NoSolutionError(InputError):
+    """What was handed in holds nothing to judge, which is no fault of the grader."""
 
 
 class Solution(NamedTuple):
@@ -28,35 +38,29 @@ class Solution(NamedTuple):
     source: bytes = b""  # The file's content, or a callable's name.
     command: tuple[str, ...] = ()  # Runs instead of the worker; may hold {solution} and {worker}.
     pickled: bytes = b""  # A callable.
+    module: Path | None = None  # The file that unpickling the callable imports.
+    cells: tuple[int, ...] = ()  # For a notebook, the line of `source` at which each begins.
+    unreadable: str = ""  # Why the file cannot be judged.
 
     def defines(self, function: str) -> bool:
-        name = re.escape(function).encode()
-        pattern = rb"\bdef\s+%b\b|^\s*%b\s*[:=]|\bimport\s[^\n#]*\b%b\b" % (name, name, name)
-        return re.search(pattern, self.source, re.MULTILINE) is not None
+        return function in outline(self.source).names
+
+    def attempts(self, function: str) -> bool:
+        """Tell whether it has the function, perhaps misspelt."""
+        return self.defines(function) or outline(self.source).nearly_defines(function)
 
     def mentions(self, function: str) -> bool:
         sources = self.files().values() if b"import *" in self.source else [self.source]
         return any(function.encode() in source for source in sources)
 
-    def files(self) -> dict[str, bytes]:
-        """Gather the file and the neighbours that it names, to run it where they are absent."""
-        assert self.path is not None
-        folder = self.path.parent
-        found = {self.path: self.source}
-        neighbours, unread = set(folder.iterdir()) - {self.path}, [self.source]
-        while unread:
-            source = unread.pop()
-            imports = b" ".join(line for line in source.splitlines() if b"import" in line)
-            words = {b"__init__", *re.findall(rb"\w+", imports)}
-            for entry in sorted(neighbours):
-                name = os.fsencode(entry.name)
-                if name.removesuffix(b".py") in words or (b"." in name and name in source):
-                    neighbours.remove(entry)
-                    for file in _python_files(entry) if entry.is_dir() else [entry]:
-                        found[file] = _read(file)
-                        unread.append(found[file])
-        home = Path(folder.resolve().name)  # Its name matters if it is a package.
-        return {str(home / file.relative_to(folder)): data for file, data in found.items()}
+    def files(self, passing: Filter | None = None) -> dict[str, bytes]:
+        """Gather the file, and then the neighbours that it names, to run it on copies."""
+        path = self.path or self.module
+        assert path is not None
+        source = self.source if self.path else read(path)
+        found = {path: source, **neighbours(path, source, passing)}
+        root = import_root(path)
+        return {str("files" / file.relative_to(root)): data for file, data in found.items()}
 
     def argv(self, path: object) -> list[str]:
         return [
@@ -65,7 +69,9 @@ class Solution(NamedTuple):
         ]
 
 
-def find_solutions(given: Sequence[Given], command: str | Sequence[str] | None) -> list[Solution]:
+def find_solutions(
+    given: Sequence[Given], command: str | Sequence[str] | None, confined: bool = False
+) -> list[Solution]:
     words = () if command is None else _command_words(command)
     if not given:
         if command is None or any("{solution}" in word for word in words):
@@ -77,7 +83,7 @@ def find_solutions(given: Sequence[Given], command: str | Sequence[str] | None) 
     found: dict[object, Solution] = {}
     for entry in given:
         if callable(entry):
-            solution = _from_callable(entry)
+            solution = _from_callable(entry, confined)
             taken = sum(other.source == solution.source for other in found.values())
             number = f" ({taken + 1})" if taken else ""
             found[len(found)] = solution._replace(name=solution.name + number, command=words)
@@ -89,45 +95,32 @@ def find_solutions(given: Sequence[Given], command: str | Sequence[str] | None) 
     return list(found.values())
 
 
-def _python_files(folder: Path) -> Iterator[Path]:
-    """Walk in name order, past hidden entries and virtual environments."""
+def walk(folder: Path) -> Iterator[Path]:
+    """Yield, in name order, each file and each folder that is not entered or is empty."""
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith("."):
-            continue
-        if not entry.is_dir():
-            if entry.suffix == ".py":
-                yield entry
-        elif not entry.is_symlink() and not (entry / "pyvenv.cfg").exists():
-            yield from _python_files(entry)
+        is_entered = os.path.isdir(entry) and not (entry.is_symlink() or is_tool_folder(entry))
+        try:
+            yield from (is_entered and list(walk(entry))) or [entry]
+        except OSError:
+            yield entry
 
 
-def without_helpers(
-    solutions: Sequence[Solution], named: Sequence[Given], functions: Sequence[str]
-) -> list[Solution]:
-    """Drop what a folder holds beside solutions: tests, and modules that others import.
+def is_tool_folder(folder: Path) -> bool:
+    """A virtual environment is one, unless somebody keeps their work at the top of it."""
+    if os.path.isfile(folder / "pyvenv.cfg"):
+        return not any(map(is_python, folder.iterdir()))
+    is_in_environment = os.path.isfile(folder.parent / "pyvenv.cfg")
+    is_installed = folder.name.lower() in ("bin", "lib", "lib64", "include", "share", "scripts")
+    return bool(_TOOL_FOLDER.fullmatch(folder.name)) or (is_in_environment and is_installed)
 
-    Any other file stays, so that a solution with a misspelt function fails and is not lost.
-    """
-    chosen = {Path(entry).absolute() for entry in named if not callable(entry)}
-    imported = {
-        solution.path.parent / os.fsdecode(word)
-        for solution in solutions
-        if solution.path and not _SCAFFOLDING.fullmatch(solution.path.name)
-        for statement in _IMPORT.findall(solution.source)
-        for word in re.findall(rb"\w+", statement)
-        if os.fsdecode(word) != solution.path.stem
-    }
 
-    def is_helper(solution: Solution) -> bool:
-        path = solution.path
-        if path is None or path in chosen:
-            return False
-        if _SCAFFOLDING.fullmatch(path.name):
-            return not any(f"def {name}(".encode() in solution.source for name in functions)
-        used = not imported.isdisjoint([path.with_suffix(""), *path.parents])
-        return used and not any(map(solution.defines, functions))
+def is_python(path: Path) -> bool:
+    return bool(_PYTHON.fullmatch(path.name)) and not os.path.isdir(path)
 
-    return [solution for solution in solutions if not is_helper(solution)]
+
+def is_installed(module: Path) -> bool:
+    is_standard = module.is_relative_to(sysconfig.get_path("stdlib"))
+    return is_standard or not {"site-packages", "dist-packages"}.isdisjoint(module.parts)
 
 
 def find_program(name: str) -> str:
@@ -154,36 +147,46 @@ def _command_words(command: str | Sequence[str]) -> tuple[str, ...]:
 
 
 def _from_path(path: Path) -> list[Solution]:
+    if not os.path.exists(path):
+        raise NoSolutionError(f"{path}: no such file or folder.")
+    if not path.is_dir():
+        return [_from_file(path)]
     try:
-        files = list(_python_files(path)) if path.is_dir() else [path]
+        entries = list(walk(path))
     except OSError as error:
         raise InputError(f"{error.filename}: cannot read: {error.strerror}.") from None
-    if not files:
-        raise InputError(f"{path}: the folder holds no Python file, so there is nothing to audit.")
-    if files == [path] and not path.exists():
-        raise InputError(f"{path}: no such file or folder.")
-    return [Solution(str(file), file.absolute(), _read(file)) for file in files]
+    if files := list(filter(is_python, entries)):
+        return list(map(_from_file, files))
+    held = f" It has {brief([entry.name for entry in entries])}." if entries else ""
+    raise NoSolutionError(f"{path}: the folder holds no Python file or notebook.{held}")
 
 
-def _read(path: Path) -> bytes:
-    """An unreadable file must not stop the rest. Running it will give the reason."""
+def _from_file(path: Path) -> Solution:
+    solution = Solution(str(path), Path(os.path.abspath(path)), read(path))
+    if ".ipynb" not in map(str.lower, path.suffixes):
+        return solution
     try:
-        return path.read_bytes() if path.is_file() else b""
-    except OSError:
-        return b""
+        notebook = read_notebook(solution.source)
+    except InputError as error:
+        return solution._replace(source=b"", unreadable=str(error))
+    return solution._replace(source=notebook.script, cells=notebook.starts)
 
 
-def _from_callable(function: Callable[..., Any]) -> Solution:
+def _from_callable(function: Callable[..., Any], confined: bool) -> Solution:
     inner = getattr(function, "func", function)  # Inside a partial.
     name = getattr(inner, "__name__", type(inner).__name__)
     module = sys.modules.get(getattr(inner, "__module__", ""))
-    # The child imports what it can find. A module that was loaded by path has to travel whole.
-    by_value = hasattr(module, "__file__") and not _importable(module)
+    file = getattr(module, "__file__", None)
+    # The child imports what it can find. A module that was loaded by path has to travel whole,
+    # and so does a test, whose module may need what a confined child cannot read.
+    by_value = file and (
+        (confined and TEST_FILE.fullmatch(Path(file).name)) or not _importable(module)
+    )
     if by_value:
         cloudpickle.register_pickle_by_value(module)
     try:
         paths = [os.path.abspath(entry) for entry in sys.path]
-        pickled = pickle.dumps(paths, protocol=4) + cloudpickle.dumps(function)
+        pickled = pickle.dumps((sys.executable, paths), protocol=4) + cloudpickle.dumps(function)
     except (pickle.PicklingError, TypeError, ValueError) as error:
         raise InputError(
             f"{name} cannot be sent to a child process ({error}). Give the path of its file."
@@ -191,7 +194,8 @@ def _from_callable(function: Callable[..., Any]) -> Solution:
     finally:
         if by_value:
             cloudpickle.unregister_pickle_by_value(module)
-    return Solution(name, source=name.encode(), pickled=pickled)
+    home = Path(os.path.abspath(file)) if file and not is_installed(Path(file)) else None
+    return Solution(name, source=name.encode(), pickled=pickled, module=home)
 
 
 def _importable(module: Any) -> bool:

@@ -1,11 +1,12 @@
 """`exactref audit`."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from exactref.cli.options import (
     REPORT_FORMATS,
+    arrays_option,
     exercise_option,
     format_option,
     output_option,
@@ -14,6 +15,7 @@ from exactref.cli.options import (
     show,
 )
 from exactref.errors import InputError, located
+from exactref.reports.document import Report, Reveal
 
 
 @click.command()
@@ -21,6 +23,7 @@ from exactref.errors import InputError, located
 @click.option("--cases", type=click.Path(), help="A case file.  [default: golden and fresh cases]")
 @click.option("--case", "picked", metavar="ID|JSON", multiple=True, help="Only this case.")
 @exercise_option
+@arrays_option
 @precision_option
 @click.option("--command", metavar="CMD", help="A program that speaks the JSON Lines protocol.")
 @click.option("--python", metavar="PATH", help="The interpreter that runs the solutions.")
@@ -31,25 +34,36 @@ from exactref.errors import InputError, located
 @click.option("--shrink", type=int, metavar="N", help="Shrink N failing solutions.  [default: 5]")
 @click.option("-j", "--jobs", type=int, help="Solutions to run at once.  [default: one a core]")
 @click.option("--strict", is_flag=True, help="Exit 1 for a difference in rounding too.")
-@click.option("--learner", is_flag=True, help="Reveal no hidden input or answer.")
-@format_option(*REPORT_FORMATS, "gradescope")
+@click.option("--ignore", metavar="PATTERN", multiple=True, help="In a folder, no submission.")
+@click.option("--learner", is_flag=True, help="Reveal no hidden case, and confine solutions.")
+@click.option("--allow-read", metavar="PATH", multiple=True, help="Confined solutions may read it.")
+@click.option("--unconfined", is_flag=True, help="With --learner, let solutions read your files.")
+@click.option(
+    "--reveal",
+    type=click.Choice(get_args(Reveal)),
+    default="after_published",
+    show_default=True,
+    help="When Gradescope shows which hidden cases passed.",
+)
+@format_option(*REPORT_FORMATS, "csv", "gradescope")
 @output_option
 def audit(
     picked: tuple[str, ...],
     strict: bool,
+    reveal: Reveal,
     form: str,
     output: str | None,
     **options: Any,
 ) -> None:
     """Run solutions against exact answers: is a difference rounding or a bug, and which bug?
 
-    A SOLUTION is a Python file or a folder of them. Each runs in a child process, with your
-    rights: this is no sandbox, but --command can put one around it.
+    A SOLUTION is a Python file, a notebook or a folder of them. Each runs in a child process, with
+    your rights. Under --learner or --format gradescope it is confined to its own files.
 
     \b
     Examples:
       exactref audit solution.py
-      exactref audit submissions/ --cases cases.json --format junit -o report.xml
+      exactref audit submissions/ --cases cases.json --learner -o grades.csv
       exactref audit --command "node race.js" --exercise race_to_settle
 
     \b
@@ -57,6 +71,7 @@ def audit(
       . pass   ~ rounding   ? undecided   X wrong   E error   T timeout
     """
     from exactref import auditing
+    from exactref.auditing.solutions import NoSolutionError
     from exactref.files.cases import parse_cases
     from exactref.reports.audits import audit_report
 
@@ -69,8 +84,15 @@ def audit(
     else:
         options["only"] = picked
     options["learner"] |= form == "gradescope"
-    with progress_bar("solutions") as progress:
-        given = {name: value for name, value in options.items() if value is not None}
-        result = auditing.audit(**given, progress=progress)
-    show(audit_report(result, form, strict), form, output)
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        with progress_bar("solutions") as progress:
+            result = auditing.audit(**given, progress=progress)
+    except NoSolutionError as error:
+        if form == "gradescope":  # With no results, Gradescope would blame the grader.
+            show(Report("Audit", str(error), [], [], {}), form, output)
+        raise
+    if form == "gradescope":
+        result = result.as_one_submission()
+    show(audit_report(result, form, strict)._replace(reveal=reveal), form, output)
     raise SystemExit(result.exit_status(strict))

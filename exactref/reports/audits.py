@@ -5,18 +5,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from exactref.auditing.judging import FAILING, VERDICTS, Verdict
-from exactref.auditing.outcomes import Audit, CaseOutcome, SolutionOutcome
+from exactref.auditing.outcomes import Audit, CaseOutcome, Omission, SolutionOutcome
+from exactref.auditing.protocol import as_json
 from exactref.files.cases import FORMAT
 from exactref.reports.document import Item, Report, Status, Table, counted
 from exactref.reports.grids import Mark, grid_tables
 
 PER_CASE_FORMATS = ("junit", "gradescope")  # Test runners want an item for each case.
+MOST_NAMED = 50  # Files that were set aside for one reason. JSON names them all.
+_PRIVATE = ("args", "expected", "got")
 _MARKS = dict(zip(VERDICTS, ".~?TEX", strict=True))
 _STATUSES: dict[Verdict, Status] = {"pass": "passed", "rounding": "warning", "wrong": "failed"}
 
 
 def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Report:
     """Build the report for one format. With `strict`, rounding is a failure."""
+    audit = audit.as_one_submission() if form == "gradescope" else audit
     solutions = audit.solutions
     several = len({solution.exercise for solution in solutions}) > 1
     labels = [f"{s.path} ({s.exercise})" if several else s.path for s in solutions]
@@ -25,13 +29,19 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
         items = [item for s, label in labelled for item in case_items(s, label, strict)]
     else:
         items = [_solution_item(s, label, strict) for s, label in labelled]
-    counts = Counter(solution.verdict for solution in solutions)
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-    summary = [*audit.warnings, f"{counted(len(solutions), 'solution')}: {tally}."]
+    omitted = [*_omitted(audit.unread, "not read"), *_omitted(audit.unchecked, "unchecked")]
+    notes = [*audit.warnings, *_set_aside_lines(audit.set_aside)]
     if form == "gradescope":  # Hidden tests show nothing, so this is all that a learner reads.
-        summary += [remark for solution in solutions for remark in solution.remarks]
+        graded = [f"Graded: {label}." for label in labels]
+        remarks = [remark for solution in solutions for remark in solution.remarks]
+        summary = [*graded, *remarks, *notes, *(f"{i.name}: {i.headline}" for i in omitted)]
+    else:
+        # What passed has no finding to hold its remarks.
+        passing = (s for s in solutions if s.verdict == "pass")
+        remarks = [f"{s.path}: {remark}" for s in passing for remark in s.remarks]
+        summary, items = [*remarks, *notes, _tally(audit)], items + omitted
     exercises = list(dict.fromkeys(solution.exercise for solution in solutions))
-    tables = [_overview(solutions, labels, strict)]
+    tables = [_gradebook(audit, strict) if form == "csv" else _overview(audit, labels, strict)]
     if form == "html":
         tables += _grids(dict(zip(labels, solutions, strict=True)), strict)
     data = {
@@ -39,8 +49,33 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
         "verdict": audit.verdict,
         "solutions": list(map(_solution_data, solutions)),
         "warnings": audit.warnings,
+        "unread": [{"path": path, "reason": reason} for path, reason in audit.unread],
+        "set_aside": [{"path": path, "reason": reason} for path, reason in audit.set_aside],
+        "unchecked": [{"id": name, "reason": reason} for name, reason in audit.unchecked],
     }
     return Report(f"Audit of {' and '.join(exercises)}", "\n".join(summary), items, tables, data)
+
+
+def _tally(audit: Audit) -> str:
+    counts = Counter(solution.verdict for solution in audit.solutions)
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    text = f"{counted(len(audit.solutions), 'solution')}: {tally}."
+    if audit.unread:
+        text += f" {len(audit.unread):,} not read (--ignore what is no submission)."
+    if audit.unchecked:
+        text += f" {counted(len(audit.unchecked), 'case')} unchecked."
+    return text
+
+
+def _omitted(omissions: Sequence[Omission], verdict: str) -> list[Item]:
+    return [Item(name, "error", f"{verdict}: {reason}") for name, reason in omissions]
+
+
+def _set_aside_lines(files: Sequence[Omission]) -> Iterator[str]:
+    for reason in dict.fromkeys(file.reason for file in files):
+        names = [file.name for file in files if file.reason == reason]
+        more = f", and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+        yield f"Not judged ({reason}): {', '.join(names[:MOST_NAMED])}{more}"
 
 
 def _reasons(solution: SolutionOutcome, case: CaseOutcome | None = None) -> list[str]:
@@ -58,13 +93,21 @@ def _status(verdict: Verdict, strict: bool) -> Status:
 
 
 def _solution_item(solution: SolutionOutcome, label: str, strict: bool) -> Item:
-    differing = sum(case.verdict != "pass" for case in solution.cases)
+    counts: Counter[Verdict] = Counter(
+        case.verdict for case in solution.cases if case.verdict != "pass"
+    )
     total = counted(len(solution.cases), "case")
+    others = [
+        f", {v} on {counts[v]}" for v in VERDICTS[::-1] if counts[v] and v != solution.verdict
+    ]
+    # A solution may be undecided as a whole, with no case that is.
+    share = f"{counts[solution.verdict] or counts.total()} of" if counts else "all"
+    headline = f"{solution.verdict} on {share} {total}"
     return Item(
         label,
         _status(solution.verdict, strict),
-        f"{solution.verdict} on {f'{differing} of' if differing else 'all'} {total}",
-        _reasons(solution) if differing else (),
+        headline + "".join(others if counts[solution.verdict] else []),
+        _reasons(solution) if counts else (),
         label,
         solution.path if solution.is_file else None,
         (solution.example or _first_worst(solution)).line,
@@ -102,7 +145,32 @@ def _first_worst(solution: SolutionOutcome) -> CaseOutcome:
     )
 
 
-def _overview(solutions: Sequence[SolutionOutcome], labels: list[str], strict: bool) -> Table:
+def _gradebook(audit: Audit, strict: bool) -> Table:
+    """Give each submission a row. One that was not read has no score, since 0 would be a grade."""
+    rows = []
+    for solution in audit.solutions:
+        statuses = [item.status for item in case_items(solution, "", strict)]
+        score = sum(status in ("passed", "warning") for status in statuses)
+        shown = solution.example or _first_worst(solution)
+        note = " ".join(solution.remarks) or shown.message
+        scores = [str(score), str(len(statuses))]
+        rows.append(
+            [
+                solution.path,
+                solution.exercise,
+                solution.verdict,
+                *scores,
+                solution.mistake or "",
+                note,
+            ]
+        )
+    rows += [[path, "", "not read", "", "", "", reason] for path, reason in audit.unread]
+    columns = ["submission", "exercise", "verdict", "score", "max_score", "mistake", "note"]
+    return Table("", columns, sorted(rows))
+
+
+def _overview(audit: Audit, labels: list[str], strict: bool) -> Table:
+    solutions = audit.solutions
     rows = [
         [
             label,
@@ -114,6 +182,8 @@ def _overview(solutions: Sequence[SolutionOutcome], labels: list[str], strict: b
         for solution, label in zip(solutions, labels, strict=True)
     ]
     statuses = [[None, _status(s.verdict, strict), None, None, None] for s in solutions]
+    rows += [[path, "not read", "", "", ""] for path, _ in audit.unread]
+    statuses += [[None, "error", None, None, None] for _ in audit.unread]
     return Table("", ["solution", "verdict", "passed", "cases", "mistake"], rows, statuses)
 
 
@@ -145,5 +215,7 @@ def _solution_data(solution: SolutionOutcome) -> dict[str, Any]:
 
 
 def _case_data(case: CaseOutcome) -> dict[str, Any]:
-    private = ("args", "expected", "got") if case.hidden else ()
-    return {key: value for key, value in case._asdict().items() if key not in private}
+    fields = {key: value for key, value in case._asdict().items() if key not in _PRIVATE}
+    return (
+        fields if case.hidden else fields | {key: as_json(getattr(case, key)) for key in _PRIVATE}
+    )

@@ -1,10 +1,12 @@
 """The one record that every report format renders. All its strings are untrusted plain text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from exactref.table import Status as Status
 from exactref.table import Table as Table
+
+Reveal = Literal["visible", "after_due_date", "after_published", "hidden"]
 
 
 class Item(NamedTuple):
@@ -17,7 +19,7 @@ class Item(NamedTuple):
     group: str = ""  # What it belongs to, such as a solution's path.
     file: str | None = None  # For annotations.
     line: int | None = None
-    hidden: bool = False  # From a learner, where the format can hide it.
+    hidden: bool = False  # Its input and answer, from a learner.
 
     @property
     def label(self) -> str:
@@ -35,6 +37,7 @@ class Report(NamedTuple):
     items: Sequence[Item]
     tables: Sequence[Table]
     data: Mapping[str, Any]
+    reveal: Reveal = "after_published"  # When Gradescope lists the hidden items.
 
     @property
     def findings(self) -> list[Item]:

@@ -5,7 +5,7 @@ from importlib import import_module
 from exactref.errors import InputError
 from exactref.reports.document import Report
 
-FORMATS = ("text", "json", "markdown", "junit", "github", "gradescope", "html")
+FORMATS = ("text", "json", "markdown", "junit", "github", "gradescope", "html", "csv")
 
 
 def render(report: Report, form: str) -> str:

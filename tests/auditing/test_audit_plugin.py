@@ -64,6 +64,21 @@ def test_the_marker_takes_the_keywords_of_an_audit(pytester, safe_cases, keyword
     pytester.runpytest().assert_outcomes(passed=tests, failed=tests)
 
 
+def test_a_learner_sees_no_hidden_id_and_is_confined(pytester, safe_cases):
+    cases = [{**safe_cases[0], "id": "secret"}, {**safe_cases[1], "id": "open", "tags": ["sample"]}]
+    (pytester.path / "cases.json").write_text(json.dumps(cases))
+    pytester.makepyfile(cheat="from exactref import race_to_settle")
+    pytester.makepyfile("""
+        import pytest
+        @pytest.mark.exactref("cases.json", learner=True)
+        def test_it(golden_case): golden_case.check("cheat.py")
+    """)
+    run = pytester.runpytest("-v")
+    run.assert_outcomes(failed=2)
+    run.stdout.fnmatch_lines(["*test_it?hidden-1?*", "*test_it?open?*"])
+    assert "secret" not in run.stdout.str()
+
+
 def test_an_empty_case_file_is_an_error(pytester):
     (pytester.path / "cases.json").write_text('{"exercise": "race_to_settle", "cases": []}')
     pytester.makepyfile("""

@@ -54,7 +54,7 @@ def test_gradescope_scores_each_case_and_says_why_a_file_does_not_load(write_rac
     path = write_race("s.py", "assert beta")
     results = json.loads(cli("audit", path, *cases, "--format", "gradescope").stdout)
     assert [(t["score"], t["visibility"]) for t in results["tests"]] == [
-        (1, "hidden"),
+        (1, "after_published"),
         (0, "visible"),
     ]
     run = cli("audit", write_race("t.py", "("), "--fresh", 0, "--format", "gradescope")
@@ -94,6 +94,14 @@ def test_the_commands_of_the_ci_examples(write_race, folder, cli, name, body, st
     commands = re.findall(r"exactref ((?:audit|check) .*)", text)
     assert len(commands) == 2
     assert [cli(*shlex.split(command)).exit_code for command in commands] == [0, status]
+
+
+def test_the_github_example_uses_no_action_that_runs_on_node_20():
+    versions = dict(
+        re.findall(r"actions/(\S+)@v(\d+)", (ROOT / "examples/ci/github.yml").read_text())
+    )
+    assert int(versions["checkout"]) >= 5
+    assert int(versions["setup-python"]) >= 6
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")

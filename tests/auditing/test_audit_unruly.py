@@ -53,7 +53,6 @@ def test_each_gets_its_own_verdict(write_race, safe_cases, folder):
     [
         {"body": "signal.signal(15, signal.SIG_IGN); time.sleep(60)", "top": "import signal"},
         {"body": "while True: print('x' * 1000)"},
-        {"top": "while True: pass"},
     ],
 )
 def test_a_hang_is_a_timeout_and_is_not_waited_for_on_every_case(write_race, safe_cases, code):

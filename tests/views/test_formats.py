@@ -98,7 +98,8 @@ def test_no_format_passes_on_a_control_character_or_a_runner_command(form):
     for text in texts[:: 12 if form == "html" else 1] + texts[-2:]:
         lines = render(everywhere(text), form).split("\n")
         if form == "github":
-            assert lines.pop(0).startswith("::error file=")
+            assert lines[0].startswith("::error file=")
+            assert "##[" not in lines.pop(0)
         for line in lines:
             assert line.isprintable()
             assert not line.lstrip().startswith("::")
@@ -117,7 +118,7 @@ def test_junit_counts_each_outcome():
     good, bad = suites
     assert (good.name, good.tests, bad.name, bad.tests) == ("good.py", 1, "bad.py", 3)
     rounding, wrong, error = bad
-    assert rounding.is_passed and rounding.system_out == "rounding\na tie"
+    assert rounding.is_skipped and rounding.result[0].text == "rounding\na tie"
     assert wrong.is_failure and wrong.result[0].text == "wrong\nexpected 3\ngot 2"
     assert error.is_error
 
@@ -156,6 +157,7 @@ def test_markdown_leaves_ordinary_names_readable_and_addresses_unlinked():
 
 def test_an_annotation_decodes_to_its_item():
     for text, seen in HOSTILE:
+        seen = seen.replace("##[", r"##\x5b")
         line = render(everywhere(text), "github").split("\n")[0]
         properties, message = line.removeprefix("::error ").split("::", 1)
         pairs = [pair.split("=", 1) for pair in properties.split(",")]
@@ -198,7 +200,7 @@ def test_gradescope_scores_each_item_and_tells_nothing_of_a_hidden_one():
         (1, "passed", "visible"),
         (1, "passed", "visible"),
         (0, "failed", "visible"),
-        (0, "failed", "hidden"),
+        (0, "failed", "after_published"),
     ]
     assert {part["output_format"] for part in [results, *results["tests"]]} == {"text"}
     assert results["score"] == 2

@@ -3,9 +3,9 @@
 A fork saves starting Python and importing NumPy for each solution. Requests and replies pass
 through descriptors that this process never reads, so no fork inherits another's data.
 
-On the socket that is stdin: a job comes with three descriptors, and its pid goes back; then any
-byte ends the job, and its wait status goes back. A closed socket ends the job too, so nothing
-outlives an audit that was killed.
+On the socket that is stdin: a job comes with three streams and perhaps a Landlock ruleset, and its
+pid goes back; then any byte ends the job, and its wait status goes back. A closed socket ends the
+job too and removes its folder, so nothing outlives an audit that was killed.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ import glob
 import json
 import os
 import resource
+import shutil
 import signal
 import socket
 import sys
@@ -28,15 +29,17 @@ LARGEST_FILE = 2**30
 
 
 def main() -> None:
+    import confine  # type: ignore[import-not-found]
     import worker  # type: ignore[import-not-found]
 
-    del sys.path[0], sys.modules["worker"]  # A solution may have a sibling of that name.
+    # A solution may have a sibling of such a name.
+    del sys.path[0], sys.modules["confine"], sys.modules["worker"]
     if sys.platform == "linux":  # Adopt orphans, even those that left their process group.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     channel = socket.socket(fileno=0)
     while True:
         streams = array.array("i")
-        message, attached, _, _ = channel.recvmsg(1, socket.CMSG_SPACE(3 * streams.itemsize))
+        message, attached, _, _ = channel.recvmsg(1, socket.CMSG_SPACE(4 * streams.itemsize))
         if not message:
             return
         streams.frombytes(attached[0][2])
@@ -48,28 +51,33 @@ def main() -> None:
         gc.freeze()  # Or a collection in the fork would copy every page.
         pid = os.fork()
         if not pid:
-            become(job, list(streams), worker.serve)
+            become(job, list(streams), confine.confine, worker.serve)
+        is_awaited = False
         try:
             for stream in streams:
                 os.close(stream)
             channel.sendall(b"%d\n" % pid)
-            channel.recv(1)
+            is_awaited = bool(channel.recv(1))
         finally:
             status = end(pid)
+            if not is_awaited:
+                shutil.rmtree(job["folder"], ignore_errors=True)
         channel.sendall(b"%d\n" % status)
 
 
-def become(job: dict[str, Any], streams: list[int], serve: Any) -> NoReturn:
+def become(job: dict[str, Any], streams: list[int], confine: Any, serve: Any) -> NoReturn:
     try:
         os.setsid()
-        for number, stream in enumerate(streams):
+        for number, stream in enumerate(streams[:3]):
             os.dup2(stream, number)
             os.close(stream)
         os.chdir(job["folder"])
-        os.environ.update(HOME=job["folder"], TMPDIR=job["folder"])
+        os.environ.update(HOME=job["folder"], TMPDIR=job["folder"], USER="solution")
         for limit, most in [(resource.RLIMIT_CORE, 0), (resource.RLIMIT_FSIZE, LARGEST_FILE)]:
             with contextlib.suppress(ValueError):  # It is lower already.
                 resource.setrlimit(limit, (most, most))
+        if job["means"]:
+            confine(streams[3:], **job["means"])
         if job["command"]:
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)
             os.execvp(job["command"][0], job["command"])

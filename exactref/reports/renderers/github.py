@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from exactref.reports.document import Item, Report
 from exactref.reports.renderers import markdown, text
-from exactref.reports.renderers.escaping import item_text, printable
+from exactref.reports.renderers.escaping import BACKSLASH, item_text, log_safe, printable
 
 MOST_ANNOTATIONS = 10  # Of each kind, in one step.
 MOST_SUMMARY_BYTES = 2**20  # GitHub drops a larger summary whole.
@@ -48,4 +48,4 @@ def _annotation(item: Item) -> str:
         if value
     )
     message = item_text(item).translate(_IN_MESSAGE)
-    return f"::{kind} {properties}::{message}\n"
+    return "::" + log_safe(f"{kind} {properties}::{message}\n", BACKSLASH)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from exactref.reports.document import Item, Report
+from exactref.reports.document import Item, Report, Reveal
 from exactref.reports.renderers.escaping import (
     JSON_ESCAPE,
     item_text,
@@ -15,10 +15,15 @@ from exactref.reports.renderers.escaping import (
 
 def render(report: Report) -> str:
     several = len({item.group for item in report.items}) > 1
-    tests = [_test(item, item.label if several else item.name) for item in report.items]
+    tests = [
+        _test(item, item.label if several else item.name, report.reveal) for item in report.items
+    ]
+    score = sum(test["score"] for test in tests)
+    # Gradescope withholds its own total for as long as it withholds any test.
+    total = f"Score: {score} of {len(tests)}." if tests else "Score: 0."
     results = {
-        "score": sum(test["score"] for test in tests),
-        "output": "\n".join(printable_lines([report.summary])),
+        "score": score,
+        "output": "\n".join(printable_lines([total, report.summary])),
         "output_format": "text",  # The default is HTML.
         "stdout_visibility": "hidden",
         "tests": tests,
@@ -26,7 +31,7 @@ def render(report: Report) -> str:
     return log_safe(json.dumps(results, indent=2), JSON_ESCAPE) + "\n"
 
 
-def _test(item: Item, name: str) -> dict[str, Any]:
+def _test(item: Item, name: str, reveal: Reveal) -> dict[str, Any]:
     passed = item.status in ("passed", "warning")
     return {
         "name": printable(name),
@@ -37,5 +42,5 @@ def _test(item: Item, name: str) -> dict[str, Any]:
         # A hidden item's inputs and answers stay out of the file, whoever is later shown it.
         "output": "" if item.hidden else item_text(item),
         "output_format": "text",
-        "visibility": "hidden" if item.hidden else "visible",
+        "visibility": reveal if item.hidden else "visible",
     }

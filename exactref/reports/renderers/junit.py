@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from exactref.reports.document import Item, Report
 from exactref.reports.renderers.escaping import REFERENCE, item_text, log_safe, printable
 
-_TAGS = {"failed": "failure", "error": "error", "warning": "system-out"}
+# GitLab shows no text for a test that passed. A skipped one has its text, and fails no job.
+_TAGS = {"failed": "failure", "error": "error", "warning": "skipped"}
 
 
 def render(report: Report) -> str:
@@ -31,7 +32,7 @@ def _counts(items: Sequence[Item]) -> dict[str, str]:
         "tests": str(len(items)),
         "failures": str(count["failed"]),
         "errors": str(count["error"]),
-        "skipped": "0",
+        "skipped": str(count["warning"]),
     }
 
 
@@ -54,5 +55,4 @@ def _describe(case: Element, item: Item) -> None:
     if item.status != "passed":
         outcome = SubElement(case, _TAGS[item.status])
         outcome.text = item_text(item)
-        if item.status != "warning":
-            outcome.set("message", printable(item.headline))
+        outcome.set("message", printable(item.headline))

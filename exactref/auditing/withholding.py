@@ -1,0 +1,91 @@
+"""Which of its neighbours a confined solution gets a copy of."""
+
+import inspect
+import os
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
+
+from exactref.auditing.folders import DATA
+from exactref.auditing.neighbours import neighbours, read
+from exactref.auditing.outlines import outline
+from exactref.auditing.solutions import SCAFFOLDING, Solution, is_installed, is_python, walk
+from exactref.exercise import Exercise
+
+PACKAGE = Path(__file__).resolve().parents[1]
+ANOTHER = "it counts as another submission"
+
+
+def reference_file(exercise: Exercise) -> Path | None:
+    function = inspect.unwrap(getattr(exercise.reference, "func", exercise.reference))
+    name = getattr(getattr(function, "__code__", None), "co_filename", "")
+    return Path(name).resolve() if os.path.isfile(name) else None
+
+
+class Withholder:
+    """Keeps back the case file, the reference with its helpers, and other people's work."""
+
+    def __init__(self, own: Sequence[Path], functions: Sequence[str]) -> None:
+        """`own` is the case file and the reference."""
+        self._functions = functions
+        modules = [path for path in own if path.suffix == ".py" and PACKAGE not in path.parents]
+        # Those of an installed reference are a library, which solutions may need.
+        loose = [path for path in modules if not is_installed(path)]
+        helpers = [used for path in loose for used in neighbours(path, read(path))]
+        compiled = [
+            cached
+            for path in [*modules, *helpers]
+            for cached in path.parent.glob(f"__pycache__/{path.stem}.*")
+        ]
+        self.secrets = [path.resolve() for path in [*own, *helpers, *compiled]]
+        self._holds_solution = cache(self._look_for_solution)
+
+    def files(self, submitted: Collection[Path | None], solution: Solution) -> dict[str, bytes]:
+        """Gather the copies that one of the `submitted` solutions runs on."""
+        home = solution.path or solution.module
+        if home is None or (solution.module and self._is_own(home)):
+            return {}
+
+        def passing(path: Path, content: bytes) -> bytes | None:
+            reason = ANOTHER if path in submitted else self._reason(path, content, home)
+            if not reason:
+                return content
+            if path.name == "__init__.py":
+                return b""
+            message = f"{path.name} is withheld from this solution: {reason}"
+            return f"raise ImportError({message!r})".encode() if path.suffix == ".py" else None
+
+        return solution.files(passing)
+
+    def without_links(self, found: Sequence[Solution]) -> list[Solution]:
+        """A link would have us copy, for a solution, a file that it may not read."""
+        reason = "it is a link. Copy what it points to"
+        return [
+            s._replace(source=b"", unreadable=reason) if s.path and s.path.is_symlink() else s
+            for s in found
+        ]
+
+    def _is_own(self, path: Path) -> bool:
+        return path.resolve() in self.secrets or PACKAGE in path.resolve().parents
+
+    def _reason(self, path: Path, content: bytes, home: Path) -> str | None:
+        below = [up for up in path.parents if not home.is_relative_to(up)]
+        if self._is_own(path) or any(step.is_symlink() for step in [path, *below]):
+            return "it is a link, or part of the grader"
+        if any(map(self._holds_solution, below)):
+            return ANOTHER
+        if path.suffix == ".py" and not SCAFFOLDING.fullmatch(path.name):
+            return ANOTHER if self._solves(content) else None
+        # Case files, reports and exported tests name the function, or their expected values.
+        if any(word.encode() in content for word in [*self._functions, "expected"]):
+            return "it may hold answers"
+        is_usable = DATA.fullmatch(path.name) or path.suffix in (".py", home.suffix)
+        return None if is_usable else "it is neither a module nor data"
+
+    def _solves(self, source: bytes) -> bool:
+        return not outline(source).names.isdisjoint(self._functions)
+
+    def _look_for_solution(self, folder: Path) -> bool:
+        files = filter(is_python, walk(folder))
+        sources = (read(path) for path in files)
+        return any(f"def {name}".encode() in s for s in sources for name in self._functions)
