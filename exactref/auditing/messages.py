@@ -78,7 +78,7 @@ def _message(attempt: Attempt) -> str:
         stage = "while loading, " if reply.loading else ""
         return _SKIPPED if reply.skipped else stage + " ".join(reply.message.split()) + place
     if attempt.fault == "container":
-        has_floats = any(isinstance(leaf, float) for leaf in leaves(result.expected))
+        has_floats = all(isinstance(leaf, float) for leaf in leaves(result.expected))
         wanted = "a float array" if has_floats else "an array"
         return f"returned a {reply.type}, but must return {wanted}. Wrap it in np.array()"
     if attempt.fault == "dtype":
