@@ -9,7 +9,6 @@ import click
 
 from exactref.cli.output import cases_output_option as cases_output_option
 from exactref.cli.output import emit as emit
-from exactref.cli.output import format_for as format_for
 from exactref.cli.output import is_forced as is_forced
 from exactref.cli.output import output_option as output_option
 from exactref.cli.output import show as show

@@ -42,7 +42,7 @@ def output_option(command: Command) -> Command:
     def guarded(output: str | None, form: str, **params: Any) -> None:
         if output:
             refuse_inputs(output)
-            form = format_for(form, output)
+            form = _format_for(form, output)
             check_output(output, force=is_forced())
         command(output=output, form=form, **params)
 
@@ -92,7 +92,7 @@ def _named_files(ctx: click.Context) -> Iterator[str]:
                     yield word
 
 
-def format_for(form: str, output: str | None) -> str:
+def _format_for(form: str, output: str | None) -> str:
     """Let the name of the output choose the format, unless --format does."""
     ctx = click.get_current_context()
     if not output or ctx.get_parameter_source("form") != ParameterSource.DEFAULT:
@@ -113,7 +113,7 @@ def format_for(form: str, output: str | None) -> str:
 
 def emit(text: str, output: str | None) -> None:
     ctx = click.get_current_context()
-    form = format_for(ctx.params["form"], output)
+    form = _format_for(ctx.params["form"], output)
     if output:
         write_text(output, with_checksum(text, form), force=is_forced())
     elif "output" in ctx.params and form not in ("text", "github"):

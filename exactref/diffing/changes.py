@@ -1,6 +1,7 @@
 """The records of a diff, and what comparing cases and comparing audits share."""
 
 import math
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -49,7 +50,8 @@ def meaning(value: Any) -> Hashable:
         return tuple(map(meaning, value))
     if isinstance(value, dict):
         return frozenset((key, meaning(item)) for key, item in value.items())
-    received = as_received(value)
+    # Digits in quotes with a leading zero, such as "007", are text.
+    received = as_received(value, text=isinstance(value, str) and bool(re.match(r"0\d", value)))
     if not isinstance(received, float):
         return type(received).__name__, received
     if isinstance(value, str) and value in NON_FINITE:

@@ -16,6 +16,7 @@ _WORDS = {"none": None, "null": None, "true": True, "false": False, "nan": math.
     sign + word: float(sign + word) for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}\N{NO-BREAK SPACE}", "- ")
 
 
 def parse_value(text: str) -> Any:
@@ -24,11 +25,16 @@ def parse_value(text: str) -> Any:
     >>> parse_value("[.5, 1E-6, 1/3, None]"), parse_value("30")
     ([0.5, 1e-06, '1/3', None], 30)
     """
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    given = text.strip()
+    text = given if "'" in given or '"' in given else given.translate(_TYPOGRAPHY)
     if _NUMBER.fullmatch(text):
         return parse_number(text)
     if not text.startswith(("[", "(", "{", '"', "'")):
-        return _WORDS.get(text.lower(), text)
+        return _WORDS.get(text.lower(), given)
+    if text[0] + text[-1] == "()" and _NUMBER.fullmatch(number := text[1:-1].strip()):
+        raise InputError(
+            f"{brief(text)} is ambiguous. Write -{number} for a negative, or [{number}] for a list."
+        )
     with suppress(InputError):
         return parse_json(text)
     try:

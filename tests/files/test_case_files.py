@@ -104,6 +104,7 @@ def test_every_form_gives_the_clean_cases(read, suffix, text, saved):
         (".csv", "M11,M12,M21,M22,lr\n1,0,0,1,1", "A list goes in one cell"),
         (".csv", "m_0_0,m_0_1,lr\n1,0,1", "A list goes in one cell"),
         (".csv", "M x,M y,lr\n1,0,1", "A list goes in one cell"),
+        (".csv", "M,lr\n[],(0.5)", "-0.5 for a negative"),
         (".csv", "M,lr\n[1 2],1", "not a value"),
         (".csv", "1,2\n3,4", "column names"),
     ],

@@ -67,6 +67,7 @@ def test_every_form_can_name_the_arrays(text):
         ({"expected": {"a": "01"}}, {"expected": {"a": "1"}}, ["expected"]),
         ({"expected": {"a": math.nan, "b": 1}}, {"expected": {"b": "1", "a": "NaN"}}, []),
         ({"args": {"x": math.inf}}, {"args": {"x": "Infinity"}}, []),
+        ({"args": {"x": "0101"}}, {"args": {"x": "101"}}, ["args.x"]),
         ({"args": {"x": "NaN"}}, {"args": {"x": "Infinity"}}, ["args.x"]),
     ],
 )
