@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from exactref import verdicts
 from exactref.checking import check_one, claim_is_wrong, open_cases
-from exactref.errors import InputError, located
+from exactref.errors import ExactrefError, InputError, located
 from exactref.exercise import Exercise, Insight
 from exactref.lookup import ExerciseSpec, find_exercise
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
-from exactref.records import Case, CaseResult, Settings
+from exactref.records import Case, CaseResult, LossyLine, Settings, case_place
 
 
 class Explanation(NamedTuple):
@@ -21,6 +21,7 @@ class Explanation(NamedTuple):
     settings: Settings
     result: CaseResult
     evidence: Sequence[str] = ()  # Of a user's own function.
+    lossy_lines: Sequence[LossyLine] = ()  # Of the same, the worst first.
     insight: Insight | None = None  # Of a built-in exercise.
 
     @property
@@ -50,6 +51,8 @@ def explain(
     """
     found, settings = find_exercise(exercise), Settings(precision, reading)
     result = check_one(found, case, settings)
+    if result.verdict == "unchecked":
+        raise ExactrefError(f"{case_place(result.case)}: {result.reason}")
     if found.hooks:
         return Explanation(found, settings, result, insight=found.hooks.explain(result, settings))
     got = result.claimed if claim_is_wrong(result) else result.expected

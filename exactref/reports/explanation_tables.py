@@ -10,10 +10,13 @@ from exactref.answers import error_of, is_finite, leaves, same_shape
 from exactref.explaining import Explanation
 from exactref.records import Answer, CaseResult, Tolerance
 from exactref.reports.cases import LONGEST_ANSWER, answer_text
+from exactref.reports.lossy_lines import lossy_table
 from exactref.table import Status, Table
 
 
 def explanation_tables(explanation: Explanation) -> Iterator[Table]:
+    if explanation.lossy_lines:
+        yield lossy_table(explanation.lossy_lines)
     yield from _error_table(explanation.result)
     if explanation.insight:
         yield from explanation.insight.tables

@@ -10,6 +10,7 @@ from exactref.reports.cases import answer_text, arguments_text, case_details, ru
 from exactref.reports.document import Report
 from exactref.reports.explanation_tables import explanation_tables
 from exactref.reports.formats import render
+from exactref.reports.lossy_lines import source_listings
 from exactref.reports.renderers.escaping import printable, printable_lines
 from exactref.reports.renderers.text import paragraphs, table_lines
 
@@ -35,6 +36,7 @@ def render_explanation(explanation: Explanation, form: str = "text") -> str:
         status="failed" if is_finding(result) else "passed",
         facts=facts,
         tables=tables,
+        listings=source_listings(explanation.lossy_lines),
         precision=explanation.settings.precision,
         figure=pictures and pictures.data,
     )
@@ -62,6 +64,7 @@ def _data(explanation: Explanation) -> dict[str, Any]:
         **run_report(name, result, explanation.settings).data,
         "args": result.case.args,
         "evidence": explanation.evidence,
+        "lossy_lines": explanation.lossy_lines,
         "runs": explanation.losses,
         "analysis": explanation.analysis,
         **(explanation.insight.data if explanation.insight else {}),

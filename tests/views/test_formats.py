@@ -9,10 +9,12 @@ from fractions import Fraction
 from random import Random
 from urllib.parse import unquote
 
+import click
 import junitparser
 import pytest
 from markdown_it import MarkdownIt
 
+from exactref.cli import main
 from exactref.cli.options import show
 from exactref.errors import InputError
 from exactref.reports.document import Item, Report, Table
@@ -180,13 +182,19 @@ def test_the_step_summary_is_appended_and_stays_within_its_limit(tmp_path, monke
     summary = tmp_path / "summary.md"
     summary.write_text("earlier\n")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
-    show(REPORT, "markdown")
+
+    def show_as_a_command(report, form):
+        with click.Context(main) as context:
+            context.params["form"] = form
+            show(report, form)
+
+    show_as_a_command(REPORT, "markdown")
     assert summary.read_text() == "earlier\n"
-    show(REPORT, "github")
+    show_as_a_command(REPORT, "github")
     assert summary.read_text() == "earlier\n\n" + render(REPORT, "markdown")
     large = REPORT._replace(items=[Item("a", "failed", "wrong", ["漢" * 400])] * 2000)
     for _ in range(2):
-        show(large, "github")
+        show_as_a_command(large, "github")
         assert 2**20 - 2000 < summary.stat().st_size <= 2**20
     text = summary.read_text(encoding="utf-8")
     assert "Cut short" in text
