@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tracemalloc
+from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,8 +17,8 @@ import sympy
 from flint import arb, ctx
 
 import exactref
-from benchmarks.timing import best_seconds
-from benchmarks.workloads import ORDINARY, ordinary_races
+from benchmarks.timing import best_seconds, cpu_seconds
+from benchmarks.workloads import ORDINARY, fragile_races, long_descent, ordinary_races
 
 FALLBACKS = {
     "a tie at step 2": {
@@ -39,16 +40,18 @@ FALLBACKS = {
 
 
 def loop(M, start, lr, beta, tol):
-    """The loop that anyone would write, on whatever numbers it is given."""
+    """The best plain loop, on any kind of number: the gradient once, and the loss from it."""
     (p, q), (_, r) = M
-    counts = []
+    rate, counts = 2 * lr, []
     for b in (0 * beta, beta):
         (x, y), vx, vy, count = start, 0 * beta, 0 * beta, 0
         for step in range(1001):
-            if not p * x * x + 2 * q * x * y + r * y * y < tol:
+            gx = p * x + q * y
+            gy = q * x + r * y
+            if not x * gx + y * gy < tol:
                 count = step + 1
-            vx = b * vx - lr * 2 * (p * x + q * y)
-            vy = b * vy - lr * 2 * (q * x + r * y)
+            vx = b * vx - rate * gx
+            vy = b * vy - rate * gy
             x += vx
             y += vy
         counts.append(None if count > 1000 else count)
@@ -72,12 +75,12 @@ def converted(value, kind):
 
 
 def each(function, cases, repeat=3):
-    return best_seconds(lambda: [function(**case) for case in cases], repeat) / len(cases)
+    return cpu_seconds(lambda: [function(**case) for case in cases], repeat) / len(cases)
 
 
 def row(work, ours, peer, theirs):
     print(
-        f"| {work} | {ours * 1e3:.3g} ms | {peer}, {theirs * 1e3:.4g} ms | {theirs / ours:,.1f}x |"
+        f"| {work} | {ours * 1e3:.3g} ms | {peer}, {theirs * 1e3:.4g} ms | {theirs / ours:,.{1 + (theirs < ours)}f}x |"
     )
 
 
@@ -92,18 +95,33 @@ def calls(cases, floats):
     for name, case in FALLBACKS.items():
         exact = each(loop, [converted(case, Fraction)], 1)
         row(f"Exact fallback, {name}", each(exactref.race_to_settle, [case]), "`Fraction`", exact)
-        ours = best_seconds(lambda case=case: exactref.check("race_to_settle", [case]))
+        ours = cpu_seconds(lambda case=case: exactref.check("race_to_settle", [case]))
         row("The same with verdict, witness and fix", ours, "`Fraction`", exact)
+
+
+def checks(work, cases, **options):
+    """Time `check` beside the float loop on the same cases, and count its verdicts."""
+    verdicts = Counter(r.verdict for r in exactref.check("race_to_settle", cases, **options))
+    shares = ", ".join(f"{n / len(cases):.1%} {name}" for name, n in verdicts.most_common())
+    ours = cpu_seconds(lambda: exactref.check("race_to_settle", cases, **options)) / len(cases)
+    row(f"`check`, {work} ({shares}), each", ours, "float loop", each(loop, cases[:500]))
 
 
 def descent():
     rng = np.random.default_rng(0)
     args = rng.uniform(0.1, 10, 1000), rng.normal(size=1000), 1e-6, 0.9, 10**6
     ours, theirs = (
-        best_seconds(lambda: exactref.momentum_descent(*args)),
-        best_seconds(lambda: numpy_loop(*args), 1),
+        cpu_seconds(lambda: exactref.momentum_descent(*args)),
+        cpu_seconds(lambda: numpy_loop(*args), 1),
     )
     row("`momentum_descent`, 1,000 weights, 10^6 steps", ours, "NumPy loop", theirs)
+    case = long_descent(100_000)
+    arrays = case | {name: np.array(case[name]) for name in ("curvature", "w0")}
+    theirs, [result] = each(numpy_loop, [arrays]), exactref.check("momentum_descent", [case])
+    ours = cpu_seconds(lambda: exactref.check("momentum_descent", [case]), 1)
+    row(f"`check`, 100,000 weights, 1,000 steps ({result.verdict})", ours, "NumPy loop", theirs)
+    ours = cpu_seconds(lambda: exactref.explain("momentum_descent", case), 1)
+    row("`explain`, the same", ours, "NumPy loop", theirs)
 
 
 def process():
@@ -122,7 +140,7 @@ def process():
 
 def million(floats):
     cases = ordinary_races(10**6, seed=2)
-    ours = best_seconds(lambda: exactref.check("race_to_settle", cases), 1) / len(cases)
+    ours = cpu_seconds(lambda: exactref.check("race_to_settle", cases), 1) / len(cases)
     row("`check`, a million cases, each", ours, "float loop", floats)
     tracemalloc.start()
     results = exactref.check("race_to_settle", cases)
@@ -138,8 +156,12 @@ def main():
     floats = each(loop, cases[:500])
     print("| Work | exactref | Peer | Faster by |\n| --- | --- | --- | --- |")
     calls(cases, floats)
-    ours = best_seconds(lambda: exactref.check("race_to_settle", cases)) / len(cases)
-    row("`check`, 20,000 cases, each", ours, "float loop", floats)
+    checks("20,000 races", cases)
+    checks("2,000 races in float32", cases[:2000], precision="float32")
+    drawn = fragile_races(300, seed=4)
+    results = exactref.check("race_to_settle", drawn)
+    fragile = [result.case.args for result in results if result.fragility]
+    checks("ties and woken modes, with witness and fix", fragile)
     descent()
     process()
     if options.million:

@@ -1,5 +1,6 @@
-"""The one way that benchmarks time a call."""
+"""How benchmarks time a call."""
 
+import time
 import timeit
 from collections.abc import Callable
 
@@ -7,3 +8,8 @@ from collections.abc import Callable
 def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """Time the fastest of some calls, with the garbage collector on, as users have it."""
     return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The same in processor time, which other programs disturb less. It leaves out children."""
+    return min(timeit.repeat(work, "import gc; gc.enable()", time.process_time, repeats, 1))

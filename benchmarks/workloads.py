@@ -36,3 +36,32 @@ def ordinary_races(count: int, seed: int = 0, digits: tuple[int, ...] = (3, 17))
                 {"M": [[p, q], [q, r]], "start": [x, y], "lr": lr, "beta": beta, "tol": tol}
             )
     return races
+
+
+def fragile_races(count: int, seed: int = 0) -> list[dict]:
+    """In turn: a decimal tie, a tol on a late float loss, and a start beside an unstable mode."""
+    rng, races = random.Random(seed), []
+    for race in ordinary_races(count, seed, digits=(3,)):
+        if len(races) % 3 == 0:
+            size, pull, step = rng.randint(1, 9), rng.randint(1, 49), rng.randint(1, 3)
+            tol = size**2 * (50 - pull) ** (2 * step) / 50 ** (2 * step)
+            race |= {"M": [[1, 0], [0, 1]], "start": [size, 0], "lr": pull / 100, "tol": tol}
+        elif len(races) % 3 == 1:
+            ((p, q), (_, r)), (x, y) = race["M"], race["start"]
+            lr = float(f"{rng.uniform(0.1, 0.5) / (p + r):.2e}")
+            for _ in range(rng.randint(10, 300)):
+                x, y = x - 2 * lr * (p * x + q * y), y - 2 * lr * (q * x + r * y)
+            race |= {"lr": lr, "tol": p * x * x + 2 * q * x * y + r * y * y}
+        else:
+            size, lr = rng.randint(1, 99) / 10, rng.randint(20, 60) / 100
+            race |= {"M": [[5, 2], [2, 2]], "start": [-size, 2 * size], "lr": lr}
+        races.append(race)
+    return races
+
+
+def long_descent(length: int, seed: int = 0) -> dict:
+    """Flat, steep and oscillating weights, which end between 1 and 1e-25."""
+    rng = random.Random(seed)
+    curvature = [10 ** rng.uniform(-3, 1) for _ in range(length)]
+    w0 = [rng.gauss(0, 1) for _ in range(length)]
+    return {"curvature": curvature, "w0": w0, "lr": 0.05, "beta": 0.9, "steps": 1000}
