@@ -79,9 +79,8 @@ def each(function, cases, repeat=3):
 
 
 def row(work, ours, peer, theirs):
-    print(
-        f"| {work} | {ours * 1e3:.3g} ms | {peer}, {theirs * 1e3:.4g} ms | {theirs / ours:,.{1 + (theirs < ours)}f}x |"
-    )
+    ratio = f"{theirs / ours:,.{1 if theirs > ours else 2}f}x"
+    print(f"| {work} | {ours * 1e3:.4g} ms | {peer}, {theirs * 1e3:.4g} ms | {ratio} |")
 
 
 def calls(cases, floats):

@@ -17,6 +17,7 @@ from benchmarks.stress.race import stress_races
 from benchmarks.stress.tally import VERDICTS, Tally
 from exactref.momentum import bound
 from exactref.momentum.descent import verdicts as descent_verdicts
+from exactref.numbers.rounding import FORMATS
 
 PRECISIONS = ["float64", "float32"]
 needs_wider_format = pytest.mark.skipif(
@@ -38,6 +39,21 @@ def test_every_float_run_stays_in_its_proved_range(stress, precision):
     assert tally.violations == []
     for column in ("safe", "floats differ", "by oracle"):
         assert tally.total(column) >= 10, column
+
+
+@pytest.mark.parametrize("precision", ["float16", "bfloat16"])
+def test_every_16_bit_descent_stays_in_its_proved_range(precision):
+    tally = stressed(stress_descents, 500, precision, sample_more=4)
+    assert tally.violations == []
+    assert tally.total("safe") >= 10
+
+
+@pytest.mark.parametrize("form", FORMATS.values(), ids=FORMATS)
+def test_gamma_leaves_the_room_that_lemma_2_needs(form):
+    gamma, delta = Fraction(bound.gamma(form)), (1 + Fraction(form.unit)) ** bound.K - 1
+    returned = 2 * (1 + gamma) * delta
+    assert delta / (1 - returned) < gamma
+    assert Fraction(71, 160) * (1 + delta) + returned < 1
 
 
 @needs_wider_format

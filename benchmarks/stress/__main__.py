@@ -14,6 +14,8 @@ ROTA = [
     (stress, precision)
     for stress in (stress_races, stress_descents, stress_races)
     for precision in ("float64", "float32")
+] + [
+    (stress, each) for stress in (stress_races, stress_descents) for each in ("float16", "bfloat16")
 ]
 
 

@@ -5,12 +5,13 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from ml_dtypes import bfloat16, finfo
 
 Array = Any
 Monomial = Sequence[str]  # The names of its factors.
 Tree = Any  # A name, or an operator with its operands.
 
-WIDER = {np.float32: np.float64, np.float64: np.longdouble}
+WIDER = {np.float64: np.longdouble} | dict.fromkeys((np.float32, np.float16, bfloat16), np.float64)
 
 
 def group(monomials: Sequence[Monomial], dice: Random, eager: Sequence[str] = ()) -> Tree:
@@ -61,12 +62,12 @@ def fma(a: Array, b: Array, c: Array) -> Array:
     """
     product = a * b
     total = product + c
-    limits = np.finfo(total.dtype)
+    limits = finfo(total.dtype)
     (a1, a2), (b1, b2) = _halves(a, limits), _halves(b, limits)
     lost = ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
     added = total - product
     lost = lost + ((product - (total - added)) + (c - added))
-    sound = np.isfinite(lost) & (np.abs(product) > limits.tiny / limits.eps**2)
+    sound = np.isfinite(lost) & (np.abs(product) > float(limits.tiny) / float(limits.eps) ** 2)
     return np.where(sound, total + lost, total)
 
 

@@ -15,6 +15,8 @@ from benchmarks.stress.tally import Tally
 TIGHT_SHARE = 0.03  # The rest get a tolerance that spares `check` its search for a witness.
 GENEROUS = 1e308
 LONGEST = (*[100] * 6, *[1000] * 9, 10_000)  # Steps, one choice a batch.
+LONGEST_IN_16_BITS = (3, 10, 30)
+LONG_SHARE = 0.05  # Of cases, which are also bounded as one weight of a long vector.
 
 
 def stress_descents(
@@ -23,7 +25,8 @@ def stress_descents(
     kind = np.dtype(precision).type
     dice = Dice(seed, kind, coupled=False)
     families, points = draw_points(dice, count)
-    longest, reading = dice.choice(LONGEST), dice.choice(("written", "written", "stored"))
+    longest = dice.choice(LONGEST if dice.format.bits > 16 else LONGEST_IN_16_BITS)
+    reading = dice.choice(("written", "written", "stored"))
     steps = [
         dice.randrange(30) if family == "binary tie" else int(dice.spread(1, longest + 2)) - 1
         for family in families
@@ -51,7 +54,10 @@ def stress_descents(
     ):
         last, atol = case["args"]["steps"], case["atol"]
         exact = oracle.descent_weight(point.p, point.x, point.lr, point.beta, last, reading)
-        for fault in _faults(result, atol, exact, dict(zip(seen, each, strict=True))):
+        bounds = {"check": result.proved[0]}
+        if dice.random() < LONG_SHARE * sample_more:
+            bounds["a long vector"] = subject.long_vector_bound(case["args"], precision, reading)
+        for fault in _faults(result, bounds, atol, exact, dict(zip(seen, each, strict=True))):
             tally.violations.append(f"{fault}, as {reading}: {precision} {case}")
         if reading == "written" and 0 < result.proved[0] < math.inf:
             tally.closest = max(tally.closest, max(each) / result.proved[0])
@@ -60,15 +66,18 @@ def stress_descents(
         tally.add(row, verdict, floats_differ=max(each) > atol, by_check=True, by_oracle=known)
 
 
-def _faults(result: Any, atol: float, exact: Any, errors: dict[str, float]) -> Iterator[str]:
+def _faults(
+    result: Any, bounds: dict[str, float], atol: float, exact: Any, errors: dict[str, float]
+) -> Iterator[str]:
     [expected], [bound] = result.expected, result.proved
     if exact is not None and expected != exact:
         yield f"expected is {expected}, not {exact}"
     if result.verdict == "safe" and not bound <= atol:
         yield f"safe, with the bound {bound}"
     name = max(errors, key=errors.__getitem__)
-    if not errors[name] <= bound:
-        yield f"check proved an error of at most {bound}, but {name} errs by {errors[name]}"
+    for prover, most in bounds.items():
+        if not errors[name] <= most:
+            yield f"{prover} proved an error of at most {most}, but {name} errs by {errors[name]}"
 
 
 def last_weights(dice: Dice, kind: Any, points: list[Point], steps: Array) -> dict[str, Array]:

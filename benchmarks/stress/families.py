@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple
 
-import numpy as np
+from ml_dtypes import finfo
 
 
 class Point(NamedTuple):
@@ -26,7 +26,7 @@ class Dice(Random):
 
     def __init__(self, seed: str, kind: Any, coupled: bool) -> None:
         super().__init__(seed)
-        self.format, self.coupled, self.digits = np.finfo(kind), coupled, 3
+        self.format, self.coupled, self.digits = finfo(kind), coupled, 3
 
     def short(self, value: float) -> float:
         return float(f"{value:.{self.digits}g}")

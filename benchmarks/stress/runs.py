@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from ml_dtypes import finfo
 
 from benchmarks.stress.arithmetic import WIDER, Array, Monomial, evaluator, group
 from benchmarks.stress.families import Point
@@ -89,7 +90,7 @@ def worst_run(
     """
     numbers, size = lanes.numbers(as_written=True), lanes.size
     matrix, magnitudes = _step_matrices(lanes, form, numbers)
-    limits, wide = np.finfo(lanes.kind), matrix.dtype.type
+    limits, wide = finfo(lanes.kind), matrix.dtype.type
     unit, least = wide(limits.eps) / 2 * PUSHED_ROUNDINGS, wide(limits.smallest_subnormal) / 2
 
     def pushed(value: Array, magnitude: Array, sign: Array) -> Array:

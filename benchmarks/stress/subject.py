@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from exactref import check
+from exactref.momentum.descent.error_bounds import LONG_VECTOR
 from exactref.momentum.race.decisions import exact_spans, faithful_least
 from exactref.momentum.race.filter import enclose
 from exactref.momentum.race.inputs import read_inputs, read_row
 from exactref.momentum.race.proof import span_by_bands
 from exactref.numbers.rounding import FORMATS, to_fmpq
 
-__all__ = ["ball_spans", "check", "filter_spans"]
+__all__ = ["ball_spans", "check", "filter_spans", "long_vector_bound"]
 
 PORTION = 64
 
@@ -32,3 +33,13 @@ def ball_spans(args: Mapping[str, Any], precision: str) -> list[tuple[int, int]]
     """Give the proof in balls, which `check` skips when it has the filter's proof or a witness."""
     inputs = read_inputs(args)
     return [span_by_bands(run, to_fmpq(inputs.tol), FORMATS[precision]) for run in inputs.runs()]
+
+
+def long_vector_bound(args: Mapping[str, Any], precision: str, reading: str) -> float:
+    """Give the bound of one weight where it is the last of many, and so found in intervals."""
+    longer = {name: args[name] * LONG_VECTOR for name in ("curvature", "w0")}
+    case = {"args": {**args, **longer}, "atol": 1e308}
+    [result] = check(
+        "momentum_descent", [case], precision=precision, reading=reading, witnesses=False
+    )
+    return result.proved[-1]

@@ -1,28 +1,32 @@
 """How far any faithful float run can drift from the exact one. docs/proof.md has the proof.
 
-The formulas take NumPy arrays or Arb balls. Balls account for their own rounding; the one
-caller with arrays accounts for it itself. Every quantity is an upper bound unless it says not.
+The formulas take Arb balls, intervals or plain arrays. The first two account for their own
+rounding; the race's filter does so for the last. Every quantity is an upper bound.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Generic, NamedTuple, TypeVar
 
-from flint import arb
+from flint import arb, fmpq
 
+from exactref.momentum.intervals import Floats, Intervals
 from exactref.momentum.trajectory import Block
 from exactref.numbers.rounding import Format
 
 K = 12  # Roundings that one monomial may pass through, those of its inputs included.
 
-Real = Any
+Enclosing = TypeVar("Enclosing", Intervals, arb)
+Real = TypeVar("Real", Intervals, Floats, arb)
 
 
 def gamma(form: Format) -> float:
     """Bound the relative error of K roundings, with room for second-order terms."""
-    return (K + 1) * form.unit
+    return (K + (1 if form.bits > 10 else 2)) * form.unit
 
 
-class Modes(NamedTuple):
+class Modes(NamedTuple, Generic[Real]):
     """The linear recurrence of one block: |g_n| <= C*rho**n, and |h_t| <= B*rho**t.
 
     g is its response to one push, and h its run from a start of 1.
@@ -40,7 +44,7 @@ def mode_constants(
     from_one: Real,
     steps: int,
     larger_of: Callable[[Real, Real], Real],
-) -> Modes:
+) -> Modes[Real]:
     """Bound one mode with roots r1, r2, where rho >= |r1| >= |r2| (Lemma 1).
 
     `smaller` is |r2|, `half_gap` is |r1 - r2|/2, and `from_one` is at least |1 - r1|.
@@ -49,7 +53,8 @@ def mode_constants(
     return Modes(rho, C, 1 + smaller * from_one * C / rho)
 
 
-class Rounding(NamedTuple):
+@dataclass(frozen=True)
+class Rounding(Generic[Real]):
     """What rounding can add to one block in one update (Lemma 2).
 
     If E bounds the size of the float weights, the push is at most epsilon*E + nu.
@@ -82,7 +87,7 @@ class Rounding(NamedTuple):
 
 def step_rounding(
     form: Format, tiny: Real, norm: Real, lr: Real, root_beta: Real, steps: int
-) -> Rounding:
+) -> Rounding[Real]:
     """Bound one update's rounding. `tiny` is at least the smallest subnormal of `form`."""
     steps = max(steps, 1)
     sigma = root_beta + gamma(form)
@@ -96,7 +101,7 @@ def step_rounding(
     )
 
 
-class Drift(NamedTuple):
+class Drift(NamedTuple, Generic[Real]):
     """After t updates the error is at most (offset + slope*t)*R**t + floor*t*max(R, 1)**t.
 
     The float weights themselves are at most W*R**t plus that last term.
@@ -109,19 +114,32 @@ class Drift(NamedTuple):
     floor: Real
 
 
-def drift(modes: Modes, epsilon: Real, nu: Real, size: Real, start_error: Real) -> Drift:
-    """Solve the theorem's recurrence in closed form, for a start of this `size`."""
+def drift(
+    modes: Modes[Real], epsilon: Real, nu: Real, exact: Real, start_error: Real
+) -> Drift[Real]:
+    """Solve the theorem's recurrence in closed form, where |w_t| <= exact*rho**t."""
     gain = modes.C * epsilon
     R = modes.rho + gain
-    exact, offset = modes.B * size, modes.B * start_error
+    offset = modes.B * start_error
     return Drift(R, exact + offset, offset, exact * gain / R, modes.C * nu)
 
 
-def block_bounds(block: Block, form: Format, steps: int) -> tuple[Modes, Rounding]:
+def block_bounds(block: Block, form: Format, steps: int) -> tuple[Modes[arb], Rounding[arb]]:
     """Evaluate both lemmas for one block in balls, at the working precision."""
-    lr, beta = arb(block.lr), arb(block.beta)
-    root_beta = beta.sqrt()
-    eigenvalues = block.eigenvalues()
+    return mode_bounds(block.eigenvalues(), block.lr, block.beta, form, steps, arb)
+
+
+def mode_bounds(
+    eigenvalues: Sequence[Enclosing],
+    exact_lr: fmpq,
+    exact_beta: fmpq,
+    form: Format,
+    steps: int,
+    enclose: Callable[[fmpq | float], Enclosing],
+) -> tuple[Modes[Enclosing], Rounding[Enclosing]]:
+    """Evaluate both lemmas from the eigenvalues of a block, the largest first."""
+    lr, beta = enclose(exact_lr), enclose(exact_beta)
+    root_beta, larger_of = ball_root(beta), type(beta).max
     roots = []
     for eigenvalue in eigenvalues:
         mean = (1 + beta - lr * eigenvalue) / 2
@@ -129,21 +147,16 @@ def block_bounds(block: Block, form: Format, steps: int) -> tuple[Modes, Roundin
         larger = root_beta.max(abs(mean) + ball_root(discriminant))
         roots.append((mean, ball_root(abs(discriminant)), larger))
     # The added unit keeps rho positive when one update lands on zero.
-    rho = max((larger + form.unit).upper() for _, _, larger in roots)
-    each = [
-        mode_constants(
-            rho, beta / larger if block.beta else beta, gap, abs(1 - mean) + gap, steps, arb.max
-        )
-        for mean, gap, larger in roots
-    ]
-    modes = Modes(rho, _largest([mode.C for mode in each]), _largest([mode.B for mode in each]))
-    return modes, step_rounding(form, arb(form.tiny), abs(eigenvalues[0]), lr, root_beta, steps)
+    rho = reduce(larger_of, [larger + form.unit for _, _, larger in roots]).upper()
+    C = B = enclose(1)
+    for mean, gap, larger in roots:
+        smaller = beta / larger if exact_beta else beta
+        mode = mode_constants(rho, smaller, gap, abs(1 - mean) + gap, steps, larger_of)
+        C, B = C.max(mode.C).upper(), B.max(mode.B).upper()
+    norm, tiny = abs(eigenvalues[0]), enclose(form.tiny)
+    return Modes(rho, C, B), step_rounding(form, tiny, norm, lr, root_beta, steps)
 
 
-def ball_root(ball: arb) -> arb:
+def ball_root(ball: Enclosing) -> Enclosing:
     """Enclose the square root of max(0, x)."""
     return ball.nonnegative_part().sqrt()
-
-
-def _largest(balls: list[arb]) -> arb:
-    return (balls[0] if len(balls) == 1 else balls[0].max(balls[1])).upper()

@@ -6,7 +6,7 @@ or the weight before. They run on floats, NumPy scalars and arrays alike.
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -15,7 +15,14 @@ from exactref.numbers.rounding import Precision, nearest_ratio
 Float = Any
 Update = Callable[..., tuple[Float, Float]]
 
-FLOAT_TYPES: dict[Precision, Callable[[Any], Float]] = {"float64": float, "float32": np.float32}
+
+def float_type(precision: Precision) -> Callable[[float], Float]:
+    """Give the type whose arithmetic rounds to `precision`."""
+    if precision == "bfloat16":
+        from ml_dtypes import bfloat16  # NumPy has none.
+
+        return cast(type[np.floating], bfloat16)
+    return float if precision == "float64" else np.dtype(precision).type
 
 
 class Form(NamedTuple):
@@ -34,7 +41,8 @@ def fma(a: Float, b: Float, c: Float) -> Float:
         return a * b + c
     if not math.isfinite(c):
         return c
-    (p, q), (r, s), (t, u) = a.as_integer_ratio(), b.as_integer_ratio(), c.as_integer_ratio()
+    (p, q), (r, s) = float(a).as_integer_ratio(), float(b).as_integer_ratio()
+    t, u = float(c).as_integer_ratio()
     return type(c)(nearest_ratio(p * r * u + t * q * s, q * s * u))
 
 

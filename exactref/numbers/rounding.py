@@ -29,6 +29,10 @@ class Format(NamedTuple):
         return 2.0**self.least_exponent
 
     @property
+    def least_normal(self) -> float:
+        return 2.0 ** (self.least_exponent + self.bits - 1)
+
+    @property
     def huge(self) -> float:
         """The largest finite power of two."""
         return 2.0 ** (self.overflow_exponent - 1)

@@ -16,6 +16,7 @@ from exactref.momentum.descent.inputs import read_inputs
 from exactref.momentum.descent.right_solutions import RIGHT_SOLUTIONS
 from exactref.momentum.descent.weights import exact_weight, rounded_weights
 from exactref.momentum.nearby import simpler_numbers
+from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Trajectory
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
@@ -78,7 +79,7 @@ def _exact_answer(args: Args, reading: Reading) -> Answer:
 
 
 def _float_answers(args: Args, precision: Precision) -> dict[str, Answer]:
-    return float_weights(read_inputs(args), precision)
+    return float_weights(centres(read_inputs, args)[-1], precision)
 
 
 def _simpler(args: Args) -> Iterator[Args]:

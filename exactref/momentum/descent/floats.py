@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from exactref.momentum.descent.inputs import Inputs
-from exactref.momentum.forms import FLOAT_TYPES, FORMS, Float, Form
+from exactref.momentum.forms import FORMS, Float, Form, float_type
 from exactref.numbers.rounding import Precision, nearest_float
 
 WORK_BUDGET = 3_000_000  # Scalar updates, about a second. Runs that would pass it are left out.
@@ -33,18 +33,15 @@ def float_path(
 
 
 def _cost(inputs: Inputs, form: Form, steps: int) -> int:
-    length = len(inputs.w0)
+    length = len(inputs.w0.exact)
     return steps * (length * FUSED_COST if form.fused else min(length, SHORT + length // 50))
 
 
 @np.errstate(all="ignore")
 def _run(inputs: Inputs, form: Form, precision: Precision, steps: Sequence[int]) -> Float:
-    kind = FLOAT_TYPES[precision]
-    lr, beta, *vectors = (
-        kind(nearest_float(value))
-        for value in (inputs.lr, inputs.beta, *inputs.curvature, *inputs.w0)
-    )
-    length, zero = len(inputs.w0), kind(0)
+    kind = float_type(precision)
+    lr, beta, zero = kind(nearest_float(inputs.lr)), kind(nearest_float(inputs.beta)), kind(0)
+    curvature, w0 = (each.nearest.astype(type(zero)) for each in (inputs.curvature, inputs.w0))
 
     def walk(c: Float, w: Float) -> Iterator[Float]:
         memory, update, reached = form.first_memory(w), form.update, 0
@@ -54,8 +51,7 @@ def _run(inputs: Inputs, form: Form, precision: Precision, steps: Sequence[int])
             reached = step
             yield w
 
-    curvature, w0 = vectors[:length], vectors[length:]
-    if length > SHORT and not form.fused:
-        return np.array(list(walk(np.array(curvature), np.array(w0))), float)
-    columns = [list(walk(c, w)) for c, w in zip(curvature, w0, strict=True)]
-    return np.array(columns, float).reshape(length, len(steps)).T
+    if len(w0) > SHORT and not form.fused:
+        return np.array(list(walk(curvature, w0)), float)
+    columns = [list(walk(kind(c), kind(w))) for c, w in zip(curvature, w0, strict=True)]
+    return np.array(columns, float).reshape(len(w0), len(steps)).T

@@ -10,13 +10,13 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exactref.momentum.bound import ball_root
+from exactref.momentum.descent.error_bounds import BOUND_BITS, drift_upper
 from exactref.momentum.descent.floats import float_path
 from exactref.momentum.descent.inputs import Inputs, read_inputs
-from exactref.momentum.descent.weights import BOUND_BITS, drift_upper
 from exactref.momentum.explaining.samples import FloatRun, Run, Runs, Sample
 from exactref.momentum.forms import FORMS
 from exactref.momentum.trajectory import Block, Trajectory
-from exactref.numbers.rounding import FORMATS, Format, nearest_float, to_fmpq, working_precision
+from exactref.numbers.rounding import FORMATS, Format, to_fmpq, working_precision
 from exactref.records import CaseResult, Settings
 
 PUBLISHED_FORM = "PyTorch velocity"
@@ -105,4 +105,4 @@ def _float_losses(inputs: Inputs, steps: Sequence[int], run: FloatRun) -> Sequen
     path = float_path(inputs, run.precision, steps, run.variant)
     if path is None:
         return [None] * len(steps)
-    return list(map(float, path**2 @ [nearest_float(c) for c in inputs.curvature] / 2))
+    return list(map(float, path**2 @ inputs.curvature.nearest / 2))

@@ -16,9 +16,8 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactref.momentum.explaining.samples import Run, Runs, Sample
-from exactref.momentum.forms import FLOAT_TYPES
 from exactref.momentum.trajectory import Enclosure, Trajectory
-from exactref.numbers.rounding import nearest_float, to_fmpq, working_precision
+from exactref.numbers.rounding import FORMATS, nearest_float, to_fmpq, working_precision
 from exactref.records import CaseResult
 
 DIGITS = 20  # A few more than a double has, so that its rounding shows.
@@ -83,7 +82,7 @@ def tight_losses(run: Trajectory, steps: Sequence[int], tol: fmpq | None = None)
 def floats_below(samples: Sequence[Sample], runs: Runs) -> list[bool]:
     """Compare a race's float losses with tol, as its float run does."""
     assert runs.tol is not None
-    tol = float(FLOAT_TYPES[runs.float_run.precision](nearest_float(runs.tol)))
+    tol = FORMATS[runs.float_run.precision].round(nearest_float(runs.tol))
     return [sample.float_loss is not None and sample.float_loss < tol for sample in samples]
 
 

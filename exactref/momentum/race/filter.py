@@ -71,7 +71,11 @@ def enclose(rows: Sequence[Row] | Array, form: Format) -> Enclosures:
     epsilon = step.epsilon + 48 * U * (3 + 2 * lr * largest)
     start_error = (step.start_error(size) + 24 * U * size) * moving
     R, W, offset, slope, floor = drift(
-        Modes(rho, of_block(C) * SLACK, of_block(B)), epsilon, step.nu * moving, size, start_error
+        Modes(rho, of_block(C) * SLACK, of_block(B)),
+        epsilon,
+        step.nu * moving,
+        of_block(B) * size,
+        start_error,
     )
     R = R * (1 + 4 * U)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.momentum.forms import FLOAT_TYPES, FORMS, Float, Form, fma
+from exactref.momentum.forms import FORMS, Float, Form, float_type, fma
 from exactref.momentum.race.exact import NEVER, public_count
 from exactref.momentum.race.inputs import Row
 from exactref.numbers.rounding import Precision
@@ -42,6 +42,7 @@ def float_losses(
         yield from each
 
 
+@np.errstate(all="ignore")
 def float_counts(
     row: Row, precision: Precision, lengths: Sequence[int] = (NEVER, NEVER)
 ) -> dict[str, list[int | None]]:
@@ -59,7 +60,7 @@ def float_counts(
 
 @np.errstate(all="ignore")
 def _convert(row: Row, precision: Precision) -> list[Float]:
-    return [FLOAT_TYPES[precision](value) for value in row]
+    return list(map(float_type(precision), row))
 
 
 def _path(form: Form, *numbers: Any) -> tuple[Float, Float]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 from flint import arb, fmpq
 
 from exactref.momentum.bound import ball_root, block_bounds, gamma
@@ -11,7 +10,14 @@ from exactref.momentum.prefix import never_rounds, unrounded_weights
 from exactref.momentum.race.exact import NEVER
 from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.trajectory import Block, Trajectory
-from exactref.numbers.rounding import Format, nearest_float, to_fraction, working_precision
+from exactref.numbers.rounding import (
+    FLOAT32,
+    FLOAT64,
+    Format,
+    nearest_float,
+    to_fraction,
+    working_precision,
+)
 
 RUN_BITS = 3072  # Balls that come out too wide leave steps unproved, never wrongly proved.
 BOUND_BITS = 96
@@ -73,7 +79,10 @@ def narrow_by_exact_steps(run: Trajectory, tol: fmpq, form: Format, span: Span) 
     if least == most or tol >= 1 << form.overflow_exponent - 1:
         return span
     double = nearest_float(to_fraction(tol))
-    stored = [double] if form.name == "float64" else [double, float(np.float32(double))]
+    stored = [double]
+    if form.bits < FLOAT64.bits:
+        single = FLOAT32.round(double)
+        stored += [single, form.round(double), form.round(single)]
     thresholds = [tol, *(fmpq(*value.as_integer_ratio()) for value in stored)]
     below = set()
     walks = [unrounded_weights(block, form, most - 1) for block in run.blocks]
