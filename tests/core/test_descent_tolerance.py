@@ -91,7 +91,7 @@ def test_intervals_contain_the_exact_result():
         ):
             found = formula(x, y)
             assert float(found.low) <= formula(a, b) <= float(found.high)
-            assert found.high - found.low < 1e-7
+            assert found.high - found.low < 1e-11 * (1 + abs(found.high))
 
 
 @pytest.mark.parametrize("precision", ["float16", "bfloat16"])
