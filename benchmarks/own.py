@@ -12,7 +12,7 @@ from benchmarks.timing import best_seconds
 from benchmarks.workloads import ORDINARY
 from exactref import verdicts
 from exactref.records import Case, Settings
-from exactref.reference import load_exercise
+from exactref.reference.loading import load_exercise
 
 TESTS = Path(__file__).parent.parent / "tests"
 TARGET = 20

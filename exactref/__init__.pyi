@@ -22,8 +22,3 @@ from .numbers.text import fraction_text as fraction_text
 from .records import Case as Case
 from .records import CaseResult as CaseResult
 from .records import Tolerance as Tolerance
-from .reference import array as array
-from .reference import exp as exp
-from .reference import log as log
-from .reference import sqrt as sqrt
-from .reference import zeros as zeros

@@ -3,7 +3,8 @@
 import json
 import math
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -20,8 +21,15 @@ def plain(result: Any) -> Answer:
     if isinstance(result, Mapping):
         return {_plain_key(key): plain(item) for key, item in result.items()}
     if isinstance(result, set | frozenset):
-        return sorted(map(plain, result), key=key_text)
+        return sorted(map(plain, result), key=set_order)
+    if isinstance(result, Decimal):
+        return float(result)
     return nearest_float(result) if isinstance(result, Fraction) else result
+
+
+def set_order(item: Answer) -> tuple[float, str]:
+    """Give the place of a set's item in an answer, which is a list: numbers first, by size."""
+    return (item, "") if isinstance(item, int | float) else (math.inf, key_text(item))
 
 
 def _plain_key(key: Any) -> Any:
@@ -58,6 +66,15 @@ def leaves(answer: Answer) -> Iterator[Any]:
             yield from leaves(item)
     else:
         yield answer
+
+
+def mapped(change: Callable[[Any], Any], answer: Answer) -> Answer:
+    """Copy an answer with each leaf changed."""
+    if isinstance(answer, dict):
+        return {key: mapped(change, item) for key, item in answer.items()}
+    if isinstance(answer, list | tuple):
+        return [mapped(change, item) for item in answer]
+    return change(answer)
 
 
 def leaves_of_each(*answers: Answer) -> Iterator[tuple[Any, ...]]:
@@ -118,8 +135,5 @@ def rounded(answer: Answer, tolerance: Tolerance | None) -> Answer:
     """Round the floats of `answer` as a grader with `tolerance.decimals` does."""
     if tolerance is None or tolerance.decimals is None:
         return answer
-    if isinstance(answer, list | tuple):
-        return [rounded(item, tolerance) for item in answer]
-    if isinstance(answer, dict):
-        return {key: rounded(item, tolerance) for key, item in answer.items()}
-    return round(answer, tolerance.decimals) + 0.0 if isinstance(answer, float) else answer
+    decimals = tolerance.decimals
+    return mapped(lambda x: round(x, decimals) + 0.0 if isinstance(x, float) else x, answer)

@@ -31,6 +31,8 @@ from exactref.records import (
     Settings,
     case_place,
 )
+from exactref.signatures import Kind
+from exactref.verdicts.tolerances import with_advice
 
 LARGEST_PORTION = 2048  # Cases between two reports of progress.
 
@@ -51,6 +53,8 @@ def check(
     reading: Reading = "written",
     near: float = 1e-6,
     witnesses: bool = True,
+    arrays: Sequence[str] | None = None,
+    budget: int = 1,
     progress: Progress = quiet,
 ) -> list[CaseResult]:
     """Judge each case: a mapping of arguments, or a whole case as a case file spells it.
@@ -60,18 +64,21 @@ def check(
     >>> result.expected, result.verdict, result.fragility.cause
     ([1, 11], 'fragile', 'unstable mode')
     """
-    found, settings = find_exercise(exercise), _settings(precision, reading, near)
+    found, settings = find_exercise(exercise, arrays), _settings(precision, reading, near, budget)
     settings = settings._replace(witnesses=witnesses)
     if isinstance(cases, str | Mapping | os.PathLike):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
     prepared = list(_prepared(found, cases))
-    return list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
+    results = list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
+    for result in () if found.hooks else results:
+        if result.is_rejected:  # As a built-in exercise does with invalid input.
+            raise InputError(f"{case_place(result.case)}: {result.reason}")
+    return results
 
 
 def _prepared(exercise: Exercise, cases: Iterable[Mapping[str, Any] | Case]) -> Iterator[Case]:
     names = set(exercise.parameters)
-    annotations = getattr(exercise.reference, "__annotations__", {})
-    wholes = [name for name, kind in annotations.items() if kind in (int, "int")]
+    wholes = [name for name, kind in exercise.signature.kinds.items() if kind == Kind.INT]
     for number, given in enumerate(cases, 1):
         if type(given) is dict and given.keys() == names:
             case = Case(f"case-{number}", given)
@@ -88,14 +95,14 @@ def _judged(
     portion = min(max(len(cases) // 20, 64), LARGEST_PORTION)
     for first in range(0, len(cases), portion):
         results = verdicts.assess(exercise, cases[first : first + portion], settings)
-        yield from map(with_typed_claim, results)
+        yield from (with_advice(with_typed_claim(result), settings) for result in results)
         progress(first + len(results), len(cases))
 
 
 def check_one(exercise: Exercise, case: Mapping[str, Any] | Case, settings: Settings) -> CaseResult:
     """Judge one case, and run the float variants on it even if it is safe."""
     (result,) = check(exercise, [case], **settings._asdict())
-    if result.floats is not None:
+    if result.floats is not None or result.verdict == "unchecked":
         return result
     return result._replace(
         floats=verdicts.float_answers(exercise, result.case.args, settings.precision)
@@ -109,12 +116,15 @@ def check_file(
     precision: Precision | None = None,
     reading: Reading = "written",
     near: float = 1e-6,
+    arrays: Sequence[str] | None = None,
+    budget: int = 1,
     progress: Progress = quiet,
 ) -> CheckedFile:
     """Judge every case of a file, by default for the exercise and precision that it names."""
     found, file = open_cases(path, exercise)
     with located(path):
-        settings = _settings(precision or file.precision, reading, near)
+        found = find_exercise(found, arrays)
+        settings = _settings(precision or file.precision, reading, near, budget)
         cases = packed(_prepared(found, file.cases))
         found = verdicts.settled(found, cases)
         results = packed(_judged(found, cases, settings, progress))
@@ -136,7 +146,7 @@ def open_cases(
 def claim_is_wrong(result: CaseResult) -> bool:
     """Tell whether the case claims an answer, and not the exact one."""
     claimed = result.case.claimed
-    if claimed is UNCLAIMED:
+    if claimed is UNCLAIMED or result.verdict == "unchecked":
         return False
     return not agrees(result.expected, _like(result.expected, plain(claimed)), result.tolerance)
 
@@ -162,7 +172,7 @@ def _like(expected: Answer, claimed: Answer) -> Answer:
     return expected if whole else number
 
 
-def _settings(precision: Precision, reading: Reading, near: float) -> Settings:
+def _settings(precision: Precision, reading: Reading, near: float, budget: int) -> Settings:
     for name, value, choices in (
         ("precision", precision, FORMATS),
         ("reading", reading, OTHER_READING),
@@ -171,7 +181,9 @@ def _settings(precision: Precision, reading: Reading, near: float) -> Settings:
             raise InputError(f"{name} is {brief(value)}, but must be {' or '.join(choices)}.")
     if not near >= 0:
         raise InputError(f"near is {brief(near)}, but must be 0 or more.")
-    return Settings(precision, reading, near)
+    if type(budget) is not int or budget < 1:
+        raise InputError(f"budget is {brief(budget)}, but must be a whole number, 1 or more.")
+    return Settings(precision, reading, near, budget=budget)
 
 
 def _prepare(exercise: Exercise, case: Mapping[str, Any] | Case, number: int) -> Case:

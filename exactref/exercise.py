@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
 from random import Random
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from exactref.errors import InputError
@@ -52,6 +53,15 @@ class Hooks(NamedTuple):
     returns_array: bool = False
 
 
+class Home(NamedTuple):
+    """The module that a function was loaded from. Each run executes it afresh."""
+
+    module: ModuleType
+    name: str | None = None  # Of the function, if no other global of the module will be used.
+    folders: tuple[str, ...] = ()  # To import from while it runs, the outermost last.
+    neighbours: dict[str, ModuleType] | None = None  # Those that it has imported from there.
+
+
 @dataclass(frozen=True, eq=False)
 class Exercise:
     """One problem: a plain reference function, and what is known about it.
@@ -69,7 +79,7 @@ class Exercise:
     rtol: float | None = None
     atol: float | None = None
     arrays: Sequence[str] | None = None  # None until `verdicts.settled` has seen some cases.
-    reload: bool = False  # Its module is run afresh for each call, so constants are exact too.
+    home: Home | None = None  # Set where the function was loaded from a file or a module.
     hooks: Hooks | None = None
 
     def __post_init__(self) -> None:

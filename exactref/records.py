@@ -12,6 +12,7 @@ from exactref.numbers.text import brief
 Args = Mapping[str, Any]
 Answer = Any  # A whole number, None, a bool, a float or text, or lists and dicts of these.
 Verdict = Literal["safe", "likely-safe", "fragile", "unproven", "unchecked"]
+Model = Literal["momentum", "formula"]
 FAIR: tuple[Verdict, ...] = ("safe", "likely-safe")  # What a golden file may hold.
 
 
@@ -64,6 +65,7 @@ class Settings(NamedTuple):
     reading: Reading = "written"
     near: float = 1e-6
     witnesses: bool = True  # Without the search for one, a fragile case may be called unproven.
+    budget: int = 1  # Times the usual limits on the work for one case of an own exercise.
 
 
 class Fragility(NamedTuple):
@@ -90,6 +92,10 @@ class CaseResult(NamedTuple):
     # The answers of named faithful variants, and of the other reading, where they were run.
     floats: Mapping[str, Answer] | None = None
     reason: str | None = None  # Why the case is not proved, or why it could not be run.
+    model: Model = "momentum"  # The float implementations that the verdict speaks of.
+    needed: Tolerance | None = None  # The tolerance that the proved errors need.
+    remarks: Sequence[str] = ()  # On the answer, the claim or the tolerance.
+    is_rejected: bool = False  # It is unchecked because the reference turns its input down.
 
     @property
     def id(self) -> str:

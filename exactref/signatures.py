@@ -38,6 +38,7 @@ class Signature(NamedTuple):
     kinds: Mapping[str, Kind]  # Of each parameter, in order.
     defaults: Mapping[str, Any]
     returns: Kind
+    positional_only: tuple[str, ...]
 
 
 def read_signature(function: Callable[..., Any]) -> Signature:
@@ -54,7 +55,8 @@ def read_signature(function: Callable[..., Any]) -> Signature:
     for name, default in defaults.items():
         if isinstance(default, str) and not kinds[name]:
             kinds[name] = Kind.TEXT
-    return Signature(kinds, defaults, kind_of(signature.return_annotation))
+    first = tuple(p.name for p in named if p.kind is p.POSITIONAL_ONLY)
+    return Signature(kinds, defaults, kind_of(signature.return_annotation), first)
 
 
 def kind_of(annotation: object) -> Kind:

@@ -1,18 +1,20 @@
 """Adam, with an irrational square root. Try: exactref generate examples/adam.py:adam"""
 
+import numpy as np
+
 import exactref
 
 
 def adam(curvature, w0, lr, beta1, beta2, eps, steps: int):
     """Take `steps` steps of torch.optim.Adam from w0 on sum(curvature * w**2) / 2. Return w."""
-    w = exactref.array(w0)
-    m = v = exactref.zeros(len(w))
+    w = np.array(w0, dtype=float)
+    m = v = np.zeros_like(w)
     for t in range(1, steps + 1):
-        g = exactref.array(curvature) * w
+        g = np.asarray(curvature) * w
         m = beta1 * m + (1 - beta1) * g
         v = beta2 * v + (1 - beta2) * g**2
         m_hat, v_hat = m / (1 - beta1**t), v / (1 - beta2**t)
-        w = w - lr * m_hat / (exactref.sqrt(v_hat) + eps)
+        w = w - lr * m_hat / (np.sqrt(v_hat) + eps)
     return w
 
 

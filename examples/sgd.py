@@ -1,5 +1,7 @@
 """SGD with PyTorch's options. Try: exactref generate examples/sgd.py:sgd"""
 
+import numpy as np
+
 import exactref
 
 
@@ -7,9 +9,9 @@ def sgd(curvature, w0, lr, momentum, dampening, weight_decay, nesterov: bool, st
     """Take `steps` steps of torch.optim.SGD from w0 on sum(curvature * w**2) / 2. Return w."""
     if nesterov and (momentum == 0 or dampening != 0):
         raise ValueError("Nesterov needs momentum, and no dampening")
-    w, buffer = exactref.array(w0), None
+    w, buffer = np.array(w0, dtype=float), None
     for _ in range(steps):
-        g = exactref.array(curvature) * w + weight_decay * w
+        g = np.asarray(curvature) * w + weight_decay * w
         if momentum != 0:
             buffer = g if buffer is None else momentum * buffer + (1 - dampening) * g
             g = g + momentum * buffer if nesterov else buffer

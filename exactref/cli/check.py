@@ -1,32 +1,27 @@
 """`exactref check`."""
 
+from typing import Any
+
 import click
 
 from exactref.cli import options
-from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import Precision
 
 
 @click.command()
 @click.argument("file", type=click.Path())
 @options.exercise_option
+@options.arrays_option
 @options.precision_option
 @options.reading_option
 @options.near_option
+@options.budget_option
 @options.format_option()
 @options.output_option
-def check(
-    file: str,
-    exercise: str | None,
-    precision: Precision | None,
-    reading: Reading,
-    near: float,
-    form: str,
-    output: str | None,
-) -> None:
+def check(file: str, exercise: str | None, form: str, output: str | None, **choices: Any) -> None:
     """Check every case of a file: JSON, JSON Lines or CSV.
 
-    Exits with 1 if a claimed value is wrong, or a case is fragile or unproven.
+    Exits with 1 if a claimed value is wrong, or a case is fragile or unproven, and with 2 if a
+    case cannot be run.
 
     \b
     Examples:
@@ -37,9 +32,7 @@ def check(
     from exactref.reports.cases import check_report
 
     with options.progress_bar("cases") as progress:
-        checked = check_file(
-            file, exercise, precision=precision, reading=reading, near=near, progress=progress
-        )
+        checked = check_file(file, exercise, **choices, progress=progress)
     report = check_report(checked, form)
     options.show(report, form, output)
     statuses = {item.status for item in report.items}

@@ -48,6 +48,13 @@ reading_option = click.option(
     show_default=True,
     help="Whether 0.1 means 1/10, or the double that stores it.",
 )
+budget_option = click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Allow N times the usual time and operations for each case of your own function.",
+)
 near_option = click.option(
     "--near",
     type=click.FloatRange(min=0),

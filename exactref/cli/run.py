@@ -10,16 +10,20 @@ from exactref.numbers.rounding import Precision
 @click.command()
 @click.argument("exercise", shell_complete=options.complete_exercise)
 @click.argument("assignments", metavar="NAME=VALUE...", nargs=-1)
+@options.arrays_option
 @options.precision_option
 @options.reading_option
 @options.near_option
+@options.budget_option
 @options.format_option("text", "json", "markdown")
 def run(
     exercise: str,
     assignments: tuple[str, ...],
+    arrays: list[str] | None,
     precision: Precision | None,
     reading: Reading,
     near: float,
+    budget: int,
     form: str,
 ) -> None:
     """Give the exact answer and the verdict for one case.
@@ -37,8 +41,9 @@ def run(
     from exactref.records import Case, Settings
     from exactref.reports.cases import run_report
 
-    found, settings = find_exercise(exercise), Settings(precision or "float64", reading, near)
+    found = find_exercise(exercise, arrays)
+    settings = Settings(precision or "float64", reading, near, budget=budget)
     args = match_parameters(found, options.parse_assignments(assignments, found.signature))
     result = check_one(found, Case("run", args), settings)
     options.show(run_report(found.name, result, settings), form)
-    raise SystemExit(int(is_finding(result)))
+    raise SystemExit(2 if result.verdict == "unchecked" else int(is_finding(result)))

@@ -13,11 +13,11 @@ from statistics import median_low
 from typing import Any
 
 from exactref.answers import agrees, leaves
+from exactref.arithmetic.stops import FaultyReference
 from exactref.generation.probing import Trials, Tried
 from exactref.generation.ranges import Choice, Interval, Ranges
 from exactref.records import Answer, Draft, Tolerance
 from exactref.reference.exact import Site, midpoint
-from exactref.reference.run import FaultyReference
 
 _POOL_OPERATIONS = 100_000  # For each kind of draft; judging one costs some ten exact runs.
 _SEARCH_OPERATIONS = 1_000_000

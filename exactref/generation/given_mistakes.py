@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from exactref.answers import plain
+from exactref.arithmetic.stops import Stop
 from exactref.errors import InputError
 from exactref.numbers.text import brief
 from exactref.records import Answer, Args, Mistake
 from exactref.reference.calling import Reference
 from exactref.reference.guard import clock, explained, silenced
-from exactref.reference.run import Stop
 
 Function = Callable[..., Any]
 _FIRST_SECONDS = 3.0  # Of processor time for a call, which may import a large library.

@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from exactref.arithmetic.stops import FaultyReference, Undecided
 from exactref.errors import BudgetError, ExactrefError, InputError
 from exactref.generation.ranges import Point, Ranges
 from exactref.numbers.text import brief
-from exactref.reference.run import FaultyReference, Undecided
 from exactref.verdicts.tracing import Trace, exact_trace
 
 _CALL_OPERATIONS = 100  # What a call costs before its first operation.

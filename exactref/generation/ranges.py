@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any, NamedTuple
 
+from exactref.arithmetic.stops import FaultyReference
 from exactref.errors import InputError
 from exactref.numbers.reading import as_received
 from exactref.numbers.text import brief
 from exactref.records import Args
 from exactref.reference.calling import Reference
 from exactref.reference.guard import explained, silenced
-from exactref.reference.run import FaultyReference
 
 _WIDE = 100  # A positive range whose ends differ by this factor is drawn evenly by exponent.
 

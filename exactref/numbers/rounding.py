@@ -37,6 +37,10 @@ class Format(NamedTuple):
         """The largest finite power of two."""
         return 2.0 ** (self.overflow_exponent - 1)
 
+    @property
+    def is_16_bit(self) -> bool:
+        return self.bits < 24
+
     def round(self, value: float) -> float:
         """Round a double to the nearest value of this format, ties to even.
 

@@ -1,50 +1,25 @@
 """Running users' code: silenced, on a clock, and with its errors placed at its own lines."""
 
 import io
-import linecache
 import signal
-import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from exactref.arithmetic.stops import RAISE_BUDGET, USER_CODE, Line, NotExact, Site, Stop
 from exactref.errors import BudgetError, ExactrefError, InputError
-from exactref.reference.run import FaultyReference, Stop
+from exactref.reference.modules import is_users
 
-_LIBRARIES = {"exactref", "flint", "numpy", *sys.stdlib_module_names} - {"__main__"}
 _STDOUT_LOCK = threading.RLock()
-_NUMPY_FIX = (
-    " Exact numbers cannot do this: use exactref.array, zeros, sqrt, exp and log, or write it out."
-)
-
-
-class Line(NamedTuple):
-    file: str
-    line: int
-
-    @property
-    def source(self) -> str:
-        return linecache.getline(self.file, self.line).strip()
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
 
 
 def _is_users(frame: FrameType) -> bool:
-    return frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES
-
-
-def users_frame() -> FrameType:
-    """Find the innermost frame that runs the user's code."""
-    frame = sys._getframe(2)
-    while not _is_users(frame) and frame.f_back:
-        frame = frame.f_back
-    return frame
+    return is_users(frame.f_globals.get("__name__"), None) or USER_CODE in frame.f_globals
 
 
 class _Discard(io.TextIOBase):
@@ -68,10 +43,7 @@ def clock(seconds: float) -> Iterator[None]:
 
     def expire(*_: Any) -> None:
         raise Stop(
-            BudgetError(
-                f"still running after the budget of {seconds:.3g} s. "
-                "Give the loop a limit on its steps, or take fewer."
-            )
+            BudgetError(f"still running after the budget of {seconds:.3g} s. {RAISE_BUDGET}")
         )
 
     handler = signal.signal(signal.SIGPROF, expire)
@@ -83,23 +55,25 @@ def clock(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGPROF, handler)
 
 
-def explained(error: BaseException) -> ExactrefError:
-    """Restate what users' code raised as one line, which starts with the place in that code."""
+def explained(error: BaseException, last: Site = ("", 0)) -> ExactrefError:
+    """Restate what users' code raised as one line, which starts with the place in that code.
+
+    `last` is the last line that ran, for an error that comes after the function has returned.
+    """
     lines = [
         Line(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if _is_users(frame)
     ]
+    lines = lines or [Line(*last)] * bool(last[0])
     if isinstance(error, SyntaxError) and error.filename:
-        return FaultyReference(f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}.")
+        return NotExact(f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}.")
     place = f"{lines[-1]}: " if lines else ""
     cause = error.args[0] if isinstance(error, Stop) else error
     if isinstance(cause, ExactrefError):
         return type(cause)(f"{place}{cause}")
     text = " ".join(str(error).split()) or (lines[-1].source if lines else "")
     message = f"{place}{type(error).__name__}: {text.rstrip('.')}."
-    if isinstance(error, TypeError | AttributeError) and ("ufunc" in text or "'Number'" in text):
-        message += _NUMPY_FIX
     # These are how a reference turns down an input, or meets one outside its domain.
     refusal = isinstance(error, ValueError | AssertionError | ArithmeticError)
-    return InputError(message) if refusal else FaultyReference(message)
+    return InputError(message) if refusal else NotExact(message)

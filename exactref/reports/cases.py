@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from exactref.answers import leaves
@@ -12,10 +13,11 @@ from exactref.files.json_text import json_text
 from exactref.files.packing import Packed
 from exactref.files.stray_claims import stray_claims
 from exactref.numbers.text import brief, rounded_up
-from exactref.records import FAIR, UNCLAIMED, Answer, Args, CaseResult, Settings
+from exactref.records import FAIR, UNCLAIMED, Answer, Args, CaseResult, Settings, Tolerance
 from exactref.reports.document import Item, Report, Status, Table, counted
 
 LONGEST_ANSWER = 12  # Entries shown; JSON reports have them all.
+_MODELS = {"momentum": "faithful floats", "formula": "float runs of this formula"}
 
 
 def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
@@ -23,6 +25,8 @@ def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
         f"exact answer: {answer_text(result.expected)}",
         f"verdict: {result.verdict} in {settings.precision}",
     ]
+    if result.verdict == "unchecked":
+        del lines[0]
     data = {"exercise": name, **_settings_data(settings), **_case_data(result, _claim(result))}
     return Report(name, "\n".join(lines + case_details(result)), [], [], data)
 
@@ -30,6 +34,7 @@ def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
 def check_report(checked: CheckedFile, form: str = "text") -> Report:
     is_page = form == "html"  # Read far from the file, so it names that and spells out each case.
     results, settings = checked.results, checked.settings
+    has_floats = any(result.needed for result in islice(results, 1000))
     rows, statuses = Packed[Sequence[str]](), Packed[Sequence[Status | None]]()
     items, cases = Packed[Item](), Packed[dict[str, Any]]()
     verdicts, claims, near = Counter[str](), Counter[str | None](), 0
@@ -43,7 +48,7 @@ def check_report(checked: CheckedFile, form: str = "text") -> Report:
         items.append(
             item._replace(details=[f"arguments: {args[0]}", *item.details]) if args else item
         )
-        rows.append((*_row(result, claim), *args))
+        rows.append((*_row(result, claim, has_floats), *args))
         statuses.append((None, None, item.status, None))
         cases.append(_case_data(result, claim))
     strays = stray_claims(results, checked.file.header) if claims[None] else []
@@ -52,7 +57,7 @@ def check_report(checked: CheckedFile, form: str = "text") -> Report:
     counts = {
         **verdicts,
         "with a wrong claimed value": claims["wrong"],
-        "with no claimed value": claims[None],
+        "with no claimed value": claims[None] - verdicts["unchecked"],
         "near": near,
     }
     tally = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
@@ -63,7 +68,14 @@ def check_report(checked: CheckedFile, form: str = "text") -> Report:
         "cases": cases.finished(),
         **({"unchecked_keys": strays} if strays else {}),
     }
-    columns = ("id", "exact answer", "verdict", "margin", *["arguments"] * is_page)
+    columns: tuple[str, ...] = (
+        "id",
+        "exact answer",
+        "verdict",
+        "margin",
+        *["tolerance needed"] * has_floats,
+    )
+    columns += ("arguments",) * is_page
     return Report(
         f"{checked.path}: " * is_page + f"{checked.exercise.name} in {settings.precision}",
         f"{counted(len(results), 'case')}: {tally}",
@@ -73,12 +85,13 @@ def check_report(checked: CheckedFile, form: str = "text") -> Report:
     )
 
 
-def _row(result: CaseResult, claim: str | None) -> tuple[str, ...]:
+def _row(result: CaseResult, claim: str | None, has_floats: bool) -> tuple[str, ...]:
     return (
         result.id,
-        answer_text(result.expected),
+        "" if result.verdict == "unchecked" else answer_text(result.expected),
         result.verdict + ", wrong claim" * (claim == "wrong"),
         _margin_text(result) + " near" * result.near,
+        *[_tolerance_text(result.needed) if result.needed else ""] * has_floats,
     )
 
 
@@ -108,12 +121,22 @@ def answer_text(answer: Answer) -> str:
     if isinstance(answer, list | tuple):
         more = [f"... ({len(answer):,} in all)"] * (len(answer) > LONGEST_ANSWER)
         return f"[{', '.join([*map(answer_text, answer[:LONGEST_ANSWER]), *more])}]"
+    if isinstance(answer, dict):
+        shown = [f"{answer_text(k)}: {answer_text(item)}" for k, item in answer.items()]
+        more = [f"... ({len(answer):,} in all)"] * (len(answer) > LONGEST_ANSWER)
+        return f"{{{', '.join([*shown[:LONGEST_ANSWER], *more])}}}"
+    if callable(answer):
+        return getattr(answer, "__name__", "a function")
     return repr(answer) if answer is None or isinstance(answer, float) else json_text(answer)
 
 
 def _details(result: CaseResult) -> Iterator[str]:
-    if any(isinstance(leaf, float) and math.isinf(leaf) for leaf in leaves(result.expected)):
+    is_infinite = (isinstance(leaf, float) and math.isinf(leaf) for leaf in leaves(result.expected))
+    if result.verdict not in FAIR and any(is_infinite):
         yield "inf stands for an exact value beyond the float range"
+    yield from result.remarks
+    if result.reason:
+        yield f"why: {result.reason}"
     if fragility := result.fragility:
         yield f"why: {fragility.why}"
         yield f"witness: {answer_text(fragility.answer)} from {fragility.witness}"
@@ -123,15 +146,20 @@ def _details(result: CaseResult) -> Iterator[str]:
     if result.margin is not None:
         yield f"margin: {_margin_text(result)}{' (near)' * result.near}, {_place(result)}"
     if result.tolerance:
-        yield f"tolerance: rtol {result.tolerance.rtol:g}, atol {result.tolerance.atol:g}"
-    if result.proved is not None:
-        spans = [_proved_text(each) for each in result.proved[:LONGEST_ANSWER]]
-        yield f"proved for faithful floats: [{', '.join(spans)}]"
+        yield f"tolerance: {_tolerance_text(result.tolerance)}"
+    if result.needed:
+        yield f"tolerance needed: {_tolerance_text(result.needed)}"
+    if spans := [_proved_text(x) for x in (result.proved or ())[:LONGEST_ANSWER] if x is not None]:
+        yield f"proved for {_MODELS[result.model]}: [{', '.join(spans)}]"
     givers = defaultdict(list)
     for name, answer in (result.floats or {}).items():
         givers[answer_text(answer)].append(name)
     for text, (first, *others) in givers.items():
         yield f"floats: {text} from {first}" + f" and {len(others)} more" * bool(others)
+
+
+def _tolerance_text(tolerance: Tolerance) -> str:
+    return f"rtol {tolerance.rtol:g}, atol {tolerance.atol:g}"
 
 
 def _place(result: CaseResult) -> str:
@@ -153,18 +181,21 @@ def _margin_text(result: CaseResult) -> str:
 
 
 def _claim(result: CaseResult) -> str | None:
-    if result.case.claimed is UNCLAIMED:
+    if result.case.claimed is UNCLAIMED or result.verdict == "unchecked":
         return None
     return "wrong" if claim_is_wrong(result) else "right"
 
 
 def _item(result: CaseResult, claim: str | None, path: str | None) -> Item:
+    if result.verdict == "unchecked":
+        return Item(result.id, "error", f"unchecked: {result.reason}", file=path)
     if result.verdict in FAIR and claim != "wrong":
-        return Item(result.id, "passed", result.verdict, file=path)
+        status: Status = "warning" if result.remarks else "passed"
+        return Item(result.id, status, result.verdict, result.remarks, file=path)
     headline = f"{result.verdict}, exact answer {answer_text(result.expected)}"
     if claim == "wrong":
         headline = f"wrong claimed value {answer_text(result.claimed)}; {headline}"
-    details = case_details(result) if result.verdict not in FAIR else ()
+    details = case_details(result) if result.verdict not in FAIR else result.remarks
     return Item(result.id, "failed", headline, details, file=path)
 
 
@@ -183,4 +214,8 @@ def _case_data(result: CaseResult, claim: str | None) -> dict[str, Any]:
         "atol": result.tolerance and result.tolerance.atol,
         "fragility": result.fragility and result.fragility._asdict(),
         "floats": result.floats,
+        "model": result.model,
+        "reason": result.reason,
+        "needed": result.needed and {"rtol": result.needed.rtol, "atol": result.needed.atol},
+        "remarks": result.remarks,
     }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from exactref.exercise import Exercise, Hooks
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
-from exactref.records import Answer, Args, Case, CaseResult, Settings
+from exactref.records import Answer, Args, Case, CaseResult, LossyLine, Settings
 from exactref.verdicts.judge import judge
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def settled(exercise: Exercise, cases: Sequence[Case]) -> Exercise:
     """Decide, once for all the cases, which parameters take arrays."""
     if exercise.arrays is not None:
         return exercise
-    from exactref.verdicts.general import array_parameters
+    from exactref.verdicts.array_choice import array_parameters
 
     return replace(exercise, arrays=array_parameters(exercise, cases))
 
@@ -41,6 +41,12 @@ def float_answers(exercise: Exercise, args: Args, precision: Precision) -> dict[
 def evidence(exercise: Exercise, result: CaseResult, got: Answer) -> list[str]:
     """Say, in exact numbers, why the answer is `result.expected` and not `got`."""
     return _prover(settled(exercise, [result.case])).evidence(result, got)
+
+
+def lossy_lines(exercise: Exercise, case: Case, settings: Settings) -> list[LossyLine]:
+    """List the lines of a user's function that lose the most digits, the worst first."""
+    prover = _prover(settled(exercise, [case]))
+    return [] if isinstance(prover, Hooks) else prover.lossy_lines(case.args, settings)
 
 
 def _prover(exercise: Exercise) -> "Hooks | GeneralProver":

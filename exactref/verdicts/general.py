@@ -1,111 +1,77 @@
-"""The verdict on one case of a user's own exercise. It rests on evidence, never on proof."""
+"""The general path: any function's exact answer, its proof, and the plain run's check on it."""
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
 
-from exactref.answers import agrees, leaves, plain, rounded
-from exactref.errors import BudgetError, ExactrefError, InputError, located
+from flint import fmpq
+
+from exactref.answers import agrees, leaves, mapped, rounded, same_shape, within
+from exactref.arithmetic.kinds import format_of, kind_of
+from exactref.arithmetic.real import Real
+from exactref.errors import ExactrefError, located
 from exactref.exercise import Exercise
-from exactref.numbers.reading import OTHER_READING, Reading
-from exactref.numbers.rounding import Precision
-from exactref.numbers.text import decimal_text, float_if_it_fits, significant
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import FORMATS, Format, Precision
+from exactref.numbers.text import brief, decimal_text, float_if_it_fits, significant
 from exactref.records import (
     Answer,
     Args,
     Case,
     CaseResult,
-    Fragility,
+    Doubt,
+    LossyLine,
     Settings,
     Tolerance,
-    Verdict,
     case_place,
 )
-from exactref.reference.calling import Reference
-from exactref.reference.exact import Closest, midpoint
-from exactref.reference.guard import clock
-from exactref.reference.run import Stop
-from exactref.reference.sampling import LANES, MAGNIFIED, sampled_answers
-from exactref.verdicts.tracing import Trace, exact_trace
+from exactref.reference.arguments import Call, call_of
+from exactref.reference.program import Program
+from exactref.signatures import Kind
+from exactref.verdicts import tolerances
+from exactref.verdicts.causes import cause_of, nearby_changes
+from exactref.verdicts.exact_runs import ExactRun, run_exactly
+from exactref.verdicts.lossy_lines import lossy_lines
+from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
+from exactref.verdicts.tracing import Closest, exact_trace, midpoint, trace_of
+from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, Failure, FloatRuns, plain_answer
 
-# One float32 slip in a float64 solution costs about 1e-8; honest rounding stays near 1e-15.
-DEFAULT_RTOL = {"float64": 1e-10, "float32": 1e-4}
-_REAL_RUN = "the reference on floats"
-_SAMPLED = "random rounding"
-_CLOSE = {"float64": 1e-12, "float32": 1e-4}  # A margin that a few roundings can cross.
-
-
-class Failed(NamedTuple):
-    """A run that gave no answer. Where that is the fault of rounding, it is a witness too."""
-
-    text: str
-    by_rounding: bool
-
-
-def array_parameters(exercise: Exercise, cases: Sequence[Case]) -> tuple[str, ...]:
-    reference = Reference(exercise.reference)
-    for case in cases[:20]:
-        with suppress(ExactrefError):
-            if any(hasattr(value, "__len__") for value in case.args.values()):
-                exact_trace(reference, case.args)
-    return reference.array_parameters()
+_TOO_WIDE = "The error bound exceeds the tolerance."
 
 
 class GeneralProver:
-    """Sets the exact run of a reference beside its float runs."""
-
     def __init__(self, exercise: Exercise) -> None:
-        self.reference = Reference(exercise.reference)
-        self.rtol, self.atol = exercise.rtol, exercise.atol
+        self._exercise, self._program = exercise, Program(exercise.reference, exercise.home)
 
-    def prove(self, cases: Sequence[Case], settings: Settings) -> Iterator[CaseResult]:
-        return (self.assess(case, settings) for case in cases)
+    def prove(self, cases: Sequence[Case], settings: Settings) -> Iterator[CaseResult | Doubt]:
+        for case in cases:
+            with located(case_place(case)):
+                call = self._call(case.args)
+            try:
+                exact = run_exactly(self._program, call, settings)
+            except ExactrefError as error:
+                yield self._unchecked(case, call, error)
+            else:
+                yield self._prove(case, call, exact, settings)
 
     def exact_answer(self, args: Args, reading: Reading) -> Answer:
-        return exact_trace(self.reference, args, reading).answer
+        call = self._call(args)
+        return self._typed(run_exactly(self._program, call, Settings(reading=reading)).answer, call)
 
     def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
-        runs = self._float_runs(args, exact_trace(self.reference, args), precision)
-        return {name: got for name, got in runs if name and not isinstance(got, Failed)}
+        call, settings = self._call(args), Settings(precision)
+        proof = Proof(run_exactly(self._program, call, settings))
+        named = FloatRuns(self._program, call, proof, settings).named()
+        return {n: got for runs in named for n, got in runs.items() if not isinstance(got, Failure)}
 
-    def assess(self, case: Case, settings: Settings) -> CaseResult:
-        with located(case_place(case)):
-            trace = exact_trace(self.reference, case.args, settings.reading)
-        runs = self._float_runs(case.args, trace, settings.precision)
-        real = next(runs)
-        answer = _typed_like(real[1], trace.answer)
-        tolerance = self._tolerance(case, answer, settings.precision)
-        expected = rounded(answer, tolerance)
-        margin = _margin(trace.closest)
-        verdict: Verdict = "likely-safe"
-        fragility = None
-        floats = {}
-        for name, got in chain([real, self._other_reading(case.args, settings.reading)], runs):
-            sampled = not name or name.startswith(_SAMPLED)
-            if fragility and sampled:
-                break
-            failed = isinstance(got, Failed)
-            shown = got.text if failed else rounded(got, tolerance)
-            if not (failed or sampled):
-                floats[name] = shown
-            if fragility or (not failed and agrees(expected, shown, tolerance)):
-                continue
-            verdict = "unproven"
-            if name and (not failed or got.by_rounding):
-                verdict = "fragile"
-                fragility = Fragility(name, shown, *_cause(name, got, margin, trace, settings))
-        near = margin is not None and margin < settings.near
-        line = trace.closest and trace.closest.line
-        at = {"file": line.file, "line": line.line, "source": line.source} if line else None
-        return CaseResult(
-            case, expected, verdict, margin, at, near, None, tolerance, fragility, floats
-        )
+    def lossy_lines(self, args: Args, settings: Settings) -> list[LossyLine]:
+        exact = run_exactly(self._program, self._call(args), settings)
+        return lossy_lines(Proof(exact, settings.budget))
 
     def evidence(self, result: CaseResult, got: Answer) -> list[str]:
-        closest = exact_trace(self.reference, result.case.args).closest
+        closest = exact_trace(self._exercise, result.case.args).closest
         if closest is None:
             return []
         a, b = (decimal_text(midpoint(value)) for value in (closest.a, closest.b))
@@ -114,89 +80,169 @@ class GeneralProver:
             f"at line {closest.line.line}: {closest.line.source}"
         ]
 
-    def _tolerance(self, case: Case, answer: Answer, precision: Precision) -> Tolerance | None:
-        sizes = [abs(leaf) for leaf in leaves(answer) if isinstance(leaf, float)]
-        if not sizes:
-            return None
-        if case.tolerance:
-            return case.tolerance
-        rtol = DEFAULT_RTOL[precision] if self.rtol is None else self.rtol
-        if self.atol is not None:
-            return Tolerance(rtol, self.atol)
-        # An entry that cancels to nothing is judged on the scale of the largest one.
-        scale = max((size for size in sizes if 0 < size < math.inf), default=0.01)
-        return Tolerance(rtol, float(f"{rtol * scale / 100:.0e}"))
+    def _call(self, args: Args) -> Call:
+        return call_of(self._exercise.signature, args, self._exercise.array_parameters)
 
-    def _other_reading(self, args: Args, reading: Reading) -> tuple[str, Any]:
-        other = OTHER_READING[reading]
-        try:
-            answer = self.exact_answer(args, other)
-        except ExactrefError as error:
-            answer = _failure(error)
-        return f"the {other} reading", answer
+    def _unchecked(self, case: Case, call: Call, error: ExactrefError) -> CaseResult:
+        result = CaseResult(case, None, "unchecked", reason=str(error), model="formula")
+        raised = error.__cause__
+        if not isinstance(raised, Exception) or isinstance(raised, ExactrefError):
+            return result
+        on_floats = plain_answer(self._program, call, 10)
+        if not isinstance(on_floats, Failure):
+            aside = f" Only the exact run raises this: on floats the answer is {brief(on_floats)}."
+            return result._replace(reason=f"{error}{aside}")
+        return result._replace(is_rejected=isinstance(raised, ValueError | AssertionError))
 
-    def _float_runs(
-        self, args: Args, trace: Trace, precision: Precision
-    ) -> Iterator[tuple[str, Any]]:
-        """Give each run's name and answer. One with no name can cast doubt, but is no witness."""
-        answered = 0
-        for answers in sampled_answers(
-            self.reference, args, trace.operations, trace.arrays, precision
-        ):
-            if not answered:
-                # Lane 0 has shown, on a budget, whether floats come to an end.
-                ends = not isinstance(answers[0], BudgetError)
-                yield _REAL_RUN, self._real_run(args, trace) if ends else _failure(answers[0])
-            answered += len(answers)
-            for lane, answer in answers.items():
-                name = f"{_SAMPLED}, seed {lane}" if lane else f"{precision}, to nearest"
-                got = _failure(answer) if isinstance(answer, ExactrefError) else answer
-                yield "" if lane in MAGNIFIED else name, got
-        if answered < LANES:
-            yield "", Failed("was not run", by_rounding=False)
+    def _prove(
+        self, case: Case, call: Call, exact: ExactRun, settings: Settings
+    ) -> CaseResult | Doubt:
+        proof = Proof(exact, settings.budget)
+        runs, form = FloatRuns(self._program, call, proof, settings), _narrowest(exact)
+        answer = self._typed(exact.answer, call)
+        result = self._with_errors(_described(case, answer, exact, settings), exact, proof, form)
+        result = result._replace(expected=rounded(answer, result.tolerance))
+        if not _is_explained(runs, result, answer):
+            reason = (
+                f"{self._exercise.name} cannot be run exactly: it gives {brief(runs.plain)} on "
+                f"floats and {brief(answer)} rewritten, and rounding does not explain that. "
+                "It may keep state, read the bits of a float, or catch an error."
+            )
+            return CaseResult(case, None, "unchecked", reason=reason, model="formula")
+        if result.proved is not None and _fits(answer, result):
+            return result._replace(verdict="safe", floats={PLAIN_RUN: runs.plain})
+        gap, reason, *_ = proof.obstacle or (
+            (Gap.BUDGET, OVER_BUDGET) if proof.is_loose else (None, _TOO_WIDE)
+        )
+        result = result._replace(reason=reason)
 
-    def _real_run(self, args: Args, trace: Trace) -> Any:
-        try:
-            with clock(2 + trace.operations * 1e-5):
-                return plain(self.reference.call(args, None, trace.arrays))
-        except (Exception, Stop, SystemExit) as error:
-            return _failure(error)
+        def without_witness() -> CaseResult:
+            if gap not in (Gap.BUDGET, Gap.UNMODELLED):
+                return result
+            sampled = chain(
+                (got for each in runs.named() for got in each.values()), runs.magnified()
+            )
+            is_steady = all(_passes(result, got) for got in sampled)
+            return result._replace(verdict="likely-safe") if is_steady else result
+
+        return Doubt(
+            result,
+            lambda: (rounded(each, result.tolerance) for each in runs.named()),
+            partial(cause_of, result, proof, form),
+            lambda: nearby_changes(result, self._exercise.received(case.args), len(exact.run.tape)),
+            without_witness,
+        )
+
+    def _with_errors(
+        self, result: CaseResult, exact: ExactRun, proof: Proof, form: Format
+    ) -> CaseResult:
+        """Add the tolerance in force, and each leaf's proved error."""
+        exercise, given = self._exercise, result.case.tolerance
+        sizes = [abs(leaf) for leaf in leaves(result.expected) if isinstance(leaf, float)]
+        usual = tolerances.default_tolerance(sizes, form, exercise.rtol, exercise.atol)
+        result = result._replace(tolerance=(given or usual) if sizes else None)
+        if proof.obstacle:
+            return result
+
+        def error(leaf: Answer, near: Answer) -> float | None:
+            if not (type(leaf) is Real and leaf.is_finite):
+                return 0.0 if type(near) is float else None
+            is_double = type(leaf.value) is fmpq and leaf.value == fmpq(*near.as_integer_ratio())
+            last = 0 if is_double else math.ulp(near)
+            return proof.error(leaf, (given or usual).allowed(near) - last) + last
+
+        result = result._replace(
+            proved=[*map(error, leaves(exact.result), leaves(result.expected))]
+        )
+        is_set = given or exercise.rtol is not None or exercise.atol is not None
+        if form.is_16_bit and not is_set and (pairs := tolerances.sized_errors(result)):
+            return result._replace(tolerance=tolerances.from_errors(pairs, form) or usual)
+        return result
+
+    def _typed(self, answer: Answer, call: Call) -> Answer:
+        """Make floats of the ints that the annotations show to stand for floats."""
+        kinds, _, returns, _ = self._exercise.signature
+        if int not in map(type, leaves(answer)):
+            return answer
+        if returns & (Kind.FLOAT | Kind.INT | Kind.BOOL) == Kind.FLOAT:
+            return mapped(_float_if_it_holds, answer)
+        floats = {
+            name: mapped(_float_if_it_holds, value)
+            for name, value in call.named.items()
+            if Kind.FLOAT in kinds[name] and int in map(type, leaves(value))
+        }
+        if not floats:
+            return answer
+        on_floats = plain_answer(self._program, call._replace(named={**call.named, **floats}), 10)
+        return _typed_like(on_floats, answer)
 
 
-def _typed_like(real: Any, exact: Answer) -> Answer:
-    """Make floats of the ints that are floats in a float run, such as those from np.sign."""
-    if isinstance(exact, list) and isinstance(real, list) and len(exact) == len(real):
-        return list(map(_typed_like, real, exact))
-    return real if type(exact) is int and type(real) is float and real == exact else exact
+def _float_if_it_holds(leaf: Answer) -> Answer:
+    return float(leaf) if type(leaf) is int and abs(leaf) <= 2**53 else leaf
 
 
-def _failure(error: BaseException) -> Failed:
-    if isinstance(error, BudgetError | Stop):
-        return Failed("does not end", by_rounding=False)
-    cause = error.__cause__ or error if isinstance(error, ExactrefError) else error
-    numeric = isinstance(cause, ArithmeticError | ValueError | AssertionError)
-    return Failed(f"raises {type(cause).__name__}", numeric and not isinstance(cause, InputError))
+def _typed_like(other: Answer, answer: Answer) -> Answer:
+    if not same_shape(answer, other):
+        return answer
+    if isinstance(answer, dict):
+        return {key: _typed_like(other.get(key), item) for key, item in answer.items()}
+    if isinstance(answer, list):
+        return list(map(_typed_like, other, answer))
+    return _float_if_it_holds(answer) if type(other) is float and other == answer else answer
+
+
+def _described(case: Case, answer: Answer, exact: ExactRun, settings: Settings) -> CaseResult:
+    closest = trace_of(exact).closest
+    margin, line = _margin(closest), closest and closest.line
+    at = {"file": line.file, "line": line.line, "source": line.source} if line else None
+    near = margin is not None and margin < settings.near
+    remarks = [
+        f"The exact answer holds the whole number {x.value}, which no double does. "
+        "Return an int, with // for /, if every digit matters."
+        for x in leaves(exact.result)
+        if type(x) is Real and type(x.value) is fmpq and x.value.q == 1
+        if abs(x.value) < 10**40 and int(x.estimate()) != x.value
+    ]
+    result = CaseResult(case, answer, "unproven", margin, at, near)
+    return result._replace(model="formula", remarks=remarks[:1])
 
 
 def _margin(closest: Closest | None) -> float | Decimal | None:
-    if closest is None:
-        return None
-    return float_if_it_fits(significant(midpoint(closest.gap), 3))
+    return closest and float_if_it_fits(significant(midpoint(closest.gap), 3))
 
 
-def _cause(
-    witness: str, got: Any, margin: float | Decimal | None, trace: Trace, settings: Settings
-) -> tuple[str, str]:
-    if trace.closest and margin is not None and margin < _CLOSE[settings.precision]:
-        how = f"within {margin:g} of each other" if margin else "exactly equal"
-        cause = "near tie" if margin else "tie"
-        return cause, f"The sides of a comparison at {trace.closest.line} are {how}."
-    if witness.endswith("reading"):
-        return "reading", "The answer changes when the inputs are rounded to doubles."
-    if got == Failed("raises OverflowError", True) or any(map(_not_finite, leaves(got))):
-        return "overflow", "Floats leave their range, or divide by a zero that rounding made."
-    return "rounding", "Rounding errors grow, or terms cancel, until the answer changes."
+def _narrowest(exact: ExactRun) -> Format:
+    """Find the format that the precision, or a cast in the function, holds numbers in."""
+    kinds = {kind_of(float, True), *(x.kind for x in exact.run.tape)}
+    narrowest = min((format_of(kind, exact.run.precision) for kind in kinds), key=lambda f: f.bits)
+    return FORMATS[narrowest.name]
 
 
-def _not_finite(leaf: Any) -> bool:
-    return isinstance(leaf, float) and not math.isfinite(leaf)
+def _passes(result: CaseResult, got: Answer) -> bool:
+    return agrees(result.expected, rounded(got, result.tolerance), result.tolerance)
+
+
+def _fits(answer: Answer, result: CaseResult) -> bool:
+    """Tell whether both ends of each proved range pass, and so all between."""
+    tolerance = result.tolerance or Tolerance(0, 0)
+    for near, error in zip(leaves(answer), result.proved or (), strict=True):
+        if error and tolerance.decimals is None:
+            if not error * tolerances.SLACK <= tolerance.allowed(near):
+                return False
+        elif error:
+            ends = [near - 2 * error, near + 2 * error]
+            if not agrees(rounded([near, near], tolerance), rounded(ends, tolerance), tolerance):
+                return False
+    return True
+
+
+def _is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
+    """Tell whether the plain run is the exact one but for rounding."""
+    if result.proved is not None:
+        if not same_shape(answer, runs.plain):
+            return False
+        return all(map(within, result.proved, leaves(answer), leaves(runs.plain)))
+    if runs.plain is NOT_RUN or _passes(result, runs.plain):
+        return True
+    others = (got for each in runs.named() for name, got in each.items() if name != PLAIN_RUN)
+    return any(not _passes(result, got) for got in chain(others, runs.magnified()))

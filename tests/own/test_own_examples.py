@@ -12,7 +12,7 @@ import pytest
 import exactref
 from exactref.answers import agrees
 from exactref.generation import inputs
-from exactref.reference import load_exercise
+from exactref.reference.loading import load_exercise
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FILES = {"sgd": "sgd.py", "adam": "adam.py", "escape_time": "escape.py"}

@@ -7,7 +7,7 @@ import pytest
 
 from exactref import verdicts
 from exactref.records import Case, Settings
-from exactref.reference import load_exercise
+from exactref.reference.loading import load_exercise
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE.parent / "data/race_to_settle.json").read_text())["cases"]

@@ -9,12 +9,12 @@ from random import Random
 
 import numpy as np
 import pytest
+from exactref.reference.sampling import LANES, MAGNIFIED, RANDOM, SampledRun
 
 import exactref
 from exactref import verdicts
 from exactref.answers import agrees
 from exactref.records import Case, Settings, Tolerance
-from exactref.reference.sampling import LANES, MAGNIFIED, RANDOM, SampledRun
 
 
 def judge(function, tolerance=None, settings=Settings(), **args):  # noqa: B008

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactref.exercise import Exercise, Hooks, Insight
-from exactref.momentum.nearby import simpler_numbers
 from exactref.momentum.race import reference, verdicts
 from exactref.momentum.race.answers import exact_counts
 from exactref.momentum.race.exact import NEVER, count_every_step, public_count
@@ -17,6 +16,7 @@ from exactref.momentum.race.floats import float_counts
 from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
 from exactref.momentum.race.right_solutions import RIGHT_SOLUTIONS
 from exactref.momentum.trajectory import Trajectory
+from exactref.numbers.nearby import simpler_numbers
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision, to_fmpq
 from exactref.numbers.text import decimal_text

@@ -8,13 +8,13 @@ from fractions import Fraction
 import numpy as np
 
 from exactref.momentum.bound import block_bounds
-from exactref.momentum.nearby import short_neighbours
 from exactref.momentum.race.decisions import exact_spans, faithful_least
 from exactref.momentum.race.exact import NEVER, relative_gap
 from exactref.momentum.race.filter import enclose
 from exactref.momentum.race.floats import float_losses
 from exactref.momentum.race.inputs import RUNS, Inputs, read_inputs, read_row, stored_row
 from exactref.momentum.race.reference import UPDATES
+from exactref.numbers.nearby import short_neighbours
 from exactref.numbers.reading import entries
 from exactref.numbers.rounding import Format, nearest_float, to_fmpq, working_precision
 from exactref.records import Answer, Args

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from exactref.momentum.decimals import short
 from exactref.numbers.text import significant
 
 
@@ -29,7 +28,7 @@ def short_neighbours(value: Fraction) -> list[tuple[float, float]]:
 
 def simpler_numbers(value: float, *plainest: float) -> Iterator[float]:
     """Yield numbers that are plainer than `value`, the plainest first."""
-    for simpler in dict.fromkeys([*plainest, *(short(value, n) for n in (1, 2, 3, 6))]):
+    for simpler in dict.fromkeys([*plainest, *(float(f"{value:.{n}g}") for n in (1, 2, 3, 6))]):
         if simpler == value:
             return
         yield type(value)(simpler) if simpler == int(simpler) else simpler

@@ -1,0 +1,226 @@
+"""Error bounds for a whole tape: a radius for each entry, made tight where it has grown loose.
+
+A radius adds up sizes, and so misses errors that cancel; in a loop it can double at every step.
+An affine form keeps them apart: the error as a sum of coefficient times source, each source in
+[-1, 1]. Forms are found only where needed, by a backward pass that ends at earlier forms.
+"""
+
+import cmath
+import math
+from collections.abc import Iterator, Mapping
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from exactref.arithmetic import operations as ops
+from exactref.arithmetic.real import Real
+from exactref.arithmetic.rules import Grid, Rules, Slopes, Unbounded
+from exactref.arithmetic.run import Comparison, Run
+from exactref.limits import MAX_BOUND_STEPS
+from exactref.numbers.rounding import working_precision
+
+SLACK = 1 + 2.0**-20  # Covers the relative rounding of the bound's own sums and products.
+LEAST = math.ulp(0.0)
+LOOSE = 32  # A radius this many times its probe is worth making tight.
+MOST_KEPT = 8_000_000  # Coefficients in all forms. Dropping one costs time, never soundness.
+_PHASES = [cmath.rect(1, n * n * 2.399963) for n in range(1021)]
+
+
+class NoBound(Exception):
+    """A step has no bound. The arguments are the reason and the entry."""
+
+
+class OverBudget(Exception):
+    """Making the bounds tight would take too long."""
+
+
+class Form(NamedTuple):
+    sources: NDArray[np.int64]
+    coefficients: NDArray[np.float64]
+
+
+def partial_sums(run: Run, results: list[Real]) -> set[int]:
+    """Find the sums whose only use is as a term of another sum of the same format."""
+    uses = [0] * len(run.tape)
+    for x in run.tape:
+        joins = x.operation in ops.SUMS and x.operation is not ops.DOT
+        for operand in x.operands:
+            entry = run.tape[operand.index]
+            alike = entry.kind is x.kind or not (entry.kind.is_narrow or x.kind.is_narrow)
+            uses[operand.index] += 1 if joins and alike else 2
+    for comparison in run.comparisons:
+        uses[comparison.a.index] = uses[comparison.b.index] = 2
+    for result in results:
+        uses[result.index] = 2
+    return {x.index for x in run.tape if uses[x.index] == 1 and x.operation in ops.SUMS}
+
+
+class Bounds:
+    def __init__(self, run: Run, partial: set[int], budget: int = MAX_BOUND_STEPS) -> None:
+        self.tape, self._budget = run.tape, budget
+        self.rules = Rules(run.precision, partial)
+        self.values, self.radii = self.rules.values, self.rules.radii
+        self.slopes: list[Slopes] = []
+        self.own: list[float] = []
+        # The first-order error of one made-up run. It only hints at where a radius is loose.
+        self._probes: list[complex] = []
+        self._forms: dict[int, Form] = {}
+        self._kept = 0
+        # Slopes and backward sums are doubles. Their relative error, at most this, is charged
+        # to each entry as part of its own error.
+        self._blur = (64 + sum(len(x.operands) for x in self.tape)) * 2.0**-51
+        self._last_use: NDArray[np.int64] | None = None
+        self._sums = np.zeros(2 * len(self.tape) + 2)
+        self._seen = np.zeros(len(self._sums), bool)
+
+    def compute(self) -> None:
+        """Bound every entry in turn, or raise NoBound or OverBudget."""
+        values, radii, probes, blur = self.values, self.radii, self._probes, self._blur
+        kind = grid = None
+        with working_precision(128):
+            for index, x in enumerate(self.tape):
+                if x.kind is not kind or grid is None:
+                    kind, grid = x.kind, self.rules.grid(x.kind)
+                    too_loose, matters = min(grid.ulp**-0.27, 2.0**14) * 2, grid.ulp**0.8
+                values.append(value := ops.approximate(x.value))
+                size = abs(value)
+                try:
+                    slopes, own = self.rules.step(x, size, grid)
+                except Unbounded:
+                    slopes, own = self._step_again(x, size, grid)
+                carried, probe = 0.0, 0j
+                for operand, slope in slopes:
+                    carried += abs(slope) * radii[operand]
+                    probe += slope * probes[operand]
+                if type(x.value) is arb:  # The double stands for a value that is itself unsure.
+                    own += float(x.value.rad()) + size * 2.0**-60 + LEAST
+                if own or carried:
+                    own = own * SLACK + blur * carried + LEAST
+                    probe += own * _PHASES[index % 1021]
+                radii.append(radius := carried + own)
+                probes.append(probe)
+                self.slopes.append(slopes)
+                self.own.append(own)
+                if radius > matters * size and radius > too_loose * abs(probe):
+                    self._tighten_live(index)
+                if not size + radii[index] < grid.huge:
+                    is_large = not size < grid.huge / 2
+                    raise NoBound("floats overflow" if is_large else "the bound grows too wide", x)
+
+    def error(self, x: Real, allowed: float = math.inf) -> float:
+        """Bound the error of a result, as tightly as is cheap, or as `allowed` needs."""
+        radius = self.radii[x.index]
+        is_loose = radius > LOOSE * abs(self._probes[x.index]) and self._budget > 0
+        if (radius > allowed or is_loose) and x.index not in self._forms:
+            try:
+                self._tighten(x.index)
+            except OverBudget:
+                if radius > allowed:
+                    raise
+        return self.radii[x.index] * SLACK
+
+    def decides(self, comparison: Comparison) -> bool:
+        """Tell whether every run of the model takes the exact run's side."""
+        a, b, difference, *_ = comparison
+        reach = self.radii[a.index] + self.radii[b.index]
+        if not reach or self.rules.same(a, b):
+            return True
+        gap = abs(ops.approximate(difference)) / SLACK**2
+        if gap > reach:
+            return True
+        return gap > 0 and gap > self._size(self._form({a.index: 1.0, b.index: -1.0}, -1))
+
+    def sensitivities(self, seeds: Mapping[int, float]) -> Iterator[tuple[int, float]]:
+        """Give the derivative of a sum of entries by each earlier one that has an error."""
+        self._budget = MAX_BOUND_STEPS
+        return self._backwards(seeds, {})
+
+    def _step_again(self, x: Real, size: float, grid: Grid) -> tuple[Slopes, float]:
+        for index in {operand.index for operand in x.operands} - self._forms.keys():
+            self._tighten(index)
+        try:
+            return self.rules.step(x, size, grid)
+        except Unbounded as error:
+            raise NoBound(str(error), x) from None
+
+    def _tighten_live(self, index: int) -> None:
+        """Tighten the entries that are still to be used, so that later passes end at them."""
+        if self._last_use is None:
+            last = [0] * len(self.tape)
+            for x in self.tape:
+                for operand in x.operands:
+                    last[operand.index] = x.index
+            self._last_use = np.array(last)
+        self._budget -= index // 500
+        for live in [*np.flatnonzero(self._last_use[:index] > index).tolist(), index]:
+            if self.radii[live] > LOOSE * abs(self._probes[live]) or live == index:
+                self._tighten(live)
+
+    def _tighten(self, index: int) -> None:
+        if index in self._forms or not self.radii[index]:
+            return
+        form = self._form({index: 1.0}, index)
+        if not (size := self._size(form)) < math.inf:
+            return
+        self._forms[index], self._kept = form, self._kept + len(form.sources)
+        while self._kept > MOST_KEPT:
+            self._kept -= len(self._forms.pop(next(iter(self._forms))).sources)
+        self.radii[index] = radius = min(size, self.radii[index])
+        probe = self._probes[index]
+        self._probes[index] = probe / abs(probe) * radius if 0 < abs(probe) < math.inf else radius
+
+    @staticmethod
+    def _size(form: Form) -> float:
+        return float(np.abs(form.coefficients).sum()) * SLACK
+
+    @np.errstate(all="ignore")
+    def _form(self, seeds: Mapping[int, float], index: int) -> Form:
+        """Source 2*i is entry i's own error, and 2*i + 1 the rounding in making its form."""
+        sources, coefficients, parts, slack = [], [], [], 0.0
+        for entry, weight in self._backwards(seeds, self._forms):
+            slack += LEAST * (1 + self.radii[entry]) * 2**22  # For weights that underflow.
+            if entry in self._forms:
+                earlier = self._forms[entry]
+                parts.append(Form(earlier.sources, weight * earlier.coefficients))
+            else:
+                sources.append(2 * entry)
+                coefficients.append(weight * self.own[entry])
+        parts.append(Form(np.array(sources, np.int64), np.array(coefficients)))
+        slack += self._blur * sum(map(self._size, parts))
+        parts.append(Form(np.array([2 * index + 1]), np.array([slack])))
+        distinct = []
+        for part in parts:
+            self._budget -= 50 + len(part.sources) // 30
+            distinct.append(part.sources[~self._seen[part.sources]])
+            self._seen[part.sources] = True
+            self._sums[part.sources] += part.coefficients
+        merged = np.concatenate(distinct)
+        form = Form(merged, self._sums[merged])
+        self._sums[merged], self._seen[merged] = 0, False
+        return form
+
+    def _backwards(
+        self, seeds: Mapping[int, float], ends: Mapping[int, Form]
+    ) -> Iterator[tuple[int, float]]:
+        weights, radii = dict(seeds), self.radii
+        waiting = [-index for index in weights]
+        heapify(waiting)
+        while waiting:
+            entry = -heappop(waiting)
+            weight = weights.pop(entry)
+            yield entry, weight
+            if entry in ends:
+                continue
+            slopes = self.slopes[entry]
+            self._budget -= 2 + len(slopes)
+            if self._budget < 0:
+                raise OverBudget
+            for operand, slope in slopes:
+                if operand in weights:
+                    weights[operand] += weight * slope
+                elif radii[operand]:
+                    weights[operand] = weight * slope
+                    heappush(waiting, -operand)

@@ -1,0 +1,248 @@
+"""For each entry of the tape, how errors pass through it and what its rounding adds.
+
+docs/proof.md states the model. If e_j is the error of operand j in any run of the model, then
+|e - sum(slope_j * e_j)| <= own, apart from the rounding of these doubles themselves.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from exactref.arithmetic import operations as ops
+from exactref.arithmetic.float_runs import is_mean
+from exactref.arithmetic.kinds import Kind, format_of
+from exactref.arithmetic.real import Real
+from exactref.numbers.rounding import Format, upper_float
+
+Slopes = Sequence[tuple[int, float]]  # By the operand's index.
+Step = tuple[Slopes, float]  # The slopes, and `own`.
+
+
+class Unbounded(Exception):
+    """The operands' errors are too large for this step to have any bound. It says why."""
+
+
+class Grid(NamedTuple):
+    """One rounding errs by at most ulp*|x| + tiny."""
+
+    form: Format
+    ulp: float
+    tiny: float
+    huge: float
+
+    def holds(self, value: ops.Value) -> bool:
+        if type(value) is not fmpq:
+            return False
+        near = ops.approximate(value)
+        return self.form.round(near) == near < math.inf and fmpq(*near.as_integer_ratio()) == value
+
+    def after(self, roundings: float) -> float:
+        """Bound the relative error of so many roundings."""
+        return math.expm1(min(roundings * self.ulp, 700))
+
+
+def grid_of(form: Format) -> Grid:
+    # Either neighbouring float may be taken. With 16 bits that would prove nothing useful, so
+    # there rounding is to nearest, perhaps by way of float32.
+    ulp = form.unit * (1 + 2.0**-10 if form.is_16_bit else 2)
+    return Grid(form, ulp, 2 * form.tiny, form.huge * (2 - 4 * form.unit))
+
+
+class Terms(NamedTuple):
+    """What is known of a sum's terms, whatever their order."""
+
+    mass: float  # Bounds the sum of their sizes in any run.
+    nonzero: int  # How many are not exactly zero.
+    quantum: float  # Each is a multiple of it, with no error. 0 if there is no such number.
+
+
+class Rules:
+    """`values` and `radii` are by index, and the caller fills them in as it goes."""
+
+    def __init__(self, precision: Format, partial_sums: set[int]) -> None:
+        self.values: list[float] = []
+        self.radii: list[float] = []
+        self.twins: dict[int, int] = {}  # Entries that equal an earlier one in every run.
+        self._precision, self._partial_sums = precision, partial_sums
+        self.terms: dict[int, Terms] = {}
+        self._reach: Sequence[float] = ()  # Of the last routine.
+        self._grids: dict[Kind, Grid] = {}
+        self._by_operation: dict[ops.Operation, Callable[[Real, float, Grid], Step]] = {
+            ops.ADD: self._sum,
+            ops.SUBTRACT: self._sum,
+            ops.SUM: self._sum,
+            ops.DOT: self._dot,
+            ops.MULTIPLY: self._multiply,
+            ops.DIVIDE: self._divide,
+            ops.NEGATE: lambda x, size, grid: (((x.operands[0].index, -1.0),), 0.0),
+            ops.ABSOLUTE: self._absolute,
+            ops.CAST: self._cast,
+            ops.PICK: self._pick,
+        }
+
+    def grid(self, kind: Kind) -> Grid:
+        if kind not in self._grids:
+            self._grids[kind] = grid_of(format_of(kind, self._precision))
+        return self._grids[kind]
+
+    def step(self, x: Real, size: float, grid: Grid) -> Step:
+        if rule := self._by_operation.get(x.operation):
+            return rule(x, size, grid)
+        if isinstance(x.operation, ops.Function):
+            return self._function(x.operation, x, size, grid)
+        if isinstance(x.operation, ops.Blur):
+            a, scale = (operand.index for operand in x.operands)
+            reach = abs(self.values[scale]) + self.radii[scale]
+            return ((a, 1.0),), grid.after(x.operation.ulps) * reach + grid.tiny * bool(reach)
+        if isinstance(x.operation, ops.Output):
+            return self._output(x.operation, x, size, grid)
+        return (), 0.0 if grid.holds(x.value) else grid.ulp * size + grid.tiny
+
+    def same(self, a: Real, b: Real) -> bool:
+        return self.twins.get(a.index, a.index) == self.twins.get(b.index, b.index)
+
+    def _multiply(self, x: Real, size: float, grid: Grid) -> Step:
+        i, j = x.operands[0].index, x.operands[1].index
+        a, b, r, s = self.values[i], self.values[j], self.radii[i], self.radii[j]
+        if not (r or a) or not (s or b) or (not (r or s) and grid.holds(x.value)):
+            return (), 0.0
+        largest = (abs(a) + r) * (abs(b) + s)
+        return ((i, b), (j, a)), r * s + grid.ulp * largest + grid.tiny
+
+    def _divide(self, x: Real, size: float, grid: Grid) -> Step:
+        top, bottom = x.operands
+        i, j = top.index, bottom.index
+        a, b, r, s = self.values[i], self.values[j], self.radii[i], self.radii[j]
+        least = abs(b) - s
+        if not (least > abs(b) / 16 and least * grid.huge > 2):
+            raise Unbounded("a divisor may be zero")
+        by_power_of_two = not s and abs(math.frexp(b)[0]) == 0.5
+        own = 0.0
+        if is_mean(top, bottom) and i in self.terms:
+            mass, count, quantum = self.terms[i]
+            if mass and not (by_power_of_two and quantum / least >= grid.tiny and not r):
+                own = grid.after(count + 2) * mass / least + count * grid.tiny * (1 + mass)
+        if not (own or r) and (not a or (by_power_of_two and grid.holds(x.value))):
+            return (), 0.0
+        quotient, largest = a / b, (abs(a) + r) / least
+        curvature = (r + abs(quotient) * s) / least * (s / abs(b))
+        rounding = grid.after(2) * largest + grid.tiny * (1 + abs(a) + r)
+        # Dividing first keeps the slope in range, and its underflow is within `tiny` times s.
+        slopes = (i, 1 / b), (j, -quotient / b)
+        return slopes, own + curvature + rounding + grid.tiny * s * (1 + 1 / least)
+
+    def _sum(self, x: Real, size: float, grid: Grid) -> Step:
+        values, radii, partial = self.values, self.radii, self._partial_sums
+        mass, count, quantum, slopes = 0.0, 0, math.inf, []
+        for operand in x.operands:
+            i = operand.index
+            slopes.append((i, 1.0))
+            if i in partial:
+                more = self.terms[i]
+                mass, count = mass + more.mass, count + more.nonzero
+                quantum = min(quantum, more.quantum)
+            elif radii[i] or values[i]:
+                mass, count = mass + abs(values[i]) + radii[i], count + 1
+                quantum = 0.0 if radii[i] or not quantum else min(quantum, _quantum(values[i]))
+        if x.operation is ops.SUBTRACT:
+            slopes[1] = slopes[1][0], -1.0
+            if not size and count == 2 and x.index not in partial and self.same(*x.operands):
+                return (), 0.0
+        is_pair = count == len(slopes) == 2
+        return slopes, self._added_up(x, Terms(mass, count, quantum), grid, is_pair)
+
+    def _dot(self, x: Real, size: float, grid: Grid) -> Step:
+        values, radii = self.values, self.radii
+        indices = [operand.index for operand in x.operands]
+        mass, second_order, count, quantum = 0.0, 0.0, 0, math.inf
+        slopes: list[tuple[int, float]] = []
+        for i, j in zip(indices, indices[len(indices) // 2 :], strict=False):
+            a, b, r, s = values[i], values[j], radii[i], radii[j]
+            if (a or r) and (b or s):
+                slopes += (i, b), (j, a)
+                mass, count = mass + (abs(a) + r) * (abs(b) + s), count + 1
+                second_order += r * s
+                quantum = 0.0 if r or s or not quantum else min(quantum, _quantum(a) * _quantum(b))
+        if count and not _never_rounds(Terms(mass, count, quantum), grid):
+            products = grid.ulp * mass + count * grid.tiny
+            mass, second_order, quantum = mass + products, second_order + products, 0.0
+        return slopes, second_order + self._added_up(x, Terms(mass, count, quantum), grid, False)
+
+    def _added_up(self, x: Real, terms: Terms, grid: Grid, is_pair: bool) -> float:
+        """Bound the rounding of a sum in any order. A partial sum leaves it to the whole."""
+        self.terms[x.index] = terms
+        mass, count, quantum = terms
+        if x.index in self._partial_sums or not count:
+            return 0.0
+        if not mass * (1 + (relative := grid.after(max(count - 1, 1)))) < grid.huge:
+            raise Unbounded("a sum may overflow")
+        if quantum and (_never_rounds(terms, grid) or (is_pair and grid.holds(x.value))):
+            return 0.0
+        if is_pair:
+            errors = sum(self.radii[operand.index] for operand in x.operands)
+            mass = abs(self.values[x.index]) + errors  # There is only one order.
+        return relative * mass + grid.tiny
+
+    def _absolute(self, x: Real, size: float, grid: Grid) -> Step:
+        i = x.operands[0].index
+        if size > 2 * self.radii[i]:
+            return ((i, math.copysign(1, self.values[i])),), 0.0
+        return (), self.radii[i]
+
+    def _cast(self, x: Real, size: float, grid: Grid) -> Step:
+        i = x.operands[0].index
+        is_exact = not self.radii[i] and grid.holds(x.value)
+        return ((i, 1.0),), 0.0 if is_exact else grid.ulp * (size + self.radii[i]) + grid.tiny
+
+    def _pick(self, x: Real, size: float, grid: Grid) -> Step:
+        chosen, *others = x.operands
+        value, radius = self.values[chosen.index], self.radii[chosen.index]
+        rivals = [
+            self.radii[other.index]
+            for other in others
+            if abs(self.values[other.index] - value) <= 2 * (radius + self.radii[other.index])
+            and not self.same(other, chosen)
+        ]
+        if rivals:
+            return (), max(radius, *rivals)
+        self.twins[x.index] = self.twins.get(chosen.index, chosen.index)
+        return ((chosen.index, 1.0),), 0.0
+
+    def _function(self, function: ops.Function, x: Real, size: float, grid: Grid) -> Step:
+        operand = x.operands[0]
+        radius = self.radii[operand.index]
+        if not radius and grid.holds(x.value) and function.floor is None:
+            return (), 0.0
+        slope, curvature, largest = 0.0, 0.0, size
+        if radius:
+            around = arb(operand.value) + arb(0, radius)
+            slopes = function.slope(around)
+            if not (function.low < around < function.high and slopes.is_finite()):
+                raise Unbounded(f"the argument of {function.name} may leave its domain")
+            slope = float(slopes)
+            curvature = upper_float(abs(slopes - slope) * radius)
+            largest = size + abs(slope) * radius + curvature
+        rounding = grid.after(function.ulps) * (largest + (function.floor or 0))
+        return ((operand.index, slope),), curvature + rounding + function.ulps * grid.tiny
+
+    def _output(self, output: ops.Output, x: Real, size: float, grid: Grid) -> Step:
+        assert output.routine.reach is not None
+        if not output.position:
+            self._reach = output.routine.reach([self.radii[each.index] for each in x.operands])
+            if not all(reach < math.inf for reach in self._reach):
+                raise Unbounded(f"{output.name} is too ill-conditioned")
+        reach = self._reach[output.position]
+        return (), reach + grid.ulp * (size + reach) + grid.tiny
+
+
+def _quantum(value: float) -> float:
+    """Give the largest power of two of which a nonzero double is a multiple."""
+    top, bottom = value.as_integer_ratio()
+    return (top & -top) / bottom
+
+
+def _never_rounds(terms: Terms, grid: Grid) -> bool:
+    """Tell whether the format holds the sum of every subset of the terms."""
+    return terms.quantum >= grid.tiny and terms.mass < terms.quantum * 2.0 ** (grid.form.bits - 1)

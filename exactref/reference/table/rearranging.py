@@ -1,0 +1,95 @@
+"""NumPy functions that work on object arrays as they are: they move items, or use operators."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactref.arithmetic.run import current_run
+from exactref.reference.arrays import RealArray, as_array, holds_reals, like, shadow, unwrapped
+from exactref.reference.table.registry import STAND_INS, exact
+from exactref.reference.table.ufuncs import whole_numbers
+
+_MOVING = """append array_split atleast_1d atleast_2d atleast_3d block broadcast_arrays broadcast_to
+choose column_stack compress concatenate delete diag diagflat diagonal dsplit dstack expand_dims
+extract flip fliplr flipud hsplit hstack insert matrix_transpose meshgrid moveaxis ravel real repeat
+reshape resize roll rollaxis rot90 select split squeeze stack swapaxes take take_along_axis tile
+transpose tril triu unstack vsplit vstack where nonzero argwhere flatnonzero count_nonzero
+trim_zeros lib.stride_tricks.sliding_window_view linalg.matrix_transpose linalg.diagonal"""
+_COMPUTING = """convolve correlate cross cumprod cumsum diff ediff1d einsum inner kron outer trace
+vander vdot polyadd polysub linalg.outer linalg.trace"""
+
+
+def on_objects(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Run on nearby floats for the errors and the dtypes, then on the Reals for the values."""
+    plain = function(*shadow(args), **shadow(kwargs))
+    if not holds_reals([args, kwargs]) and not _is_float(plain):
+        return plain
+    kwargs.pop("dtype", None)
+    return like(plain, function(*unwrapped(args), **unwrapped(kwargs)))
+
+
+def _is_float(value: Any) -> bool:
+    return getattr(value, "dtype", np.dtype(int)).kind == "f"
+
+
+def _computing(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if holds_reals([args, kwargs]) or _is_float(function(*args, **kwargs)):
+        return on_objects(function, *args, **kwargs)
+    return whole_numbers(function, *args, **kwargs)
+
+
+for _names, _version in ((_MOVING, on_objects), (_COMPUTING, _computing)):
+    for _name in _names.split():
+        _function: Any = np
+        for _part in _name.split("."):
+            _function = getattr(_function, _part, None)
+        if _function:  # Not every release has every function.
+            exact(_function)(partial(_version, _function))
+
+
+@exact(np.pad)
+def _pad(array: Any, pad_width: Any, mode: str = "constant", **options: Any) -> Any:
+    if mode not in ("constant", "edge", "reflect", "symmetric", "wrap") and holds_reals(array):
+        current_run.get().refuse_callee(f" in the mode {mode!r}")
+    return on_objects(np.pad, array, pad_width, mode, **options)
+
+
+@exact(np.imag)
+def _imag(val: Any) -> Any:
+    return current_run.get().exact_version(np.zeros_like)(val)[()]
+
+
+def _writing(function: Callable[..., None], place: int, target: Any, *args: Any, **kw: Any) -> None:
+    """For a function that stores its argument at `place` in the array that comes first."""
+    values = [*args]
+    values[place] = unwrapped(as_array(values[place], target.dtype))
+    function(unwrapped(target), *values, **kw)
+
+
+for _function, _place in (
+    *((np.fill_diagonal, 0), (np.copyto, 0)),
+    *((np.put, 1), (np.put_along_axis, 1), (np.putmask, 1), (np.place, 1)),
+):
+    exact(_function)(partial(_writing, _function, _place))
+
+
+class _Joining:
+    """np.r_ and np.c_."""
+
+    def __init__(self, plain: Any) -> None:
+        self._plain = plain
+
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        arange = current_run.get().exact_version(np.arange)
+        parts = tuple(arange(x.start, x.stop, x.step) if isinstance(x, slice) else x for x in parts)
+        arrays = [as_array(x) if holds_reals(x) else x for x in parts]
+        exact_parts = [
+            x.items.reshape(x.shape or 1) if isinstance(x, RealArray) else x for x in arrays
+        ]
+        return like(self._plain[shadow(parts)], self._plain[tuple(exact_parts)])
+
+
+STAND_INS.update({id(joiner): _Joining(joiner) for joiner in (np.r_, np.c_)})

@@ -1,0 +1,108 @@
+"""The exact run: fractions while they are short, then balls, at rising precision.
+
+A ball always contains the true value, and no comparison or result is taken from one unless all
+its points agree. So precision changes the cost, never the answer.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from exactref.answers import mapped
+from exactref.arithmetic import many, steps
+from exactref.arithmetic.real import Real
+from exactref.arithmetic.run import Run
+from exactref.arithmetic.stops import Stop, Undecided
+from exactref.arithmetic.ties import Ties
+from exactref.errors import ExactrefError
+from exactref.files.cases import collector_paused
+from exactref.limits import MAX_BALL_BITS, MAX_OWN_BITS, MAX_OWN_OPERATIONS, MAX_OWN_SECONDS
+from exactref.numbers.rounding import FORMATS, working_precision
+from exactref.records import Answer, Settings
+from exactref.reference.arguments import Call
+from exactref.reference.guard import clock, explained
+from exactref.reference.program import Program
+from exactref.reference.results import exact_result
+
+Reader = Callable[[Any, Run], Answer]  # Turns what was returned into lists and dicts of Reals.
+
+# The bits of a ball, and the most bits of a fraction, in each attempt.
+_ATTEMPTS = ((384, 256), (1536, 1024), (6144, 2**14), (2**15, 2**18), (MAX_BALL_BITS, MAX_OWN_BITS))
+_GUESSING_BITS = 6144  # The attempt in which an unproved tie is followed every way.
+_MOST_WAYS = 40
+
+
+class ExactRun(NamedTuple):
+    run: Run
+    result: Answer  # With Reals for floats.
+    answer: Answer  # With each of those rounded to a double.
+    bits: int  # Of its balls.
+
+
+def run_on(program: Program, call: Call, run: Run, read: Reader = exact_result) -> ExactRun:
+    """Call the function once. Any failure is an ExactrefError that names the line."""
+    try:
+        with program.running(run, call) as returned:
+            result = read(returned, run)
+            _compare_keys(run)
+            answer = mapped(lambda x: run.nearest(x) if type(x) is Real else x, result)
+    except (Exception, Stop, SystemExit) as error:
+        raise explained(error, run.site) from error
+    return ExactRun(run, result, answer, run.ball_bits)
+
+
+def _compare_keys(run: Run) -> None:
+    """Rounding may merge two keys of a set or a dict, or part them. One may be an int."""
+    keys = list(run.keys.values())
+    many.ranks(keys)
+    for key in keys:
+        run.compare(key, run.constant(steps.whole_estimate(key), key.kind))
+
+
+@collector_paused()
+def run_exactly(
+    program: Program, call: Call, settings: Settings, read: Reader = exact_result
+) -> ExactRun:
+    def attempt(ball_bits: int, fraction_bits: int, ties: Ties) -> ExactRun:
+        with working_precision(ball_bits):
+            form, stored = FORMATS[settings.precision], settings.reading == "stored"
+            run = Run(form, stored, fraction_bits, MAX_OWN_OPERATIONS * settings.budget, ties)
+            return run_on(program, call, run, read)
+
+    try:
+        with clock(MAX_OWN_SECONDS * settings.budget):
+            for ball_bits, fraction_bits in _ATTEMPTS:
+                try:
+                    if ball_bits != _GUESSING_BITS:
+                        return attempt(ball_bits, fraction_bits, Ties())
+                    if found := _every_way(lambda ties: attempt(*_ATTEMPTS[2], ties)):
+                        return found
+                except Undecided as error:
+                    undecided = error
+    except Stop as stop:  # The clock ran out between two attempts.
+        raise explained(stop) from None
+    raise Undecided(
+        f"{undecided} within the budget of {MAX_OWN_BITS:,} bits a fraction and "
+        f"{MAX_BALL_BITS:,} a ball. It may be a tie of irrational numbers, or digits that grow "
+        "without end; change the input."
+    )
+
+
+def _every_way(attempt: Callable[[Ties], ExactRun]) -> ExactRun | None:
+    """Take each side of each unproved tie. One way is the true one, so what all give is true."""
+    first, waiting = None, [list[int]()]
+    for _ in range(_MOST_WAYS):
+        ties = Ties(given := waiting.pop())
+        try:
+            found = attempt(ties)
+        except ExactrefError:
+            if ties.guesses:
+                return None
+            raise
+        first = first or found
+        if repr(found.answer) != repr(first.answer):
+            return None
+        taken = ties.guesses or []
+        waiting += [[*taken[:n], side] for n in range(len(given), len(taken)) for side in (-1, 1)]
+        if not waiting:
+            return first
+    return None

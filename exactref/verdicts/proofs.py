@@ -1,0 +1,87 @@
+"""What the tape of an exact run proves about every float run of the function's own formula."""
+
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from exactref.answers import leaves
+from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, partial_sums
+from exactref.arithmetic.operations import SUMS
+from exactref.arithmetic.real import Real
+from exactref.arithmetic.run import Comparison
+from exactref.arithmetic.stops import Line
+from exactref.files.cases import collector_paused
+from exactref.limits import MAX_BOUND_STEPS
+from exactref.verdicts.exact_runs import ExactRun
+
+
+class Gap(Enum):
+    COMPARISON = auto()  # Rounding may take it either way.
+    UNBOUNDED = auto()
+    UNMODELLED = auto()  # These last two say nothing against the case.
+    BUDGET = auto()
+
+
+class Obstacle(NamedTuple):
+    gap: Gap
+    reason: str
+    comparison: Comparison | None = None
+    entry: Real | None = None  # The step that has no bound.
+
+
+class Proof:
+    """If there is no `obstacle`, every run of the model takes the exact run's branches."""
+
+    @collector_paused()
+    def __init__(self, exact: ExactRun, budget: int = 1) -> None:
+        self.run = exact.run
+        self.results = [x for x in leaves(exact.result) if type(x) is Real and x.is_finite]
+        self._partial = partial_sums(self.run, self.results)
+        self.bounds = Bounds(self.run, self._partial, MAX_BOUND_STEPS * budget)
+        try:
+            self.obstacle = self._obstacle()
+        except OverBudget:
+            self.obstacle = _OVER_BUDGET
+        except NoBound as error:
+            why, entry = error.args
+            reason = f"There is no error bound, since {why} at {Line(*entry.site)}."
+            self.obstacle = Obstacle(Gap.UNBOUNDED, reason, entry=entry)
+
+    def _obstacle(self) -> Obstacle | None:
+        for site, what in self.run.unmodelled:
+            return Obstacle(Gap.UNMODELLED, f"No error bound covers {what}, at {Line(*site)}.")
+        try:
+            self.bounds.compute()
+        except NoBound as error:
+            # An earlier branch that rounding may change is the truer cause.
+            if found := self._open_comparison(before=error.args[1].index):
+                return found
+            raise
+        return self._open_comparison(before=len(self.run.tape))
+
+    def _open_comparison(self, before: int) -> Obstacle | None:
+        for each in self.run.comparisons:
+            if max(each.a.index, each.b.index) < before and not self.bounds.decides(each):
+                reason = f"The error bound does not decide the comparison at {Line(*each.site)}."
+                return Obstacle(Gap.COMPARISON, reason, each)
+        return None
+
+    def error(self, x: Real, allowed: float) -> float:
+        """Bound a result's error. Past the budget the bound stands, but may be loose."""
+        try:
+            return self.bounds.error(x, allowed)
+        except OverBudget:
+            self.is_loose = True
+            return self.bounds.error(x)
+
+    is_loose = False
+
+    @cached_property
+    def partial_sums(self) -> set[int]:
+        """Number the partial sums in turn among all sums, as a float run counts them."""
+        sums = (x.index for x in self.run.tape if x.operation in SUMS)
+        return {turn for turn, index in enumerate(sums) if index in self._partial}
+
+
+OVER_BUDGET = "The error bound would take too long to make tight. Allow more with --budget."
+_OVER_BUDGET = Obstacle(Gap.BUDGET, OVER_BUDGET)
