@@ -41,7 +41,7 @@ def _whole_power(x: "Real", n: int) -> "Real":
     if n == 0:
         return x.run.constant(1, x.kind)
     if n in (1, 2):
-        return x if n == 1 else x * x  # type: ignore[no-any-return]
+        return x if n == 1 else x * x
     if n < 0 and not (x.value > 0 or x.value < 0 or x.is_nan or x.run.sign(x)):
         return _of_zero(x, x.run.constant(n))
     result = apply(_power_function(n), x)

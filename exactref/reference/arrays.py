@@ -254,7 +254,7 @@ def holds_reals(value: Any) -> bool:
 def as_floats(value: Any) -> RealArray:
     """Make a float array, of float64 unless it is one already."""
     array = as_array(value)
-    return array if isinstance(array, RealArray) else as_array(array, float)  # type: ignore[no-any-return]
+    return array if isinstance(array, RealArray) else as_array(array, float)
 
 
 def scalar_or_array(array: Any) -> Any:

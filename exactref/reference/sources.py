@@ -120,7 +120,7 @@ def _definition(source: Source, code: CodeType) -> Definition | None:
             return (node.name, first) == (code.co_name, code.co_firstlineno)
         # One line can hold several lambdas. Ours is the innermost that holds all of the code.
         start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-        inside = all(start <= (span[0], span[2]) and (span[1], span[3]) <= end for span in spans)  # type: ignore[operator]
+        inside = all(start <= (span[0], span[2]) and (span[1], span[3]) <= end for span in spans)
         return inside and (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno)
 
     found = [node for node in nodes if isinstance(node, Definition) and is_it(node)]

@@ -151,7 +151,7 @@ class Twins:
             twin = self._keep(value, copy.copy(value))
             twin.clear()
             if isinstance(value, dict):
-                for key, item in value.items():  # type: ignore[union-attr]
+                for key, item in value.items():
                     twin[self.of(key)] = self.of(item)
             else:
                 twin.extend(map(self.of, value))
@@ -170,14 +170,14 @@ class Twins:
         slots = vars(live).get("__slots__")
         head = {"__module__": live.__module__, "__qualname__": live.__qualname__}
         head |= {} if slots is None else {"__slots__": slots}
-        twin = type(live)(live.__name__, tuple(map(self.of, live.__bases__)), head)  # type: ignore[misc]
+        twin = type(live)(live.__name__, tuple(map(self.of, live.__bases__)), head)
         self._keep(live, twin)
         for name, value in vars(live).items():
             if name not in (*_OF_EVERY_CLASS, *head, *(slots or ())):
                 setattr(twin, name, member := self.of(value))
                 if isinstance(member, functools.cached_property):
                     member.__set_name__(twin, name)
-        return twin  # type: ignore[no-any-return]
+        return twin
 
     def _with_exact_defaults(self, live: FunctionType) -> FunctionType:
         twin = FunctionType(live.__code__, live.__globals__, closure=live.__closure__)
