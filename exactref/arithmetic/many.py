@@ -54,7 +54,8 @@ def extreme(numbers: Vector, largest: bool) -> Real:
     value = best.value
     for other in finite:
         is_settled = other.value is best.value or other.value == value or beats(value, other.value)
-        if not is_settled:  # The balls overlap, so take one that holds whichever wins.
+        if not (is_settled or best.run.ties.are_alike(best, other)):
+            # The balls overlap, so take one that holds whichever wins.
             value = (arb.max if largest else arb.min)(arb(value), arb(other.value))
     return best.run.record(PICK, (best, *finite), value, best.kind)
 

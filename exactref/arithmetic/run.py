@@ -68,7 +68,7 @@ class Run:
         self.stopped: Stop | None = None  # Kept in case a bare `except` swallows it.
         self._fraction_bits, self.ball_bits = fraction_bits, ctx.prec
         self._held_bits, self._most_bits = 0, max(budget, MAX_OWN_OPERATIONS) * BITS_AN_OPERATION
-        self._ties = ties or Ties()
+        self.ties = ties or Ties()
         self._constants: dict[tuple[object, Kind], Real] = {}
 
     def record(
@@ -224,7 +224,7 @@ class Run:
         difference = a.value - b.value
         if type(difference) is fmpq or difference.rel_accuracy_bits() >= GAP_BITS:
             return difference
-        difference = self._ties.resolve(a, b, difference)
+        difference = self.ties.resolve(a, b, difference)
         if difference is None:
             self.undecided("this comparison")
         return difference

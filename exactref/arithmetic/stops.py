@@ -50,5 +50,6 @@ def users_place() -> tuple[Site, int] | None:
 def dotted_name(function: object) -> str:
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", None)
     parts = (getattr(function, "__module__", None) or "builtins").split(".")
-    public = [part for part in parts if part != "builtins" and not part.startswith("_")]
+    public = [parts[0].lstrip("_"), *(part for part in parts[1:] if not part.startswith("_"))]
+    public = public[public[0] == "builtins" :]
     return ".".join([*public, name or type(function).__name__])

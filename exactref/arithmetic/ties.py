@@ -26,6 +26,10 @@ class Ties:
         self._shape_numbers: dict[object, int] = {}
         self._proved: dict[tuple[int, int], bool] = {}
 
+    def are_alike(self, a: "Real", b: "Real") -> bool:
+        """Tell whether two numbers come from the same steps on the same values."""
+        return self._shape(a) == self._shape(b)
+
     def resolve(self, a: "Real", b: "Real", difference: arb) -> Value | None:
         """Give a stand-in for a - b, whose ball is too wide to trust, or None."""
         pair = self._shape(a), self._shape(b)

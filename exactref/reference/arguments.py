@@ -56,6 +56,9 @@ def _value(value: Any, name: str, kind: Kind) -> Any:
     if isinstance(value, list | tuple | range):
         return value
     received = as_received(value, text=Kind.TEXT in kind)
+    if isinstance(received, str) and kind in (Kind.INT, Kind.FLOAT, Kind.BOOL):
+        rule = "true or false" if kind == Kind.BOOL else "a number"
+        raise InputError(f"{name} is {brief(value)}, but must be {rule}.")
     if type(received) is not float or str(value) in ("Infinity", "-Infinity", "NaN"):
         return received
     return Spelled.of(received, as_written(value, name))

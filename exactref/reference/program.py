@@ -1,9 +1,10 @@
 """`Program`: a user's function, to be called on floats as it stands, or rewritten on a `Run`."""
 
 import copy
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ class Program(NamedTuple):
                 exec(code, vars(module))
                 function = getattr(module, home.name)
             positional, named = _arguments(call, _plain_copy, np.array)
-            return function(*positional, **named)
+            with _state_restored(function):
+                return function(*positional, **named)
 
     @contextmanager
     def running(self, run: Run, call: Call) -> Iterator[Any]:
@@ -54,6 +56,25 @@ class Program(NamedTuple):
             current_run.reset(token)
         if run.stopped:
             raise run.stopped
+
+
+@contextmanager
+def _state_restored(function: Callable[..., Any]) -> Iterator[None]:
+    """Floats left in a memo or a mutable default would reach the next exact run as data."""
+    inner = inspect.unwrap(function)
+    if not isinstance(inner, FunctionType):
+        yield
+        return
+    named = (value for name, value in inner.__globals__.items() if not name.startswith("__"))
+    held = [*(inner.__defaults__ or ()), *inspect.getclosurevars(inner).nonlocals.values(), *named]
+    saved = [(value, value.copy()) for value in held if type(value) in (list, dict, set)]
+    try:
+        yield
+    finally:
+        for value, before in saved:
+            if len(value) != len(before):
+                value.clear()
+                (value.extend if type(value) is list else value.update)(before)
 
 
 def _arguments(

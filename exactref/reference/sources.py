@@ -147,7 +147,9 @@ def function_code(source: Source, node: Definition, plain: CodeType, is_users: b
     frame: Any = ast.parse(f"def outer({free}):\n class ____{''.join(classes[-1:])}: pass")
     frame.body[0].body[0].body = [new if isinstance(new, ast.stmt) else ast.Expr(new)]
     flags = __future__.annotations.compiler_flag
-    code: CodeType = compile(ast.fix_missing_locations(frame), source.file, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(
+        ast.fix_missing_locations(frame), source.file, "exec", flags, dont_inherit=True
+    )
     for _ in range(3):
         code = next(each for each in code.co_consts if isinstance(each, CodeType))
     return code.replace(co_qualname=plain.co_qualname)

@@ -19,7 +19,7 @@ from exactref.verdicts.tolerances import wider_tolerance
 from exactref.verdicts.witnesses import Failure
 
 _CLOSE = 1000  # Units of roundoff that ordinary rounding can add up to.
-_MOST_CHANGES, _CHANGE_OPERATIONS = 24, 100_000
+_MOST_CHANGES, _CHANGE_OPERATIONS = 24, 30_000
 
 
 def cause_of(

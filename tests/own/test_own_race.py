@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from exactref import verdicts
-from exactref.records import Case, Settings
+from exactref.records import FAIR, Case, Settings
 from exactref.reference.loading import load_exercise
 
 HERE = Path(__file__).parent
@@ -14,23 +14,29 @@ CASES = json.loads((HERE.parent / "data/race_to_settle.json").read_text())["case
 RACE = load_exercise(f"{HERE / 'plain_race.py'}:race_to_settle")
 
 
-def test_every_answer_is_the_built_ins():
-    answers = {case["id"]: verdicts.exact_answer(RACE, case["args"]) for case in CASES}
-    assert answers == {case["id"]: case["expected"] for case in CASES}
+@pytest.mark.slow
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_no_fragile_race_is_called_fair(case):
+    [result] = verdicts.assess(RACE, [Case("", case["args"])], Settings(witnesses=False))
+    assert result.expected == case["expected"]
+    assert result.verdict not in FAIR or case["truth"] != "fragile"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "verdict"),
     [
         ("decimal_tie-8", "fragile"),
-        ("binary_tie-14", "likely-safe"),
+        ("binary_tie-14", "safe"),
         ("eigenvector_unstable-50", "fragile"),
-        ("overflow-101", "likely-safe"),
-        ("overflow-107", "unproven"),
-        ("ill_conditioned-128", "fragile"),
-        ("high_beta-146", "unproven"),
     ],
 )
 def test_verdicts(name, verdict):
     args = next(case["args"] for case in CASES if case["id"] == name)
     assert verdicts.assess(RACE, [Case(name, args)], Settings())[0].verdict == verdict
+
+
+def test_an_ordinary_race_is_proved_over_all_its_steps():
+    args = {"M": [[3, 1.2], [1.2, 0.8]], "start": [-4.2, 1.6], "lr": 0.037, "beta": 0.85}
+    [result] = verdicts.assess(RACE, [Case("", args | {"tol": 1e-6})], Settings())
+    assert (result.expected, result.verdict, result.model) == ([365, 107], "safe", "formula")

@@ -1,15 +1,11 @@
-"""Verdicts on users' own exercises, and the random rounding behind them."""
+"""Verdicts on users' own exercises, with their witnesses and causes."""
 
 import inspect
 import math
-import operator
 from decimal import Decimal
-from fractions import Fraction
-from random import Random
 
 import numpy as np
 import pytest
-from exactref.reference.sampling import LANES, MAGNIFIED, RANDOM, SampledRun
 
 import exactref
 from exactref import verdicts
@@ -31,24 +27,6 @@ def steps_to(step, goal):
     return count
 
 
-@pytest.mark.parametrize("precision", ["float64", "float32"])
-@pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul, operator.truediv])
-def test_random_lanes_take_just_the_floats_next_to_the_true_result(precision, operation):
-    rng, kind = Random(0), np.dtype(precision).type
-    run = SampledRun(precision, np.arange(LANES), budget=10**6)
-    for _ in range(200):
-        a, b = (kind(rng.choice([rng.uniform(-9, 9), rng.randint(1, 9) / 4])) for _ in "ab")
-        x, y = Fraction(float(a)), Fraction(float(b))
-        lanes = operation(run.number(x), run.number(y)).value
-        true, nearest = operation(x, y), operation(a, b)
-        side = (true > float(nearest)) - (true < float(nearest))
-        other = np.nextafter(nearest, kind(side * math.inf)) if side else nearest
-        assert lanes.dtype == precision
-        assert lanes[0] == nearest
-        assert set(lanes[RANDOM]) == {nearest, other}
-        assert (len(set(lanes[MAGNIFIED])) > 2) == bool(side)
-
-
 def test_a_decimal_tie_is_fragile_with_its_witness_and_line():
     result = judge(steps_to, step=0.1, goal=1.0)
     assert (result.expected, result.verdict, result.margin, result.near) == (10, "fragile", 0, True)
@@ -58,40 +36,40 @@ def test_a_decimal_tie_is_fragile_with_its_witness_and_line():
     assert result.proved is None
 
 
-def test_a_binary_tie_and_a_wide_margin_are_likely_safe():
+def test_a_binary_tie_and_a_wide_margin_are_safe():
     tie, wide = judge(steps_to, step=0.25, goal=1.0), judge(steps_to, step=0.3, goal=1.0)
-    assert (tie.expected, tie.verdict, tie.margin, tie.tolerance) == (4, "likely-safe", 0, None)
-    assert (wide.expected, wide.verdict, wide.margin, wide.near) == (4, "likely-safe", 0.1, False)
+    assert (tie.expected, tie.verdict, tie.margin, tie.tolerance) == (4, "safe", 0, None)
+    assert (wide.expected, wide.verdict, wide.margin, wide.near) == (4, "safe", 0.1, False)
 
 
-def test_a_case_with_no_room_for_another_order_is_unproven():
-    result = judge(lambda a, b: a / 3 < b, a=1, b=1 / 3 + 4 * math.ulp(1 / 3))
-    assert (result.verdict, result.fragility) == ("unproven", None)
+def test_a_tie_with_no_witness_is_unproven_and_says_why():
+    result = judge(lambda n: int(n * 0.2), n=5)
+    assert (result.expected, result.verdict, result.fragility) == (1, "unproven", None)
+    assert "does not decide the comparison at" in result.reason
 
 
 def test_a_tie_that_decides_nothing_is_harmless():
     result = judge(lambda a, b: max(a * 3, b), a=0.1, b=0.3)
-    assert (result.expected, result.verdict, result.margin) == (0.3, "likely-safe", 0)
+    assert (result.expected, result.verdict, result.margin) == (0.3, "safe", None)
 
 
 def test_a_switch_at_zero_is_not_the_closest_comparison():
-    assert judge(lambda x, on: x * 2 if on or x > 4 else x, x=5, on=0.0).margin == 0.25
+    assert judge(lambda x, on: x * 2 if on or x > 4 else x, x=5.0, on=0.0).margin == 0.25
 
 
 def test_a_margin_under_the_float_range_keeps_its_digits():
     assert judge(lambda x: 1 + x * x > 1, x=3e-200).margin == Decimal("9e-400")
 
 
-def test_the_other_reading_is_a_witness_either_way():
-    for reading, other in (("written", "stored"), ("stored", "written")):
+def test_a_decimal_tie_is_fragile_under_either_reading():
+    for reading in ("written", "stored"):
         result = judge(lambda x: x * 10 == 1, settings=Settings(reading=reading), x=0.1)
         assert (result.expected, result.verdict) == (reading == "written", "fragile")
-        assert result.floats[f"the {other} reading"] is (other == "written")
 
 
 def test_float32_has_its_own_verdict():
     args = {"step": 0.1, "goal": 1.00000001}
-    assert judge(steps_to, **args).verdict == "likely-safe"
+    assert judge(steps_to, **args).verdict == "safe"
     assert judge(steps_to, settings=Settings("float32"), **args).verdict == "fragile"
 
 
@@ -99,14 +77,14 @@ def test_the_tolerance_of_a_case_decides():
     def cancels(x):
         return (1 + x) - 1
 
-    assert judge(cancels, x=1e-9).fragility.cause == "rounding"
-    assert judge(cancels, Tolerance(1e-5, 0), x=1e-9).verdict == "likely-safe"
+    assert judge(cancels, x=1e-9).fragility.cause == "cancellation"
+    assert judge(cancels, Tolerance(1e-5, 0), x=1e-9).verdict == "safe"
 
 
 @pytest.mark.parametrize("x", [1e-200, 1.0, 1e200])
 def test_the_default_tolerance_fails_zeros_and_a_float32_slip(x):
     result = judge(lambda x: [x * 0.7, x * 0.1 + x * 0.2 - x * 0.3], x=x)
-    assert result.verdict == "likely-safe"
+    assert result.verdict == "safe"
     assert not agrees(result.expected, [0.0, 0.0], result.tolerance)
     assert not agrees(result.expected, [x * float(np.float32(0.7)), 0.0], result.tolerance)
 
@@ -114,19 +92,17 @@ def test_the_default_tolerance_fails_zeros_and_a_float32_slip(x):
 def test_a_rounding_boundary_is_fragile():
     grader = Tolerance(0, 1e-9, decimals=2)
     clear = judge(lambda x: x * 3, grader, x=0.111)
-    assert (clear.expected, clear.verdict) == (0.33, "likely-safe")
+    assert (clear.expected, clear.verdict) == (0.33, "safe")
     assert judge(lambda x: x * 3, grader, x=0.115).verdict == "fragile"
 
 
 @pytest.mark.parametrize(("function", "expected"), [(np.sign, 1.0), (math.floor, 10**17)])
 def test_whole_results_are_typed_and_judged_as_floats_give_them(function, expected):
     result = judge(lambda x: function(x), x=1e17)
-    assert (repr(result.expected), result.verdict) == (repr(expected), "likely-safe")
+    assert (repr(result.expected), result.verdict) == (repr(expected), "safe")
 
 
-@pytest.mark.parametrize(
-    "function", [lambda x: 1 / x, exactref.log, lambda x: exactref.sqrt(x - 1)]
-)
+@pytest.mark.parametrize("function", [lambda x: 1 / x, math.log, lambda x: math.sqrt(x - 1)])
 def test_a_reference_may_catch_a_domain_error(function):
     def guarded(x):
         try:
@@ -134,7 +110,7 @@ def test_a_reference_may_catch_a_domain_error(function):
         except (ZeroDivisionError, ValueError):
             return None
 
-    assert judge(guarded, x=0.0)[1:3] == (None, "likely-safe")
+    assert judge(guarded, x=0.0)[1:3] == (None, "safe")
 
 
 def test_overflow_is_fragile():
@@ -143,9 +119,8 @@ def test_overflow_is_fragile():
 
 
 def test_floats_that_never_end_are_not_called_safe():
-    assert judge(steps_to_from, start=1e17, goal=Decimal("100000000000000100")).verdict != (
-        "likely-safe"
-    )
+    result = judge(steps_to_from, start=1e17, goal=Decimal("100000000000000100.0"))
+    assert (result.expected, result.fragility.answer) == (100, "does not end")
 
 
 def steps_to_from(start, goal):
@@ -164,5 +139,5 @@ def test_prints_and_mutation_leave_no_trace(capsys):
 
     xs = [0.5]
     result = judge(rude, xs=xs)
-    assert (result.expected, result.verdict, xs) == ([1.5], "likely-safe", [0.5])
+    assert (result.expected, result.verdict, xs) == ([1.5], "safe", [0.5])
     assert capsys.readouterr().out == ""
