@@ -13,11 +13,11 @@ from statistics import median_low
 from typing import Any
 
 from exactref.answers import agrees, leaves
-from exactref.arithmetic.stops import FaultyReference
+from exactref.arithmetic.stops import NotExact
 from exactref.generation.probing import Trials, Tried
 from exactref.generation.ranges import Choice, Interval, Ranges
 from exactref.records import Answer, Draft, Tolerance
-from exactref.reference.exact import Site, midpoint
+from exactref.verdicts.tracing import Branch, midpoint
 
 _POOL_OPERATIONS = 100_000  # For each kind of draft; judging one costs some ten exact runs.
 _SEARCH_OPERATIONS = 1_000_000
@@ -37,7 +37,7 @@ class Search:
     def pool(self) -> list[Draft]:
         ordinary = self._sample(most=100, binary=False)
         if not ordinary:
-            raise FaultyReference(f"no input from the ranges is valid. {self.trials.errors[0]}")
+            raise NotExact(f"no input from the ranges is valid. {self.trials.errors[0]}")
         for tried in ordinary:
             self._keep(tried, "ordinary", "An ordinary input.")
         # Where lengths vary, the short inputs are the plainest and show the least.
@@ -197,7 +197,7 @@ def _shortest_between(x: float, y: float, by_exponent: bool) -> float:
     return next(value for value in candidates if x < value < y)
 
 
-def _site_name(site: Site, sites: Iterable[Site]) -> str:
+def _site_name(site: Branch, sites: Iterable[Branch]) -> str:
     earlier = [other for other in sites if other.line == site.line and other.offset < site.offset]
     return f"line {site.line.line}" + (f" (comparison {len(earlier) + 1})" if earlier else "")
 

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from exactref.answers import plain
 from exactref.arithmetic.stops import Stop
 from exactref.errors import InputError
+from exactref.exercise import Exercise
 from exactref.numbers.text import brief
 from exactref.records import Answer, Args, Mistake
-from exactref.reference.calling import Reference
 from exactref.reference.guard import clock, explained, silenced
 
 Function = Callable[..., Any]
@@ -19,7 +21,7 @@ _LATER_SECONDS = 0.1  # Once the mistake has been seen to loop forever.
 
 
 def as_mistakes(
-    reference: Reference, given: Iterable[Function] | Mapping[str, Function]
+    reference: Exercise, given: Iterable[Function] | Mapping[str, Function]
 ) -> list[Mistake]:
     if callable(given):
         given = [given]
@@ -27,11 +29,11 @@ def as_mistakes(
     mistakes: dict[str, Mistake] = {}
     for name, function in named:
         try:
-            inspect.signature(function).bind(**reference.kinds)
+            inspect.signature(function).bind(**reference.signature.kinds)
         except (TypeError, ValueError):
             raise InputError(
                 f"the mistake {brief(name)} must be a function with the parameters of "
-                f"{reference.name}: {', '.join(reference.kinds)}."
+                f"{reference.name}: {', '.join(reference.signature.kinds)}."
             ) from None
         if name in mistakes:
             raise InputError(f"two mistakes are named {name!r}. Give a dict of names to functions.")
@@ -45,7 +47,7 @@ def _name(function: Function) -> str:
     return getattr(function, "__name__", "unnamed")
 
 
-def _answers(reference: Reference, function: Function, cases: Sequence[Args]) -> list[Answer]:
+def _answers(reference: Exercise, function: Function, cases: Sequence[Args]) -> list[Answer]:
     answers: list[Answer] = []
     seconds = _FIRST_SECONDS
     for args in cases:
@@ -62,9 +64,10 @@ def _answers(reference: Reference, function: Function, cases: Sequence[Args]) ->
     return answers
 
 
-def _call(reference: Reference, function: Function, args: Args) -> Any:
+def _call(reference: Exercise, function: Function, args: Args) -> Any:
     """Give lists, and like the reference, arrays if those will not do."""
+    given = reference.received(args)
     try:
-        return function(**reference.arguments(args, None, arrays=False))
+        return function(**reference.received(args))
     except (TypeError, AttributeError):
-        return function(**reference.arguments(args, None, arrays=True))
+        return function(**{k: np.array(v) if isinstance(v, list) else v for k, v in given.items()})

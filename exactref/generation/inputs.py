@@ -8,7 +8,6 @@ from exactref.generation.boundaries import Search
 from exactref.generation.given_mistakes import as_mistakes
 from exactref.generation.ranges import Ranges
 from exactref.records import Args, Draft, Mistake
-from exactref.reference.calling import Reference
 
 
 def draw(exercise: Exercise, rng: Random) -> Draft:
@@ -34,7 +33,7 @@ def simpler(exercise: Exercise, args: Args) -> Iterator[Args]:
 def known_mistakes(exercise: Exercise) -> Sequence[Mistake]:
     if exercise.hooks:
         return exercise.hooks.mistakes()
-    return as_mistakes(Reference(exercise.reference), exercise.mistakes)
+    return as_mistakes(exercise, exercise.mistakes)
 
 
 def right_solutions(exercise: Exercise) -> Mapping[str, Function]:
@@ -42,4 +41,4 @@ def right_solutions(exercise: Exercise) -> Mapping[str, Function]:
 
 
 def _ranges(exercise: Exercise) -> Ranges:
-    return Ranges(Reference(exercise.reference), exercise.ranges or {})
+    return Ranges(exercise, exercise.ranges or {})

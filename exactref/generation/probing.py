@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from exactref.arithmetic.stops import FaultyReference, Undecided
+from exactref.arithmetic.stops import NotExact, Undecided
 from exactref.errors import BudgetError, ExactrefError, InputError
 from exactref.generation.ranges import Point, Ranges
 from exactref.numbers.text import brief
+from exactref.records import Case
+from exactref.verdicts import settled
 from exactref.verdicts.tracing import Trace, exact_trace
 
 _CALL_OPERATIONS = 100  # What a call costs before its first operation.
@@ -30,13 +32,13 @@ class Trials:
         args = self.ranges.args(point)
         self.spent += _CALL_OPERATIONS
         try:
-            trace = exact_trace(self.ranges.reference, args)
+            trace = exact_trace(settled(self.ranges.reference, [Case("", args)]), args)
         except (InputError, BudgetError) as error:
             self.errors.append(type(error)(f"{error} The input was {brief(args)}."))
             if isinstance(error, Undecided):
                 self.spent += _UNDECIDED_OPERATIONS
             runaways = sum(type(seen) is BudgetError for seen in self.errors)
-            if isinstance(error, FaultyReference) or runaways >= _RUNAWAYS:
+            if isinstance(error, NotExact) or runaways >= _RUNAWAYS:
                 raise self.errors[-1] from None
             return None
         self.spent += trace.operations
@@ -51,7 +53,7 @@ class Trials:
         elif type(answer) in (int, float):
             first = self._first_leaves.setdefault(place, answer)
             if type(first) is not type(answer):
-                raise FaultyReference(
+                raise NotExact(
                     f"{self.ranges.reference.name} returns {first!r} for one input and {answer!r} "
                     "for another, but an int is a count, which no float may match. "
                     "Write constants as floats, such as 0.0."

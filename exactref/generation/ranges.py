@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any, NamedTuple
 
-from exactref.arithmetic.stops import FaultyReference
+from exactref.arithmetic.stops import NotExact
 from exactref.errors import InputError
+from exactref.exercise import Exercise
 from exactref.numbers.reading import as_received
 from exactref.numbers.text import brief
 from exactref.records import Args
-from exactref.reference.calling import Reference
 from exactref.reference.guard import explained, silenced
+from exactref.signatures import Kind
 
 _WIDE = 100  # A positive range whose ends differ by this factor is drawn evenly by exponent.
 
@@ -77,27 +78,31 @@ class Point(NamedTuple):
 class Ranges:
     """Each interval or set of choices, however deep in lists, is one of `slots`."""
 
-    def __init__(self, reference: Reference, given: Mapping[str, Any]) -> None:
+    def __init__(self, reference: Exercise, given: Mapping[str, Any]) -> None:
         self.reference = reference
         if not isinstance(given, Mapping):
             raise InputError(f"ranges is {brief(given)}, but must be a dict by parameter name.")
-        for name in given.keys() - reference.kinds.keys():
+        for name in given.keys() - reference.signature.kinds.keys():
             raise InputError(
                 f"ranges has {brief(name)}, but the parameters of {reference.name} are "
-                f"{', '.join(reference.kinds)}."
+                f"{', '.join(reference.signature.kinds)}."
             )
-        flags = {name: {False, True} for name, kind in reference.kinds.items() if kind == {"bool"}}
+        flags = {
+            name: {False, True}
+            for name, kind in reference.signature.kinds.items()
+            if kind == Kind.BOOL
+        }
         self.slots: list[Interval | Choice] = []
         self._layout = {
-            name: self._parse(spec, name, "int" in reference.kinds[name], top=True)
+            name: self._parse(spec, name, Kind.INT in reference.signature.kinds[name], top=True)
             for name, spec in {**flags, **given}.items()
         }
-        known = self._layout.keys() | reference.defaults.keys()
-        self.missing = [name for name in reference.kinds if name not in known]
+        known = self._layout.keys() | reference.signature.defaults.keys()
+        self.missing = [name for name in reference.signature.kinds if name not in known]
 
     def draw(self, rng: Random, *, binary: bool = False) -> Point:
         if self.missing:
-            raise FaultyReference(
+            raise NotExact(
                 f"{self.reference.name} has no range for {', '.join(self.missing)}, so no case can "
                 f"be drawn. Add exercise = exactref.Exercise({self.reference.name}, "
                 f'ranges={{"{self.missing[0]}": (low, high), ...}}) to its file.'
@@ -109,7 +114,7 @@ class Ranges:
         args: dict[str, Any] = {}
         for name, layout in self._layout.items():
             args[name] = as_received(_filled(layout, point, name, args))
-        return {name: args[name] for name in self.reference.kinds if name in args}
+        return {name: args[name] for name in self.reference.signature.kinds if name in args}
 
     def simpler(self, args: Args) -> Iterator[Args]:
         for name, value in as_received(dict(args)).items():
@@ -171,7 +176,7 @@ def _filled(layout: Any, point: Point, name: str, args: Args) -> Any:
         with silenced():
             return layout(Random(f"{point.seed} {name}"), as_received(args))
     except Exception as error:
-        raise FaultyReference(f"the range of {name}: {explained(error)}") from None
+        raise NotExact(f"the range of {name}: {explained(error)}") from None
 
 
 def _length(value: float) -> tuple[int, bool, bool]:

@@ -15,9 +15,9 @@ from exactref.momentum.descent.floats import float_weights
 from exactref.momentum.descent.inputs import read_inputs
 from exactref.momentum.descent.right_solutions import RIGHT_SOLUTIONS
 from exactref.momentum.descent.weights import exact_weight, rounded_weights
-from exactref.momentum.nearby import simpler_numbers
 from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Trajectory
+from exactref.numbers.nearby import simpler_numbers
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.records import Answer, Args, CaseResult, Draft, Mistake, Settings

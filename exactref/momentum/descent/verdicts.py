@@ -15,8 +15,8 @@ from exactref.momentum.descent.tolerance import LIMITS, least_tolerance
 from exactref.momentum.descent.weights import rounded_weights
 from exactref.momentum.forms import FORMS
 from exactref.momentum.intervals import Floats
-from exactref.momentum.nearby import short_neighbours
 from exactref.momentum.readings import READING_WITNESS, centres, other_reading
+from exactref.numbers.nearby import short_neighbours
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, nearest_float
 from exactref.numbers.text import rounded_up
