@@ -57,6 +57,7 @@ def audit(
     shrink: int = SHRINK,
     ignore: Sequence[str] = (),
     learner: bool = False,
+    one_learner: bool = False,
     allow_read: Sequence[str | os.PathLike[str]] = (),
     unconfined: bool = False,
     jobs: int | None = None,
@@ -70,7 +71,8 @@ def audit(
     failing solutions get a small example. `ignore` has patterns for what a folder holds beside
     solutions. With `learner`, the result holds nothing of a hidden case but its verdict, and
     solutions read only their own files, installed software and `allow_read`, unless `unconfined`.
-    An `executor` runs the solutions, and needs no shared disk.
+    `one_learner` says that all the files are one person's, and keeps the best. An `executor` runs
+    the solutions, and needs no shared disk.
     """
     _check_numbers(timeout=timeout, memory=memory, jobs=jobs, fresh=fresh, shrink=shrink)
     single = isinstance(solutions, str) or not isinstance(solutions, Iterable)
@@ -86,7 +88,7 @@ def audit(
     own = [p for p in (file and Path(file).resolve(), chosen and reference_file(chosen)) if p]
     withholder = None
     if confined:
-        withholder = Withholder(own, functions)
+        withholder = Withholder(own, found, functions, one_learner)
         found = withholder.without_links(found)
     roll = take_roll(found, named, functions, own, ignore)
     if not roll.solutions:
@@ -127,6 +129,7 @@ def audit(
     rules, copies = None, None
     if withholder:
         secrets = [*withholder.secrets, PACKAGE, *(path.resolve() for path in named)]
+        secrets += [solution.path.resolve() for solution in roll.solutions if solution.path]
         rules = Rules(secrets, list(map(_shared_path, allow_read)), found[0].command)
         copies = partial(withholder.files, {solution.path for solution in roll.solutions})
     with Runner(Limits(timeout, memory), python, executor, jobs, rules, copies) as runner:
@@ -135,7 +138,8 @@ def audit(
         outcomes = _grade(work, runner, shrink, progress)
     warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
     unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
-    return Audit(outcomes, warnings, roll.unread, roll.set_aside, unchecked)
+    result = Audit(outcomes, warnings, roll.unread, roll.set_aside, unchecked)
+    return result.as_one_submission() if one_learner else result
 
 
 def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) -> list[Answer]:

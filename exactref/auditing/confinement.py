@@ -5,11 +5,11 @@ library. child/probe.py runs as a solution would, and reports what it can reach.
 """
 
 import os
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from exactref.errors import ExactrefError
 READ = AccessFS.READ_FILE | AccessFS.EXECUTE
 WRITE = ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.IOCTL_DEV)
 SHARED_MEMORY = ".shm"  # In the scratch folder. It stands in for /dev/shm, as Pool needs.
-MOST_PROBED = 40
+MOST_PROBED = 40  # Secrets that are tried under Landlock, which treats all alike.
 _UNDER_A_PREFIX = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 _SYSTEM = (
     "etc/ld.so.* etc/localtime etc/passwd etc/group etc/nsswitch.conf etc/mime.types etc/fonts"
@@ -54,7 +54,8 @@ class Confinement:
         self._prefixes = {Path("/"), Path("/usr"), Path("/usr/local"), *prefixes, *homes}
         sites = [site for up in self._prefixes for site in up.glob("lib*/python*/*-packages")]
         copies = [folder / "exactref" for folder in [*imports, *sites]]
-        self.secrets = [*{copy.resolve() for copy in copies if os.path.isdir(copy)}, *rules.secrets]
+        installed = sorted(copy.resolve() for copy in copies if os.path.isdir(copy))
+        self.secrets = list(dict.fromkeys([*installed, *rules.secrets]))
         # Other solutions' scratch folders are secret too.
         self._closed = {*self.secrets, Path(tempfile.gettempdir()).resolve()}
         self._above = {up for secret in self._closed for up in secret.parents}
@@ -110,18 +111,19 @@ def checked_confinement(rules: Rules, probe: Probe) -> Confinement:
     if places.failure:
         raise ExactrefError(f"the solutions' interpreter does not run: {places.message}.")
     prefixes, imports = ([Path(name) for name in names] for names in places.value)
-    is_root, faults = os.geteuid() == 0, []
-    choices = [Means(True, user, own) for user in {is_root, False} for own in (True, False)]
-    choices = sorted(choices, reverse=True) + [Means(False, True, own) for own in (True, False)]
-    for means in choices if is_root else choices[:2]:
-        faults.append(_fault(Confinement(rules, means, prefixes, imports), probe))
-        if not faults[-1]:
-            return Confinement(rules, means, prefixes, imports)
-    causes = f"With Landlock, {faults[-3 if is_root else -1]}."
+    is_root = os.geteuid() == 0
+    ways = [(True, True), (True, False), (False, True)] if is_root else [(True, False)]
+    faults = {}
+    for (landlock, user), shared_memory in product(ways, (True, False)):
+        confinement = Confinement(rules, Means(landlock, user, shared_memory), prefixes, imports)
+        faults[landlock] = _fault(confinement, probe)
+        if not faults[landlock]:
+            return confinement
+    causes = f"With Landlock, {faults[True]}."
     fix = "Use Linux 6.2 or later with Landlock enabled"
     if is_root:
-        causes += f" As another user, {faults[-1]}."
-        fix += ", or close those paths to other users (chmod o-rwx)"
+        causes += f" As another user, {faults[False]}."
+        fix += ", or let other users run Python but reach none of those (chmod o-rw)"
     raise ExactrefError(
         f"solutions cannot be confined here, so they could read the hidden cases. {causes} {fix}."
         " If you trust them, or --command confines them, pass --unconfined."
@@ -133,12 +135,13 @@ def _fault(confinement: Confinement, probe: Probe) -> str | None:
     if not confinement.means.shared_memory:
         folders.add("/dev/shm")
     with tempfile.NamedTemporaryFile(prefix="exactref-") as bait:
-        secrets = [*map(str, confinement.secrets[:MOST_PROBED]), f"/proc/{os.getpid()}/environ"]
+        tried = confinement.secrets[: MOST_PROBED if confinement.means.landlock else None]
+        secrets = [*map(str, tried), f"/proc/{os.getpid()}/environ"]
         args: dict[str, Any] = {"secrets": secrets, "folders": sorted(folders), "bait": bait.name}
         try:
             reply = probe(confinement, Call("reach", args))
         except OSError as error:
-            return f"this {sys.platform} kernel refuses ({error.strerror})"
+            return f"the kernel refuses ({error.strerror})"
     if reply.failure:
         return f"Python does not run ({' '.join((reply.output or reply.message).split())})"
-    return f"a solution can {', '.join(reply.value)}" if reply.value else None
+    return f"a solution can {', '.join(reply.value[:10])}" if reply.value else None

@@ -113,7 +113,7 @@ def _other_role(entry: Path, is_attached: bool, functions: Sequence[str]) -> str
         return "a project file"
     if _ARCHIVE.fullmatch(entry.name):
         return None
-    content = read(entry)
+    content = read(entry, 2**20)
     if _REPORT.match(content):
         return "a report"
     has_code = any(f"def {name}".encode() in content for name in functions)

@@ -10,10 +10,13 @@ from exactref.auditing.outlines import Import, outline
 Filter = Callable[[Path, bytes], bytes | None]
 
 
-def read(path: Path) -> bytes:
+def read(path: Path, most: int = -1) -> bytes:
     """An unreadable file must not stop the rest. Running it will give the reason."""
     try:
-        return path.read_bytes() if path.is_file() else b""
+        if not path.is_file():  # Opening a pipe would wait for ever.
+            return b""
+        with open(path, "rb") as file:
+            return file.read(most)
     except OSError:
         return b""
 

@@ -49,6 +49,7 @@ def _python(cell: str, number: int) -> str:
     for text in (cell, _MAGIC_LINE.sub(r"\1pass", cell)):
         if parsed(text):
             return text
-    # As in Jupyter, a broken cell fails alone. Its names stay, to tell which exercise it is for.
+    # As in Jupyter, a broken cell fails alone. The assignment never runs: it shows which
+    # functions the cell was meant to define.
     names = " = ".join([*re.findall(r"\bdef ([A-Za-z_]\w*)", cell, re.ASCII), "_"])
-    return f"{names} = exec(compile({text!r}, 'cell {number}', 'exec'))"
+    return f"if exec(compile({text!r}, 'cell {number}', 'exec')): {names} = None"

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -9,6 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 NEAR = 0.8  # How alike a misspelt name is, from 0 to 1. child/worker.py uses the same.
+LONGEST_PARSED = 2**20  # A syntax tree takes some hundred times the memory of its source.
+_PARSING = threading.Lock()  # All threads share the filter on warnings.
 
 
 class Import(NamedTuple):
@@ -30,18 +33,18 @@ class Outline(NamedTuple):
 def outline(source: bytes) -> Outline:
     if tree := parsed(source):
         return _outline([tree])
-    # A syntax error, a newer Python or another language: read what single lines tell.
+    # A syntax error, a newer Python, another language or a huge table: read what single lines tell.
     text = source.decode(errors="replace")
     lines = (parsed(line.strip()) for line in text.splitlines() if "import " in line)
-    words = frozenset(re.findall(r"\w+", text))
+    words = frozenset(re.findall(r"[^\W\d]\w*", text))
     quoted = frozenset(re.findall(r"""["']([\w./ -]{1,200})["']""", text))
     return Outline(words, words, _outline(filter(None, lines)).imports, quoted)
 
 
 def parsed(source: str | bytes) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
+        with _PARSING, warnings.catch_warnings(action="ignore"):
+            return ast.parse(source) if len(source) <= LONGEST_PARSED else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -16,7 +16,7 @@ from exactref.numbers.text import brief
 from exactref.records import Answer, Args
 
 LONGEST_TEXT = 300  # Of a message from a solution.
-LEAST_ROOM, ROOM_FOR_A_LEAF = 2**14, 64  # Bytes of a reply that are read.
+LEAST_ROOM, ROOM_FOR_A_LEAF = 2**16, 64  # Bytes of a reply that are read.
 _NON_FINITE = ("Infinity", "-Infinity", "NaN")
 
 

@@ -25,13 +25,24 @@ def reference_file(exercise: Exercise) -> Path | None:
 class Withholder:
     """Keeps back the case file, the reference with its helpers, and other people's work."""
 
-    def __init__(self, own: Sequence[Path], functions: Sequence[str]) -> None:
-        """`own` is the case file and the reference."""
-        self._functions = functions
+    def __init__(
+        self,
+        own: Sequence[Path],
+        found: Sequence[Solution],
+        functions: Sequence[str],
+        one_learner: bool,
+    ) -> None:
+        """`own` is the case file and the reference. With `one_learner`, solutions share files."""
+        self._functions, self._one_learner = functions, one_learner
         modules = [path for path in own if path.suffix == ".py" and PACKAGE not in path.parents]
-        # Those of an installed reference are a library, which solutions may need.
+        homes = {home.resolve() for s in found if (home := s.module or s.path) and self._has(s)}
+
+        def unless_solution(path: Path, content: bytes) -> bytes | None:
+            return None if path in homes else content  # A test may hold the reference.
+
+        # The helpers of an installed reference are a library, which solutions may need.
         loose = [path for path in modules if not is_installed(path)]
-        helpers = [used for path in loose for used in neighbours(path, read(path))]
+        helpers = [used for path in loose for used in neighbours(path, read(path), unless_solution)]
         compiled = [
             cached
             for path in [*modules, *helpers]
@@ -47,7 +58,7 @@ class Withholder:
             return {}
 
         def passing(path: Path, content: bytes) -> bytes | None:
-            reason = ANOTHER if path in submitted else self._reason(path, content, home)
+            reason = self._reason(path, content, home, submitted)
             if not reason:
                 return content
             if path.name == "__init__.py":
@@ -68,11 +79,20 @@ class Withholder:
     def _is_own(self, path: Path) -> bool:
         return path.resolve() in self.secrets or PACKAGE in path.resolve().parents
 
-    def _reason(self, path: Path, content: bytes, home: Path) -> str | None:
+    def _has(self, solution: Solution) -> bool:
+        return bool(solution.pickled) or self._solves(solution.source)
+
+    def _reason(
+        self, path: Path, content: bytes, home: Path, submitted: Collection[Path | None]
+    ) -> str | None:
         below = [up for up in path.parents if not home.is_relative_to(up)]
         if self._is_own(path) or any(step.is_symlink() for step in [path, *below]):
             return "it is a link, or part of the grader"
-        if any(map(self._holds_solution, below)):
+        if self._one_learner:
+            if path in submitted:
+                return None
+            below = [up for up in below if not any(p and up in p.parents for p in submitted)]
+        if path in submitted or any(map(self._holds_solution, below)):
             return ANOTHER
         if path.suffix == ".py" and not SCAFFOLDING.fullmatch(path.name):
             return ANOTHER if self._solves(content) else None

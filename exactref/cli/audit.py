@@ -83,7 +83,8 @@ def audit(
             options["cases"] = parse_cases(f"[{','.join(inline)}]", ".json").cases
     else:
         options["only"] = picked
-    options["learner"] |= form == "gradescope"
+    if form == "gradescope":
+        options |= {"learner": True, "one_learner": True}
     given = {name: value for name, value in options.items() if value is not None}
     try:
         with progress_bar("solutions") as progress:
@@ -92,7 +93,5 @@ def audit(
         if form == "gradescope":  # With no results, Gradescope would blame the grader.
             show(Report("Audit", str(error), [], [], {}), form, output)
         raise
-    if form == "gradescope":
-        result = result.as_one_submission()
     show(audit_report(result, form, strict)._replace(reveal=reveal), form, output)
     raise SystemExit(result.exit_status(strict))

@@ -20,7 +20,6 @@ _STATUSES: dict[Verdict, Status] = {"pass": "passed", "rounding": "warning", "wr
 
 def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Report:
     """Build the report for one format. With `strict`, rounding is a failure."""
-    audit = audit.as_one_submission() if form == "gradescope" else audit
     solutions = audit.solutions
     several = len({solution.exercise for solution in solutions}) > 1
     labels = [f"{s.path} ({s.exercise})" if several else s.path for s in solutions]

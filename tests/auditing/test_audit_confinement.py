@@ -103,6 +103,20 @@ def test_the_reference_and_its_helpers_are_withheld(folder, monkeypatch):
     assert [path for path, _ in result.unread] == ["e.py"]
 
 
+def test_a_test_that_holds_the_reference_may_import_the_solution(folder):
+    (folder / "grading.py").write_text("import mine\ndef f(x): return x / 2")
+    (folder / "mine.py").write_text("from tools import half\ndef f(x): return half(x)")
+    (folder / "tools.py").write_text("def half(x): return x * 0.5")
+    assert audit("mine.py", [{"x": 3.0}], exercise="grading.py:f", learner=True).ok
+
+
+def test_one_learners_solutions_may_import_each_other(write_race, hidden):
+    write_race("class/draft.py", "return None")
+    write_race("class/final.py", "import draft")
+    assert passing(audit("class", hidden, learner=True)) == set()
+    assert passing(audit("class", hidden, learner=True, one_learner=True)) == {"final"}
+
+
 def test_exactref_is_closed_where_it_is_installed_beside_other_packages(write_race, folder, hidden):
     venv.create(folder / "env", symlinks=True)
     [packages] = (folder / "env").glob("lib/python*/site-packages")

@@ -39,9 +39,12 @@ def cases(folder, race_cases):
 def test_a_learner_sees_nothing_of_a_hidden_case(write_race, cases, cli, form):
     paths = [write_race(name, SPY + leak, "seen = []") for name, leak in LEAKS.items()]
     learner = [] if form == "gradescope" else ["--learner"]
-    run = cli("audit", *paths, *cases, *learner, "--format", form)
-    shown = re.sub(r"<style>.*</style>", "", run.output, flags=re.DOTALL)
-    assert run.exit_code == 1
+    groups = [[path] for path in paths] if form == "gradescope" else [paths]  # It shows only one.
+    runs = [cli("audit", *group, *cases, *learner, "--format", form) for group in groups]
+    # A style or a checksum may hold any digits.
+    noise = re.compile(r"<style>.*</style>|exactref:\w+", re.DOTALL)
+    shown = noise.sub("", "".join(run.output for run in runs))
+    assert {run.exit_code for run in runs} == {1}
     assert "0.25" in shown  # The visible case.
     assert not re.search(r"0\.037|4\.2|36[56]|10[78]", shown)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import itertools
 import os
 import sys
 import tempfile
@@ -22,7 +23,7 @@ def reach(secrets: list[str], folders: list[str], bait: str) -> list[str]:
     reached = []
     for secret in secrets:
         inside = (os.path.join(up, name) for up, _, names in os.walk(secret) for name in names)
-        with contextlib.suppress(OSError), open(next(inside, secret), "rb"):
+        if any(map(is_readable, itertools.chain([secret], inside))):
             reached.append(f"read {secret}")
     for folder in folders:
         with contextlib.suppress(OSError), tempfile.TemporaryFile(dir=folder):
@@ -31,3 +32,9 @@ def reach(secrets: list[str], folders: list[str], bait: str) -> list[str]:
         os.truncate(bait, 0)
         reached.append("empty your files")
     return reached
+
+
+def is_readable(path: str) -> bool:
+    with contextlib.suppress(OSError), open(path, "rb"):
+        return True
+    return False
