@@ -21,12 +21,15 @@ from exactref.files.cases import case_file_text, read_cases
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-n", type=int, default=20_000, help="cases")
-    parser.add_argument("--memory", action="store_true")
+    parser.add_argument("--memory", metavar="FORMAT", nargs="?", const="text")
     options = parser.parse_args()
-    (memory if options.memory else speed)(options.n)
+    if options.memory:
+        memory(options.n, options.memory)
+    else:
+        speed(options.n)
 
 
-def memory(n: int) -> None:
+def memory(n: int, form: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "cases.json")
         with path.open("w") as file:  # In portions, since a child starts as large as its parent.
@@ -37,8 +40,8 @@ def memory(n: int) -> None:
             file.write("\n]}\n")
         print(f"{n:,} races, {path.stat().st_size / 1e6:.0f} MB of JSON")
         peer = _usage("-c", "import json, sys; json.load(open(sys.argv[1]))", path)
-        ours = _usage("-m", "exactref", "check", path)
-        for name, (megabytes, seconds) in (("json.load", peer), ("exactref check", ours)):
+        ours = _usage("-m", "exactref", "check", path, "--format", form)
+        for name, (megabytes, seconds) in (("json.load", peer), (f"check, {form}", ours)):
             print(f"{name:16}{megabytes:6.0f} MB, {megabytes / peer[0]:.2f} x; {seconds:.0f} s")
 
 

@@ -1,7 +1,8 @@
 """Where a command's result goes: -o and --force, and the format that a file's name asks for."""
 
 import os
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from exactref.errors import InputError
-from exactref.files.checksums import with_checksum
+from exactref.files.checksums import pieces_with_checksum
 from exactref.files.writing import check_output, is_same_file, refuse_overwriting, write_text
 from exactref.reports.document import Report
 
@@ -111,21 +112,25 @@ def _format_for(form: str, output: str | None) -> str:
     return wanted
 
 
-def emit(text: str, output: str | None) -> None:
+def emit(text: str | Iterable[str], output: str | None) -> None:
     ctx = click.get_current_context()
     form = _format_for(ctx.params["form"], output)
+    pieces = [text] if isinstance(text, str) else text
+    # A format for programs gets it on stdout too, so that > FILE gives what -o FILE does.
+    if output or ("output" in ctx.params and form not in ("text", "github")):
+        pieces = pieces_with_checksum(pieces, form)
     if output:
-        write_text(output, with_checksum(text, form), force=is_forced())
-    elif "output" in ctx.params and form not in ("text", "github"):
-        click.echo(with_checksum(text, form), nl=False)  # So that > FILE gives what -o FILE does.
+        write_text(output, pieces, force=is_forced())
     else:
-        click.echo(text, nl=False)
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
 
 
 def show(report: Report, form: str, output: str | None = None) -> None:
     from exactref.reports.formats import render
+    from exactref.reports.renderers import json
 
-    emit(render(report, form), output)
+    emit(json.pieces(report) if form == "json" else render(report, form), output)
     if form == "github" and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         from exactref.reports.renderers.github import append_step_summary
 

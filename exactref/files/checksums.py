@@ -7,6 +7,7 @@ import csv
 import hashlib
 import io
 import re
+from collections.abc import Iterable, Iterator
 
 JSON_KEY = "exactref_checksum"
 _CHECKSUM = re.compile(rb"exactref:([0-9a-f]{16})")
@@ -21,23 +22,34 @@ def with_checksum(text: str, form: str) -> str:
     >>> print(with_checksum('{"a": 1}', "json"), end="")
     {"a": 1, "exactref_checksum": "exactref:..."}
     """
-    before, _, after = _with_blank(text, form).rpartition(_BLANK)
-    return f"{before}exactref:{_digest(encoded(before + _BLANK + after))}{after}"
+    return "".join(pieces_with_checksum([text], form))
+
+
+def pieces_with_checksum(pieces: Iterable[str], form: str) -> Iterator[str]:
+    """Do so for a text too long to hold whole. The last piece takes the checksum."""
+    digest, held = hashlib.sha256(), ""
+    for piece in pieces:
+        digest.update(_counted(encoded(held)))
+        yield held
+        held = piece
+    last = _with_blank(held, form)
+    digest.update(_counted(encoded(last)))
+    before, _, after = last.rpartition(_BLANK)
+    yield f"{before}exactref:{digest.hexdigest()[:16]}{after}"
 
 
 def is_unedited(content: bytes) -> bool:
-    stated = _CHECKSUM.findall(content)
-    return bool(stated) and _digest(content).encode() in stated
+    digest = hashlib.sha256(_counted(content)).hexdigest()[:16]
+    return digest.encode() in _CHECKSUM.findall(content)
 
 
 def encoded(text: str) -> bytes:
     return text.encode(errors="backslashreplace")  # JSON can hold half a surrogate pair.
 
 
-def _digest(content: bytes) -> str:
+def _counted(content: bytes) -> bytes:
     # Git may change the ends of lines, which is no edit.
-    plain = _CHECKSUM.sub(b"", content).replace(b"\r\n", b"\n")
-    return hashlib.sha256(plain).hexdigest()[:16]
+    return _CHECKSUM.sub(b"", content).replace(b"\r\n", b"\n")
 
 
 def _with_blank(text: str, form: str) -> str:

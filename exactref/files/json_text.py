@@ -1,7 +1,7 @@
 """Writing strict JSON that loses no digit."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -33,6 +33,19 @@ def json_text(data: Any, indent: int | None = None, *, ascii_only: bool = True) 
         return encode(_spelled_out(data))
 
 
+def json_pieces(data: Mapping[str, Any]) -> Iterator[str]:
+    """Write what `json_text` does, but each item of a packed list as a piece of its own."""
+    if not any(isinstance(value, Packed) for value in data.values()):
+        yield json_text(data)
+        return
+    for number, (key, value) in enumerate(data.items()):
+        yield f"{', ' if number else '{'}{json_text(key)}: "
+        if isinstance(value, Packed):
+            yield from (f"{', ' if n else '['}{json_text(item)}" for n, item in enumerate(value))
+        yield "]" if isinstance(value, Packed) else json_text(value)
+    yield "}"
+
+
 @cache
 def _encoder(indent: int | None, ascii_only: bool) -> simplejson.JSONEncoder:
     return simplejson.JSONEncoder(
@@ -53,7 +66,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return _spelled_out(dict(value))
     if isinstance(value, Packed):
-        return RawJSON(f"[{', '.join(map(json_text, value))}]")
+        return _spelled_out(list(value))
     if isinstance(value, Set):
         return sorted(value)
     if isinstance(value, np.ndarray):

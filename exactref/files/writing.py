@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -52,22 +52,23 @@ def check_output(path: AnyPath, *, force: bool = False) -> None:
         )
 
 
-def write_text(path: AnyPath, text: str, *, force: bool = False) -> None:
+def write_text(path: AnyPath, text: str | Iterable[str], *, force: bool = False) -> None:
     """Replace a file in one step. A link to it stays a link, and its permissions stay too.
 
     Only a text from `with_checksum` can later be replaced without `force`.
     """
     check_output(path, force=force)
+    content = map(encoded, [text] if isinstance(text, str) else text)
     with _naming(Path(path)):
         if _is_device(Path(path)):
             with open(path, "ab") as file:
-                file.write(encoded(text))
+                file.writelines(content)
             return
         target = Path(os.path.realpath(path))
         with _draft_of(target) as draft, open(draft, "xb") as file:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
-            file.write(encoded(text))
+            file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
 

@@ -42,6 +42,7 @@ def test_packing_changes_no_report(cli, pack_early, form):
     pack_early()
     ran = cli(f"check c.json --format {form}")
     assert (ran.exit_code, ran.output) == (1, plain.output)
+    assert [cli(f"check c.json --format {form} -o out").exit_code for _ in "12"] == [1, 1]
 
 
 def test_a_long_file_takes_less_room_than_its_text(tmp_path, monkeypatch):

@@ -1,9 +1,18 @@
 """JSON, for programs."""
 
-from exactref.files.json_text import json_text
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from exactref.files.json_text import json_pieces
 from exactref.reports.document import Report
 from exactref.reports.renderers.escaping import JSON_ESCAPE, log_safe
 
 
 def render(report: Report) -> str:
-    return log_safe(json_text(report.data), JSON_ESCAPE) + "\n"
+    return "".join(pieces(report))
+
+
+def pieces(report: Report) -> Iterator[str]:
+    """Render bit by bit, since the text for a million cases takes hundreds of megabytes."""
+    for piece, following in pairwise(chain(json_pieces(report.data), [""])):
+        yield log_safe(piece, JSON_ESCAPE) + ("" if following else "\n")
