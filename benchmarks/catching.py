@@ -3,29 +3,41 @@
 The solutions are model-written, by models that saw only the exercises' definitions. Each wrong
 one is a right one with a small edit. `development` was read while the catalogue was written;
 `held_out` was not. Every method gives a list of fair cases, and `audit` judges them all alike.
+
+A wrong solution counts as one that only extreme input can show if it passes every plain case that
+can be found: each writer's own inputs, Hypothesis's, wide random draws and large generated suites.
 """
 
 import argparse
+import json
+import shutil
 import tempfile
 import time
 import tomllib
 from pathlib import Path
+from random import Random
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 import exactref
+from benchmarks.plain_inputs import is_plain, widely_drawn
 from exactref.generation import fair_results, fresh_cases
 from exactref.lookup import BUILT_IN
 
 SOLUTIONS = Path(__file__).with_name("solutions")
 SEARCH = 300  # Examples that Hypothesis tries; its own default is 100.
+WIDE_DRAWS = 600
+
+
+def books(group: str, exercise: str) -> list[dict]:
+    paths = sorted((SOLUTIONS / group).glob(f"{exercise}*.toml"))
+    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
 
 
 def write_solutions(group: str, exercise: str, folder: Path) -> None:
     """Write right_NAME.py and wrong_NAME.py for each solution of the group."""
-    for number, path in enumerate(sorted((SOLUTIONS / group).glob(f"{exercise}*.toml"))):
-        book = tomllib.loads(path.read_text(encoding="utf-8"))
+    for number, book in enumerate(books(group, exercise)):
         for name, entry in book["right"].items():
             (folder / f"right_{name}_{number}.py").write_text(entry["source"], encoding="utf-8")
         for name, entry in book["wrong"].items():
@@ -76,7 +88,11 @@ def searched(exercise: str, number: int) -> list:
         found.append(args)
 
     collect()
-    fair = fair_results(BUILT_IN[exercise], found)
+    return fair_cases(exercise, found)
+
+
+def fair_cases(exercise: str, inputs: list[dict]) -> list:
+    fair = fair_results(BUILT_IN[exercise], inputs)
     return [result.case._replace(id=str(i)) for i, result in enumerate(fair)]
 
 
@@ -84,13 +100,49 @@ def drawn(exercise: str, count: int, number: int) -> list:
     return [result.case for result in fresh_cases(BUILT_IN[exercise], count, number)]
 
 
+def generated(exercise: str, n: int | None, number: int, *with_tags: str) -> list:
+    return list(exactref.generate(exercise, n, seed=number, with_tags=with_tags).cases)
+
+
+def only_extreme(group: str, exercise: str, folder: Path) -> set[str]:
+    """Name the wrong solutions that no plain case fails."""
+    rng, wrong = Random(0), [e for book in books(group, exercise) for e in book["wrong"].values()]
+    inputs = [json.loads(entry["shown_by"]) for entry in wrong]
+    inputs += [case.args for case in searched(exercise, 0)]
+    inputs += [widely_drawn(exercise, rng) for _ in range(WIDE_DRAWS)]
+    inputs += [case.args for number in (100, 101) for case in generated(exercise, 60, number)]
+    plain = [args for args in inputs if is_plain(args)]
+    with tempfile.TemporaryDirectory() as left:
+        for path in folder.glob("wrong_*.py"):
+            shutil.copy(path, left)
+        # A small suite goes first, so that few solutions have to run on all the cases.
+        for cases in (generated(exercise, 11, 100), fair_cases(exercise, plain)):
+            for name, fails in failing(Path(left), exercise, cases).items():
+                if fails:
+                    Path(left, f"{name}.py").unlink()
+        return {path.stem for path in Path(left).glob("*.py")}
+
+
 METHODS = {
-    "generate -n 11": lambda name, number: list(exactref.generate(name, 11, seed=number).cases),
-    "generate": lambda name, number: list(exactref.generate(name, seed=number).cases),
+    "generate -n 11": lambda name, number: generated(name, 11, number),
+    "generate -n 11 --with all": lambda name, number: generated(name, 11, number, "all"),
+    "generate": lambda name, number: generated(name, None, number),
     "11 random": lambda name, number: drawn(name, 11, number),
     "1,000 random": lambda name, number: drawn(name, 1000, number),
     f"Hypothesis, {SEARCH} examples": searched,
 }
+
+
+def score(fails: dict[str, bool], extreme: set[str], name_misses: bool) -> str:
+    wrong = {name for name in fails if name.startswith("wrong_")}
+    caught = {name for name in wrong if fails[name]}
+    unfair = {name for name in fails if fails[name]} - wrong
+    names = "".join(f" {name}" for name in sorted(wrong - caught - extreme | unfair))
+    return (
+        f"caught {len(caught)} of {len(wrong)},"
+        f" and {len(caught - extreme)} of the {len(wrong - extreme)} that plain input shows;"
+        f" failed {len(unfair)} of {len(fails) - len(wrong)} right ones{names * name_misses}"
+    )
 
 
 def main() -> None:
@@ -103,21 +155,16 @@ def main() -> None:
     for exercise in BUILT_IN:
         with tempfile.TemporaryDirectory() as folder:
             write_solutions(options.group, exercise, Path(folder))
+            extreme = only_extreme(options.group, exercise, Path(folder))
             for method, build in list(METHODS.items())[: options.methods]:
                 for number in range(options.seeds):
-                    started = time.perf_counter()
+                    started = time.process_time()
                     cases = build(exercise, number)
-                    seconds = time.perf_counter() - started
+                    seconds = time.process_time() - started
                     fails = failing(Path(folder), exercise, cases)
-                    wrong = [name for name in fails if name.startswith("wrong_")]
-                    missed = [name for name in wrong if not fails[name]]
-                    unfair = [name for name in fails if name not in wrong and fails[name]]
                     print(
-                        f"{exercise}, {method}, seed {number}:"
-                        f" {len(cases)} cases in {seconds:.1f} s,"
-                        f" caught {len(wrong) - len(missed)} of {len(wrong)},"
-                        f" failed {len(unfair)} of {len(fails) - len(wrong)} right ones",
-                        *(missed + unfair if options.name_misses else ()),
+                        f"{exercise}, {method}, seed {number}: {len(cases)} cases in"
+                        f" {seconds:.1f} s, {score(fails, extreme, options.name_misses)}",
                         flush=True,
                     )
                     if len(cases) > 100:

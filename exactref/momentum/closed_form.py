@@ -14,3 +14,8 @@ def mode_factor(rate: float, beta: float, steps: Any) -> Any:
         return (mean**steps * (1 + steps * (1 - mean))).real
     r1, r2 = mean + half_gap, mean - half_gap
     return ((r1 ** (steps + 1) * (1 - r2) - r2 ** (steps + 1) * (1 - r1)) / (r1 - r2)).real
+
+
+def has_repeated_root(rate: float, beta: float) -> bool:
+    """Tell whether a mode is critically damped."""
+    return abs(rate) <= 4 and (1 + beta - rate) ** 2 == 4 * beta

@@ -42,7 +42,7 @@ def heavy_ball(b: Batch, w: Array, v: Array, t: int) -> tuple[Array, Array]:
     return w + v, v
 
 
-class Slip(NamedTuple):
+class Variation(NamedTuple):
     """One small variation: another update, or other values for some fields of the batch."""
 
     name: str
@@ -54,7 +54,7 @@ class Slip(NamedTuple):
         return batch._replace(**self.changes(batch))
 
 
-RIGHT = Slip("right", "")
+UNCHANGED = Variation("right", "")
 
 
 def walk(batch: Batch, update: Update = heavy_ball) -> Iterator[Array]:
@@ -82,18 +82,22 @@ def shared_by_mistakes(build: Callable[[Sequence[Args]], T]) -> Callable[[Sequen
     return remembered
 
 
-def changed(name: str, sentence: str, **fields: Callable[[Batch], Array]) -> Slip:
-    return Slip(name, sentence, changes=lambda b: {key: new(b) for key, new in fields.items()})
+def changed(name: str, sentence: str, **fields: Callable[[Batch], Array]) -> Variation:
+    return Variation(name, sentence, changes=lambda b: {key: new(b) for key, new in fields.items()})
 
 
-def velocity(name: str, sentence: str, rule: Callable[[Batch, Array, Array, int], Array]) -> Slip:
+def velocity(
+    name: str, sentence: str, rule: Callable[[Batch, Array, Array, int], Array]
+) -> Variation:
     """Vary how the velocity is found. The weights still move by it."""
-    return Slip(name, sentence, lambda b, w, v, t: (w + (new := rule(b, w, v, t)), new))
+    return Variation(name, sentence, lambda b, w, v, t: (w + (new := rule(b, w, v, t)), new))
 
 
-def weights(name: str, sentence: str, rule: Callable[[Batch, Array, Array, Array], Array]) -> Slip:
+def weights(
+    name: str, sentence: str, rule: Callable[[Batch, Array, Array, Array], Array]
+) -> Variation:
     """Vary how the weights move, given the old velocity and the new one."""
-    return Slip(
+    return Variation(
         name, sentence, lambda b, w, v, t: (rule(b, w, v, new := b.beta * v - b.pull(w)), new)
     )
 
@@ -102,7 +106,7 @@ def _single(values: Array) -> Array:
     return None if values is None else values.astype(np.float32)
 
 
-def _dampening(share: float | None) -> Slip:
+def _dampening(share: float | None) -> Variation:
     return velocity(
         f"dampening of {share or 'beta'}",
         "After the first step the gradient is scaled by 1 - dampening. Use no dampening.",
@@ -112,7 +116,7 @@ def _dampening(share: float | None) -> Slip:
     )
 
 
-def _clipped(limit: float) -> Slip:
+def _clipped(limit: float) -> Variation:
     return velocity(
         f"gradient clipped at {limit:g}",
         "Large gradients are clipped. Use them as they are.",
@@ -120,7 +124,7 @@ def _clipped(limit: float) -> Slip:
     )
 
 
-def _flushed(limit: float) -> Slip:
+def _flushed(limit: float) -> Variation:
     return weights(
         f"weights under {limit:g} set to zero",
         "Tiny weights are set to zero, but they still count, and may grow again.",
@@ -129,7 +133,7 @@ def _flushed(limit: float) -> Slip:
 
 
 # fmt: off
-MOMENTUM_SLIPS = [  # These need a velocity, so a plain run cannot have them.
+MOMENTUM_VARIATIONS = [  # These need a velocity, so a plain run cannot have them.
     weights("nesterov", "This is Nesterov momentum. Move by the velocity alone.",
             lambda b, w, old, v: w + b.beta * v - b.pull(w)),
     velocity("nesterov look-ahead", "The gradient is taken at w + beta*v. Take it at w.",
@@ -163,9 +167,9 @@ MOMENTUM_SLIPS = [  # These need a velocity, so a plain run cannot have them.
     changed("small beta ignored", "A small beta is taken for 0. Use it as given.",
             beta=lambda b: b.beta * (b.beta > 1e-4)),
 ]
-SLIPS = [
-    Slip("float32", "The run is in float32. Use float64 throughout.",
-         changes=lambda b: {key: _single(getattr(b, key)) for key in b._fields[:5]}),
+VARIATIONS = [
+    Variation("float32", "The run is in float32. Use float64 throughout.",
+              changes=lambda b: {key: _single(getattr(b, key)) for key in b._fields[:5]}),
     changed("lr held in float32", "lr is rounded to float32. Keep it in float64.",
             lr=lambda b: _single(b.lr).astype(float)),
     weights("old velocity", "The weights move by the old velocity. Update the velocity first.",
@@ -181,14 +185,17 @@ SLIPS = [
              lambda b, w, v, t: b.beta * v - b.pull(w - v)),
     velocity("frozen gradient", "The gradient is computed once. Compute it at every update.",
              lambda b, w, v, t: b.beta * v - b.pull(b.w0)),
-    *map(_clipped, (1.0, 1e6, 1e40)),
-    *map(_flushed, (1e-12, 1e-100)),
+    *map(_clipped, (1.0, 1e3, 1e6, 1e40)),
+    *map(_flushed, (1e-10, 1e-12, 1e-30, 1e-100)),
+    weights("weights clipped", "Large weights are clipped. Leave them as they are.",
+            lambda b, w, old, v: np.clip(w + v, -1e6, 1e6)),
     weights("integer weights", "Integer input makes an integer array. Convert it to float.",
             lambda b, w, old, v: np.where(b.whole, np.trunc(w + v), w + v)),
-    changed("lr capped", "A large lr is cut down. Use it as given.",
-            lr=lambda b: np.minimum(b.lr, 1e3)),
+    *(changed(f"lr capped at {most:g}", "A large lr is cut down. Use it as given.",
+              lr=lambda b, most=most: np.minimum(b.lr, most))  # type: ignore[misc]
+      for most in (1, 1e3)),
     changed("lr floored", "A tiny lr is raised. Use it as given.",
-            lr=lambda b: np.maximum(b.lr, 1e-12)),
+            lr=lambda b: np.maximum(b.lr, 1e-8)),
     changed("lr made stable", "An unstable lr is cut down. Use it as given.",
             lr=lambda b: np.minimum(b.lr, 1.99 * (1 + b.beta) / np.abs(b.diagonal).max(0))),
     changed("inputs rounded", "The inputs are rounded to a few decimals. Use them as given.",

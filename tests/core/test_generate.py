@@ -2,7 +2,6 @@ import json
 import random
 import subprocess
 import sys
-from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,9 +10,10 @@ import pytest
 from oracles import DECIMAL_TIE, ORDINARY, descent_weight, float_race
 
 import exactref
-from benchmarks.catching import failing, write_solutions
+from benchmarks.catching import books, failing, write_solutions
+from benchmarks.plain_inputs import is_plain, largest_loss
 from exactref import InputError
-from exactref.generation import inputs
+from exactref.generation import EXTREME_TAGS, inputs
 
 NAMES = ["race_to_settle", "momentum_descent"]
 ROOT = Path(__file__).parents[2]
@@ -29,24 +29,60 @@ def float_descent(curvature, w0, lr, beta, steps):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_golden_files_are_what_generate_writes(name):
-    suite = generate(name)
-    assert suite.text().encode() == (ROOT / "cases" / f"{name}.json").read_bytes()
-    assert suite.text().encode() == exactref.find_exercise(name).hooks.golden_file.read_bytes()
-    assert len(suite.cases) <= 24
-    assert not suite.survivors and not suite.unshown
-    checked = exactref.check_file(ROOT / "cases" / f"{name}.json")
+@pytest.mark.parametrize("tags", [(), pytest.param(("all",), marks=pytest.mark.slow)])
+def test_the_golden_files_are_what_generate_writes(name, tags):
+    packaged = exactref.find_exercise(name).hooks.golden_file
+    path = packaged if tags else ROOT / "cases" / f"{name}.json"
+    suite = generate(name, with_tags=tags) if tags else generate(name)
+    assert suite.text().encode() == path.read_bytes()
+    assert (suite.caught.any(0) == suite.catchable).all() and not suite.unshown
+    assert not (tags and suite.survivors)
+    checked = exactref.check_file(path)
     assert all(r.verdict == "safe" and r.claimed == r.expected for r in checked.results)
     assert all(case.notes["purpose"] and case.notes["catches"] for case in suite.cases)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
-def test_eleven_cases_catch_wrong_solutions_and_pass_right_ones(name, tmp_path):
+@pytest.mark.parametrize(("tags", "least"), [((), 0.9), (("all",), 0.96)])
+def test_eleven_cases_catch_wrong_solutions_and_pass_right_ones(name, tags, least, tmp_path):
     write_solutions("development", name, tmp_path)
-    fails = failing(tmp_path, name, list(generate(name, 11, seed=7).cases))
+    fails = failing(tmp_path, name, list(generate(name, 11, seed=7, with_tags=tags).cases))
     wrong = [failed for solution, failed in fails.items() if solution.startswith("wrong_")]
-    assert sum(wrong) >= 0.95 * len(wrong) > 60
+    assert sum(wrong) >= least * len(wrong) > 60
     assert not [solution for solution in fails if solution.startswith("right_") and fails[solution]]
+
+
+def plain_drafts(name, seed):
+    exercise, rng = exactref.find_exercise(name), random.Random(seed)
+    drafts = inputs.construct(exercise, rng) + [inputs.draw(exercise, rng) for _ in range(20)]
+    return [draft for draft in drafts if not draft.tags & EXTREME_TAGS]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_candidate_without_an_extreme_tag_is_plain(name):
+    drafts = [draft for draft in plain_drafts(name, 1) if "long" not in draft.tags]
+    assert len(drafts) > 60
+    for draft in drafts[::2]:
+        assert is_plain(draft.args) and largest_loss(draft.args) < 1e31, draft
+
+
+def test_a_suite_opens_with_two_ordinary_cases():
+    for case in generate("race_to_settle", 11, seed=7).cases[:2]:
+        assert case.args["M"][0][1] and 0.5 <= case.args["beta"] <= 0.95
+        assert all(1 < count < 1000 for count in case.claimed)
+    for case in generate("momentum_descent", 11, seed=7).cases[:2]:
+        assert len(case.args["w0"]) > 1 and 5 <= case.args["steps"] <= 40 and not case.tags
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ties_and_near_ties_pass_solutions_that_factor_or_turn_the_bowl(seed):
+    drafts = [d for d in plain_drafts("race_to_settle", seed) if d.tags & {"tie", "near-tie"}]
+    assert len(drafts) > 30
+    for entry in books("development", "race_to_settle")[3]["right"].values():
+        exec(entry["source"], module := {})
+        for draft in drafts:
+            assert module["race_to_settle"](**draft.args) == float_race(**draft.args), draft
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -76,6 +112,7 @@ def test_rounded_cases_keep_clear_of_rounding_boundaries():
                 assert abs(descent_weight(c, w, *numbers) - claimed) < 4.01e-5
 
 
+@pytest.mark.slow
 def test_a_tag_leaves_its_kind_out():
     def squares(M, start, lr, beta, tol):
         (p, q), (_, r), (x, y) = *M, start
@@ -110,6 +147,7 @@ def test_float32_cases_pass_a_float32_solution():
         assert np.allclose(w0, case.claimed, *case.tolerance[:2])
 
 
+@pytest.mark.slow
 def test_growing_a_file_keeps_its_cases_and_the_authors_fields(cli):
     mine = {"id": "mine", "args": ORDINARY, "points": 3}
     Path("c.json").write_text(json.dumps({"course": "opt", "cases": [mine]}))
@@ -172,19 +210,6 @@ def test_solutions_to_an_array_reference_are_not_called_with_lists(cli):
     assert cli("audit", "solution.py", "--cases", "c.json", *own).exit_code == 0
     assert cli("export", "c.json", "--to", "pytest", "-o", "test_step.py", *own).exit_code == 0
     assert subprocess.run([sys.executable, "-m", "pytest", "-q", "test_step.py"]).returncode == 0
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_every_constructed_tie_is_exact_in_closed_form_too(seed):
-    drafts = inputs.construct(exactref.find_exercise("race_to_settle"), random.Random(seed))
-    ties = [draft.args for draft in drafts if "tie" in draft.tags]
-    assert len(ties) > 10
-    for args in ties:
-        (p, _), _ = args["M"]
-        roots = np.roots([1, 2 * args["lr"] * p - 1 - args["beta"], args["beta"]])
-        r1, r2 = (Fraction(round(64 * float(root)), 64) for root in roots)
-        assert (r1 * r2, (1 - r1) * (1 - r2)) == (args["beta"], 2 * args["lr"] * p)
-        assert abs((r1 - r2).numerator) == 1
 
 
 def test_a_grown_file_keeps_its_precision_rounding_and_left_out_tags(cli):

@@ -8,7 +8,7 @@ import exactref
 from exactref.generation import EXTREME_TAGS
 
 DATA = Path(__file__).parents[1] / "data"
-GENERATE = ["generate", "momentum_descent", "-o", "c.json"]
+GENERATE = ["generate", "momentum_descent", "-o", "c.json", "--without", "long"]  # For speed.
 
 
 def saved(path="c.json"):
@@ -23,8 +23,11 @@ def test_a_seed_is_drawn_recorded_and_reused(cli):
     cli(*GENERATE, "-n", 3)
     seed = saved()["generated"]["seed"]
     assert cli(*GENERATE, "--check").exit_code == 0
-    assert exactref.generate("momentum_descent", 3, seed=seed).text() == Path("c.json").read_text()
-    other = exactref.generate("momentum_descent", 3).file.header["generated"]["seed"]
+    again = exactref.generate("momentum_descent", 3, seed=seed, without="long")
+    assert again.text() == Path("c.json").read_text()
+    other = exactref.generate("momentum_descent", 3, without="long").file.header["generated"][
+        "seed"
+    ]
     assert seed != other and max(seed, other) > 2**36
 
 

@@ -62,13 +62,13 @@ def _mistakes() -> Sequence[Mistake]:
 
 
 def _draw(rng: Random) -> Draft:
-    from exactref.momentum.descent.candidates import draw
+    from exactref.momentum.descent.recipes import draw
 
     return draw(rng)
 
 
 def _construct(rng: Random) -> list[Draft]:
-    from exactref.momentum.descent.candidates import construct
+    from exactref.momentum.descent.recipes import construct
 
     return construct(rng)
 

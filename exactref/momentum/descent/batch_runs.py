@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactref.momentum.update_mistakes import Batch, Slip, heavy_ball, shared_by_mistakes, walk
+from exactref.momentum.update_mistakes import Batch, Variation, heavy_ball, shared_by_mistakes, walk
 from exactref.records import Args
 
 Array = Any
@@ -33,11 +33,11 @@ def groups_of(cases: Sequence[Args]) -> list[Group]:
     return [_group(places, [cases[place] for place in places]) for places in alike.values()]
 
 
-def final_weights(group: Group, slip: Slip, steps: Array) -> Array:
-    batch = slip.prepare(group.batch)
-    if (batch.w0.dtype == float and slip.update is heavy_ball) or steps.max() > LONGEST:
+def final_weights(group: Group, variation: Variation, steps: Array) -> Array:
+    batch = variation.prepare(group.batch)
+    if (batch.w0.dtype == float and variation.update is heavy_ball) or steps.max() > LONGEST:
         return _jump(batch, steps)
-    final, path, reached = batch.w0.copy(), walk(batch, slip.update), 0
+    final, path, reached = batch.w0.copy(), walk(batch, variation.update), 0
     for end in np.unique(steps).tolist():
         w = next(islice(path, end - reached, None))
         final[:, steps == end], reached = w[:, steps == end], end + 1

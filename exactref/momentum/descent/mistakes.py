@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from exactref.momentum.closed_form import has_repeated_root
 from exactref.momentum.descent.batch_runs import as_answers, final_weights, groups_of
 from exactref.momentum.update_mistakes import (
-    MOMENTUM_SLIPS,
-    RIGHT,
-    SLIPS,
+    MOMENTUM_VARIATIONS,
+    UNCHANGED,
+    VARIATIONS,
     Batch,
-    Slip,
+    Variation,
     changed,
     velocity,
     weights,
@@ -26,21 +27,34 @@ class NoFloatArray(Exception):
     """Stands for a result of the wrong type, whatever its values."""
 
 
-def _stops(name: str, sentence: str, when: Callable[[Batch, Array, Array], Array]) -> Slip:
+def _stops(name: str, sentence: str, when: Callable[[Batch, Array, Array], Array]) -> Variation:
     def update(b: Batch, w: Array, v: Array, t: int) -> tuple[Array, Array]:
         new, done = b.beta * v - b.pull(w), when(b, w, v) & (t > 0)
         return np.where(done, w, w + new), np.where(done, v, new)
 
-    return Slip(name, f"The run stops {sentence}. Make every update.", update)
+    return Variation(name, f"The run stops {sentence}. Make every update.", update)
 
 
-def _integer_buffer(like: str, is_whole: Callable[[Batch], Array]) -> Slip:
+def _integer_buffer(like: str, is_whole: Callable[[Batch], Array]) -> Variation:
     def rule(b: Batch, w: Array, v: Array, t: int) -> Array:
         buffer = b.beta * v / b.lr - b.gradient(w)
         return b.lr * np.where(is_whole(b), np.trunc(buffer), buffer)
 
     sentence = f"zeros_like({like}) is an integer array if {like} is. Use floats."
     return velocity(f"velocity typed like {like}", sentence, rule)
+
+
+def _curvature_floored(least: float) -> Variation:
+    return changed(
+        f"curvature floored at {least:g}",
+        "Small curvatures are raised. Use them as given.",
+        diagonal=lambda b: np.where(np.abs(b.diagonal) < least, least, b.diagonal),
+    )
+
+
+def _stops_above(limit: float) -> Variation:
+    name = f"stops at a weight of {limit:g}"
+    return _stops(name, "at large weights", lambda b, w, v: np.abs(w).max(0) > limit)
 
 
 def _swings(args: Args, c: float) -> bool:
@@ -61,8 +75,7 @@ def _first_places(values: Array) -> Array:
 UPDATES = [
     changed("sign of the curvature lost", "The gradient uses |c|. A curvature may be negative.",
             diagonal=lambda b: np.abs(b.diagonal)),
-    changed("curvature floored", "Small curvatures are raised. Use them as given.",
-            diagonal=lambda b: np.where(np.abs(b.diagonal) < 1e-15, 1e-15, b.diagonal)),
+    *map(_curvature_floored, (1e-8, 1e-15)),
     changed("curvature squared", "The gradient is c*c*w. It is c*w.",
             diagonal=lambda b: b.diagonal**2),
     changed("first curvature for all", "Every weight gets the first curvature. Each has its own.",
@@ -96,7 +109,7 @@ UPDATES = [
     _stops("stops at a small move", "when a move is tiny", lambda b, w, v: (abs(v) < 1e-30).all(0)),
     _stops("stops at a negative loss", "when the loss is small or negative",
            lambda b, w, v: (b.gradient(w) * w).sum(0) < 0),
-    _stops("stops on divergence", "at large weights", lambda b, w, v: np.abs(w).max(0) > 1e200),
+    *map(_stops_above, (1e6, 1e12, 1e100, 1e200)),
 ]
 STEP_COUNTS: list[tuple[str, str, Callable[[Array], Array]]] = [
     ("one update short", "There is one update too few.", lambda n: np.maximum(n - 1, 0)),
@@ -134,30 +147,31 @@ RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
     ("integers at steps = 0", "Integer w0 is returned as it came. Convert it to float.",
      lambda args, w: w if args["steps"] or int not in map(type, args["w0"]) else NoFloatArray()),
     ("repeated root", "The closed form divides by zero when its two roots are equal.",
-     lambda args, w: ZeroDivisionError() if args["steps"] > 1 and any(
-         (1 + args["beta"] - args["lr"] * c) ** 2 == 4 * args["beta"] > 0
-         for c in args["curvature"] if abs(args["lr"] * c) < 9) else w),
+     lambda args, w: ZeroDivisionError() if args["steps"] > 1 and args["beta"] and any(
+         has_repeated_root(args["lr"] * c, args["beta"]) for c in args["curvature"]) else w),
 ]
 # fmt: on
 
 
 def catalogue() -> Iterator[Mistake]:
-    for slip in MOMENTUM_SLIPS + SLIPS + UPDATES:
-        yield Mistake(slip.name, slip.sentence, partial(_answers, slip, np.asarray))
+    for variation in MOMENTUM_VARIATIONS + VARIATIONS + UPDATES:
+        yield Mistake(variation.name, variation.sentence, partial(_answers, variation, np.asarray))
     for name, sentence, steps in STEP_COUNTS:
-        yield Mistake(name, sentence, partial(_answers, RIGHT, steps))
+        yield Mistake(name, sentence, partial(_answers, UNCHANGED, steps))
     for name, sentence, respell in RESULTS:
         yield Mistake(name, sentence, partial(_respelled, respell))
 
 
 @np.errstate(all="ignore")
-def _answers(slip: Slip, steps: Callable[[Array], Array], cases: Sequence[Args]) -> list[Answer]:
+def _answers(
+    variation: Variation, steps: Callable[[Array], Array], cases: Sequence[Args]
+) -> list[Answer]:
     groups = groups_of(cases)
-    return as_answers(cases, ((g, final_weights(g, slip, steps(g.steps))) for g in groups))
+    return as_answers(cases, ((g, final_weights(g, variation, steps(g.steps))) for g in groups))
 
 
 @np.errstate(all="ignore")
 def _respelled(
     respell: Callable[[Args, list[float]], Answer], cases: Sequence[Args]
 ) -> list[Answer]:
-    return list(map(respell, cases, _answers(RIGHT, np.asarray, cases)))
+    return list(map(respell, cases, _answers(UNCHANGED, np.asarray, cases)))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.momentum.closed_form import mode_factor
+from exactref.momentum.closed_form import has_repeated_root, mode_factor
 
 
 @np.errstate(all="ignore")
@@ -18,4 +18,21 @@ def by_roots(curvature: Any, w0: Any, lr: float, beta: float, steps: int) -> lis
     return [float(w * mode_factor(lr * c, beta, steps)) for c, w in zip(curvature, w0, strict=True)]
 
 
-RIGHT_SOLUTIONS = {"matrix power": by_matrix_power, "closed form": by_roots}
+@np.errstate(all="ignore")
+def by_diagonalising(curvature: Any, w0: Any, lr: float, beta: float, steps: int) -> list[float]:
+    """Expand each start in the eigenvectors of its step matrix, found by `np.linalg.eig`."""
+
+    def weight(c: float, w: float) -> float:
+        if has_repeated_root(lr * c, beta):  # Then there are too few eigenvectors.
+            return by_matrix_power([c], [w], lr, beta, steps)[0]
+        roots, vectors = np.linalg.eig([[1 - lr * c, -lr * beta], [c, beta]])
+        return float((vectors[0] * roots**steps @ np.linalg.solve(vectors, [w, 0])).real)
+
+    return list(map(weight, curvature, w0))
+
+
+RIGHT_SOLUTIONS = {
+    "matrix power": by_matrix_power,
+    "closed form": by_roots,
+    "diagonalised step": by_diagonalising,
+}

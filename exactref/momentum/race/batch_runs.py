@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from exactref.momentum.race.exact import NEVER
-from exactref.momentum.update_mistakes import RIGHT, Batch, Slip, shared_by_mistakes, walk
+from exactref.momentum.update_mistakes import UNCHANGED, Batch, Variation, shared_by_mistakes, walk
 from exactref.records import Args
 
 Array = Any
@@ -20,8 +20,8 @@ Array = Any
 class Traces:
     """Both runs, indexed [step, lane], one update further than the exercise asks."""
 
-    def __init__(self, batch: Batch, tol: Array, slip: Slip = RIGHT) -> None:
-        self.batch, self.tol, self.slip = batch, tol, slip
+    def __init__(self, batch: Batch, tol: Array, variation: Variation = UNCHANGED) -> None:
+        self.batch, self.tol, self.variation = batch, tol, variation
         (self.p, self.r), self.q = batch.diagonal / 2, batch.cross / 2
         self.by_mistake: dict[str, Array] = {}  # Counts, which its one-run variants share.
 
@@ -29,7 +29,7 @@ class Traces:
     @np.errstate(all="ignore")
     def path(self) -> Array:
         """Index by [weight, step, lane]."""
-        steps = islice(walk(self.slip.prepare(self.batch), self.slip.update), NEVER + 1)
+        steps = islice(walk(self.variation.prepare(self.batch), self.variation.update), NEVER + 1)
         return np.stack(list(steps), 1)
 
     @np.errstate(all="ignore")

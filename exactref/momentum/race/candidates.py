@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactref.momentum.decimals import between, shifted, short
+from exactref.momentum.plainness import MOST_DIGITS, extreme_tags
 from exactref.momentum.race.batch_runs import count, traces_of
 from exactref.momentum.race.exact import NEVER
 from exactref.momentum.race.inputs import RUNS
@@ -19,12 +20,12 @@ from exactref.records import Draft
 Array = Any
 
 # Powers of ten for the start and for M. They leave the counts as they are.
-SCALES = [(0, 0)] * 5 + [(25, 0), (-20, 0), (0, -25), (-8, -25), (12, 20)]
+SCALES = [(0, 0)] * 4 + [(0, -1), (3, -6), (-4, -2), (25, 0), (-20, 0), (-8, -25), (12, 20)]
 
 
 def draw(rng: Random) -> Draft:
-    """Stay short of overflow, so that no run is needed to tag the case."""
-    tol, a = shifted(between(rng, 1, 9, 1), -rng.randint(1, 12)), between(rng, 0.05, 2.2)
+    """Stay plain, so that no run is needed to tag the case."""
+    tol, a = shifted(between(rng, 1, 9, 1), -rng.randint(1, 12)), between(rng, 0.05, 2.02, 3)
     args = tilted(rng, a, between(rng, 0, 0.95), tol, between(rng, 0.2, 0.95))
     tags = frozenset(_tags(args, np.zeros(1)))
     return Draft(args, "An ordinary race, drawn at random.", tags, name="random")
@@ -41,18 +42,18 @@ def construct(rng: Random) -> list[Draft]:
                 args["beta"] = _solve_beta(args, aim.momentum_count, rng)
         scale = rng.choice(SCALES) if recipe.rescale and not _has_ints(args) else (0, 0)
         if args["beta"] is not None:
-            built.append((recipe, _rescaled(args, *scale), any(scale)))
-    losses = _losses([args for _, args, _ in built])
+            built.append((recipe, _rescaled(args, *scale)))
+    losses = _losses([args for _, args in built])
     return [
         Draft(
             args,
-            recipe.purpose + " Its numbers are far from 1." * scaled,
+            recipe.purpose,
             frozenset([*recipe.tags, *_tags(args, losses[..., i])]),
             frozenset(_behaviours(args, losses[..., i])),
             recipe.plan.__name__.replace("_", "-"),
-            recipe.plan is ordinary and not scaled,
+            recipe.plan is ordinary and _is_ordinary(args, losses[..., i]),
         )
-        for i, (recipe, args, scaled) in enumerate(built)
+        for i, (recipe, args) in enumerate(built)
     ]
 
 
@@ -63,6 +64,10 @@ def _losses(cases: list[Race]) -> Array:
 
 def _solve_tol(losses: Array, aim: Aim) -> float:
     """Find the shortest decimal that makes `aim.step` the count."""
+    if aim.closest:
+        later = losses[aim.step : UPDATES - 1].tolist()
+        nearest = min(later, key=lambda loss: abs(short(loss, MOST_DIGITS) / loss - 1))
+        return short(nearest, MOST_DIGITS)
     if aim.peak:
         aim = aim._replace(step=aim.step + int(losses[aim.step :].argmax()) + 1)
     if aim.step < 0:
@@ -79,7 +84,7 @@ def _solve_tol(losses: Array, aim: Aim) -> float:
 
 def _solve_beta(args: Race, step: int, rng: Random) -> float | None:
     """Raise beta until the momentum loss crosses tol at `step`: down, or up if negative."""
-    betas = np.unique(np.linspace(args["beta"], 1, 1000, endpoint=False).round(6))
+    betas = np.unique(np.linspace(args["beta"], 1, 1000, endpoint=False).round(5))
     (p, q), (_, r) = args["M"]
     x, y = weights_at(args, betas, [abs(step) - 1, abs(step), UPDATES + 1])
     before, at, last = (p * x * x + 2 * q * x * y + r * y * y) / args["tol"] - 1
@@ -105,15 +110,17 @@ def _has_ints(args: Race) -> bool:
     return type(args["start"][0]) is int
 
 
+def _is_ordinary(args: Race, losses: Array) -> bool:
+    """Tell whether both runs settle, well away from the first and the last update."""
+    return all(5 <= n <= 900 for n in count(losses[:NEVER] < args["tol"]))
+
+
 def _tags(args: Race, losses: Array) -> Iterator[str]:
-    sizes = [abs(n) for n in (*args["M"][0], *args["start"], args["lr"], args["tol"]) if n]
     (p, q), (_, r) = args["M"]
+    numbers = [p, q, r, *args["start"], args["lr"], args["beta"], args["tol"]]
+    yield from extreme_tags(numbers, losses.max())
     if args["lr"] * ((p + r) / 2 + math.hypot((p - r) / 2, q)) > 1:
         yield "diverges"
-    if not losses.max() < 1e305:
-        yield "overflow"
-    if min(sizes) < 1e-15 or max(sizes) > 1e15:
-        yield "extreme-scale"
     if _has_ints(args):
         yield "integer-input"
     if 0 in (*args["start"], args["beta"]):
@@ -147,5 +154,3 @@ def _behaviours(args: Race, losses: Array) -> Iterator[str]:
         yield "a draw" if plain == momentum else f"{RUNS[momentum < plain]} wins"
     elif min(counts) < NEVER:
         yield f"only {RUNS[momentum < plain]} settles"
-    if args["M"][0][1] and min(counts) > 1 and max(counts) < NEVER and 0.3 < args["beta"] < 0.96:
-        yield "an ordinary tilted bowl"

@@ -9,13 +9,22 @@ import numpy as np
 from exactref.momentum.race.batch_runs import Traces, count, first, traces_of
 from exactref.momentum.race.exact import NEVER
 from exactref.momentum.race.inputs import RUNS
-from exactref.momentum.update_mistakes import MOMENTUM_SLIPS, SLIPS, Batch, Slip, changed
+from exactref.momentum.update_mistakes import (
+    MOMENTUM_VARIATIONS,
+    VARIATIONS,
+    Batch,
+    Variation,
+    changed,
+)
 from exactref.records import Answer, Args, Mistake
 
 Array = Any
 RAISES = -3  # In place of a count: the solution raises OverflowError.
 # Added to a step: any count from there on. Which loss is the first NaN hangs on how it is summed.
 OR_LATER = 10_000
+# Weights, for a suite too small to catch all. Guards and allowances come in many sizes, so each
+# one counts for less.
+LIKELY, RARE = 12, 5
 STEPS = np.arange(NEVER)[:, None]
 
 
@@ -27,8 +36,10 @@ class Rule(NamedTuple):
     counts: Callable[[Traces], Array]
 
 
-def _slipped(slip: Slip) -> Rule:
-    return Rule(slip.name, slip.sentence, lambda t: Traces(t.batch, t.tol, slip).counts)
+def _varied(variation: Variation) -> Rule:
+    return Rule(
+        variation.name, variation.sentence, lambda t: Traces(t.batch, t.tol, variation).counts
+    )
 
 
 def _threshold(name: str, sentence: str, limit: Callable[[Traces], Array]) -> Rule:
@@ -58,6 +69,10 @@ def _quiet_for(steps: int, t: Traces) -> Array:
     return STEPS - np.maximum.accumulate(np.where(t.below, -1, STEPS)) >= steps
 
 
+def _has_grown(times: float, t: Traces) -> Array:
+    return (t.losses > times * t.losses[0]) & ~t.below
+
+
 def _change(t: Traces) -> Array:
     return np.diff(t.losses, axis=0, prepend=np.nan)
 
@@ -80,13 +95,18 @@ def _one_then_other(b: Batch, w: Array, v: Array, t: int) -> tuple[Array, Array]
 
 def _misread(name: str, sentence: str, **fields: Callable[[Batch], Array]) -> Rule:
     """Change the inputs for the loss as well as for the update."""
-    slip = changed(name, sentence, **fields)
-    return Rule(name, sentence, lambda t: Traces(slip.prepare(t.batch), t.tol).counts)
+    variation = changed(name, sentence, **fields)
+    return Rule(name, sentence, lambda t: Traces(variation.prepare(t.batch), t.tol).counts)
 
 
 def _after_plain(t: Traces) -> Array:
     ends = np.tile(t.path[:, NEVER - 1, : len(t.tol) // 2], 2)
     return Traces(t.batch._replace(w0=ends), t.tol).counts
+
+
+def _with_plain_velocity(t: Traces) -> Array:
+    moves = t.path[:, NEVER - 1] - t.path[:, NEVER - 2]
+    return Traces(t.batch._replace(push=np.tile(moves[:, : len(t.tol) // 2], 2)), t.tol).counts
 
 
 # fmt: off
@@ -138,7 +158,7 @@ FUDGES = [
       for share in (1e-5, -1e-5, 1e-9, -1e-9, 1e-12, -1e-12)),
     *(_threshold(f"tol {amount:+g}", "tol gets an absolute allowance.",
                  lambda t, amount=amount: t.tol + amount)  # type: ignore[misc]
-      for amount in (1e-9, -1e-9, 1e-15, -1e-15, 1e-40, -1e-40, 1e-250)),
+      for amount in (1e-9, -1e-9, 1e-12, -1e-12, 1e-15, -1e-15, 1e-40, -1e-40, 1e-250)),
     _threshold("tol relative to the start", "tol is scaled by the first loss.",
                lambda t: t.tol * t.losses[0]),
     _threshold("loss halved", "The loss has a factor 1/2.", lambda t: t.tol * 2),
@@ -172,24 +192,26 @@ SHORTCUTS = [
       for steps in (3, 50, 300, 800)),
     *(_stops(f"stops at a loss of {limit:g}", "at a tiny loss",
              lambda t, limit=limit: t.losses <= limit)  # type: ignore[misc]
-      for limit in (1e-12, 1e-30, 1e-200, 0.0)),
+      for limit in (1e-12, 1e-15, 1e-20, 1e-30, 1e-200, 0.0)),
     *(_stops(f"stops at tol times {share:g}", "far below tol",
              lambda t, share=share: t.losses < t.tol * share)  # type: ignore[misc]
-      for share in (1e-3, 1e-30)),
+      for share in (1e-3, 1e-9, 1e-20, 1e-30)),
     *(_stops(f"stops at a change of {share:g}", "when the loss hardly changes",
              lambda t, share=share: np.abs(_change(t)) < t.losses * share)  # type: ignore[misc]
       for share in (1e-4, 1e-7)),
     *(_gives_up(f"gives up at {limit:g}", "at a large loss",
                 lambda t, limit=limit: t.losses > limit)  # type: ignore[misc]
-      for limit in (1e6, 1e30, 1e100, 1e300)),
+      for limit in (1e6, 1e9, 1e12, 1e30, 1e100, 1e300)),
     _gives_up("gives up if unstable", "when lr is unstable",
               lambda t: t.batch.lr * _top_eigenvalue(t) >= 1 + t.batch.beta),
     _gives_up("plain stability limit", "when plain descent is unstable",
               lambda t: t.batch.lr * _top_eigenvalue(t) >= 1),
-    _gives_up("gives up on a small determinant", "when the determinant of M is small",
-              lambda t: t.p * t.r - t.q * t.q < 1e-30),
+    *(_gives_up(f"gives up on a determinant of {limit:g}", "when the determinant of M is small",
+                lambda t, limit=limit: t.p * t.r - t.q * t.q < limit)  # type: ignore[misc]
+      for limit in (1e-9, 1e-30)),
+    _gives_up("gives up on a large lr", "when lr is over 1", lambda t: t.batch.lr > 1),
     Rule("tiny start taken for the origin", "A tiny start gives 0 at once. Compare its loss.",
-         lambda t: t.counts * (np.abs(t.batch.w0).max(0) > 1e-15)),
+         lambda t: t.counts * (np.abs(t.batch.w0).max(0) > 1e-9)),
     Rule("one zero taken for the origin", "A start with one zero gives 0 at once.",
          lambda t: t.counts * t.batch.w0.all(0)),
     _gives_up("gives up at the origin", "at a start of zero", lambda t: ~t.batch.w0.any(0)),
@@ -210,8 +232,8 @@ GRADIENTS = [
             cross=lambda b: b.cross / 2),
     changed("sign of q lost", "The gradient uses |q|.", cross=lambda b: np.abs(b.cross)),
     changed("p and r swapped", "The gradient swaps p and r.", diagonal=lambda b: b.diagonal[::-1]),
-    Slip("one weight after the other", "y is updated from the new x. Use the same point for both.",
-         _one_then_other),
+    Variation("one weight after the other",
+              "y is updated from the new x. Use the same point for both.", _one_then_other),
 ]
 RESULTS: list[tuple[str, str, Callable[[Any, Any], Answer]]] = [
     ("runs swapped", "The counts are swapped. Plain comes first.", lambda a, b: [b, a]),
@@ -233,12 +255,14 @@ RESULTS: list[tuple[str, str, Callable[[Any, Any], Answer]]] = [
      lambda a, b: [a] if a == b else [a, b]),
 ]
 OF_MOMENTUM = [  # No plain run could show these.
-    *map(_slipped, MOMENTUM_SLIPS),
+    *map(_varied, MOMENTUM_VARIATIONS),
     Rule("start shared", "Momentum starts where plain ended. Copy the start.", _after_plain),
+    Rule("velocity carried over", "Momentum starts with plain's last velocity. Reset it to zero.",
+         _with_plain_velocity),
     Rule("steps above added up", "The steps not below tol are added up. Find the last one.",
          lambda t: np.where(t.counts < 0, -1, (~t.below).sum(0))),
     *(_gives_up(f"gives up at {times:g} times the start", "when the loss has grown",
-                lambda t, times=times: t.losses > times * t.losses[0])  # type: ignore[misc]
+                partial(_has_grown, times))
       for times in (1, 100, 1e4)),
     Rule("lone climbs forgiven", "A single step above tol is ignored. Every one counts.",
          lambda t: count(t.below | np.pad(t.below[:-2] & t.below[2:], ((1, 1), (0, 0))))),
@@ -249,17 +273,18 @@ OF_MOMENTUM = [  # No plain run could show these.
 
 
 def catalogue() -> Iterator[Mistake]:
-    rules = [*COUNTING, *map(_slipped, SLIPS + GRADIENTS), *MISREADINGS, *FUDGES, *SHORTCUTS]
+    rules = [*COUNTING, *map(_varied, VARIATIONS + GRADIENTS), *MISREADINGS, *FUDGES, *SHORTCUTS]
     for rule in [*COUNTING, *OF_MOMENTUM, *rules[len(COUNTING) :]]:
         runs = (1,) if rule in OF_MOMENTUM else (0, 1)
-        yield Mistake(rule.name, rule.sentence, partial(_answers, rule, runs))
+        weight = RARE if rule in FUDGES + SHORTCUTS else LIKELY
+        yield Mistake(rule.name, rule.sentence, partial(_answers, rule, runs), weight)
     for name, sentence, respell in RESULTS:
-        yield Mistake(name, sentence, partial(_respelled, respell))
+        yield Mistake(name, sentence, partial(_respelled, respell), LIKELY)
     for rule in rules:
         for run in (1, 0):
             name = f"{rule.name} ({RUNS[run]} run only)"
-            # Two loops are written twice, so a slip in counting often sits in one alone.
-            weight = 4 if rule in COUNTING else 1
+            # Two loops are written twice, so a mistake in counting often sits in one alone.
+            weight = RARE + 2 if rule in COUNTING else 1
             yield Mistake(name, rule.sentence, partial(_answers, rule, (run,)), weight, rule.name)
 
 

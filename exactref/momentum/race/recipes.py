@@ -22,6 +22,7 @@ class Aim(NamedTuple):
     gap: float = 0.0  # If set, just this far from the deciding loss, relatively; up is positive.
     peak: bool = False  # Move on to the step after the highest later loss.
     momentum_count: int | None = None  # If set, `beta` is raised until it gives this.
+    closest: bool = False  # Move on to the later loss that is closest to a short decimal.
 
 
 class Plan(NamedTuple):
@@ -51,8 +52,20 @@ def _tol(rng: Random, least: int = 3, most: int = 9) -> float:
     return shifted(between(rng, 1, 9, 1), -rng.randint(least, most))
 
 
+def _barely_unstable(lr: float) -> float:
+    """Give an eigenvalue on which a run grows, but too slowly for rounding errors to matter."""
+    return short(1.003 / lr, 4)
+
+
 def ordinary(rng: Random) -> Plan:
-    return Plan(tilted(rng, between(rng, 0.1, 1.9), between(rng, 0.3, 0.95), _tol(rng, 2, 10)))
+    a = rng.choice((between(rng, 0.1, 0.4), between(rng, 0.4, 1.9)))
+    return Plan(tilted(rng, a, between(rng, 0.5, 0.95), _tol(rng, 2, 8)))
+
+
+def whole_numbers(rng: Random) -> Plan:
+    M = rng.randint(2, 5), rng.choice((-1, 1)), rng.randint(1, 3)
+    start = rng.randint(2, 9), -rng.randint(2, 9)
+    return Plan(race(M, start, between(rng, 0.02, 0.15), between(rng, 0.3, 0.9), _tol(rng)))
 
 
 def one_short(rng: Random) -> Plan:
@@ -74,26 +87,54 @@ def late_climb(rng: Random) -> Plan:
 
 
 def slow_climb(rng: Random) -> Plan:
-    args = tilted(rng, between(rng, 2.02, 2.06, 3), between(rng, 0.3, 0.9))
+    args = tilted(rng, between(rng, 2.004, 2.03, 4), between(rng, 0.3, 0.9), digits=4)
     return Plan(args, Aim(0, -1000, -1e-4))
 
 
-def tie(rng: Random) -> Plan:
-    """Tie at the start or after one update, which both runs share.
+def creeping_climb(rng: Random) -> Plan:
+    """Start so near the minimum that a run looks finished, with a rate just too large for both."""
+    beta = rng.choice((0.0, 3e-5, 0.0004, 0.002))
+    args = tilted(rng, 2 * (1 + beta) + between(rng, 0.022, 0.036), beta, digits=4)
+    start = [shifted(w, -12) for w in args["start"]]
+    return Plan({**args, "start": start}, Aim(rng.randint(0, 1), -1000, -1e-4))
 
-    The numbers are exact in binary, and so are momentum's roots and 1/(r1 - r2), so that even a
-    closed form does not round.
-    """
-    r1, r2 = rng.choice(((0.5, 0.25), (0.75, 0.25), (0.75, 0.5), (0.625, 0.125)))
-    a, p, step = (1 - r1) * (1 - r2), rng.choice((1, 4, 16)), rng.choice((0, 1))
-    x, y = (rng.choice((-1, 1)) * rng.randint(1, 9) for _ in "xy")
-    tol, kind = p * (x * x + y * y) * (1 - a * step) ** 2, rng.choice((int, float))
-    return Plan(race([kind(n) for n in (p, 0, p)], (kind(x), kind(y)), a / p / 2, r1 * r2, tol))
+
+def tie(rng: Random) -> Plan:
+    """Tie at the start or after one update, which both runs share."""
+    # In each, momentum's roots and 1/(r1 - r2) are exact in binary, so a closed form does not
+    # round. They are also the ones on which the step matrix's eigenvectors do no harm.
+    a, beta, step = rng.choice(
+        [(0.1875, 0.1875, 0), (0.46875, 0.09375, 1), (0.5, 0.0, 0), (0.5, 0.0, 1), (0.75, 0.0, 1)]
+    )
+    return Plan(_on_an_axis(rng, a, beta, step))
+
+
+def tie_beside_a_cliff(rng: Random) -> Plan:
+    args = tie(rng).args
+    idle = args["start"].index(0)
+    args["M"][idle][idle] = _barely_unstable(args["lr"])
+    return Plan(args)
 
 
 def endless_tie(rng: Random) -> Plan:
-    p, x, y = rng.choice((1.0, 4.0)), float(rng.randint(1, 9)), rng.choice((0.0, -2.0, -5.0))
-    return Plan(race((p, 0.0, p), (x, y), 1 / p, 0.0, p * (x * x + y * y)))
+    return Plan(_on_an_axis(rng, 2.0, 0.0, 0))
+
+
+def _on_an_axis(rng: Random, a: float, beta: float, step: int) -> Race:
+    """Put `tol` at the loss after 0 or 1 updates, in a bowl that no right solution rounds.
+
+    Square roots of M and of the loss are exact, its axes are distinct, and turning the bowl by a
+    rounded right angle moves the loss by far less than a float can show.
+    """
+    steep, w = rng.choice((1.0, 4.0, 16.0)), rng.choice((-1, 1)) * 2.0 ** rng.randint(0, 5)
+    order = rng.choice((1, -1))
+    M, start = (steep, 0.0, steep / 4)[::order], (w, 0.0)[::order]
+    return race(M, start, a / steep / 2, beta, steep * (w * (1 - a * step)) ** 2)
+
+
+def through_zero(rng: Random) -> Plan:
+    args = _on_an_axis(rng, 1.0, between(rng, 0.5, 0.95), 0)
+    return Plan({**args, "tol": _tol(rng)})
 
 
 def close_call(rng: Random) -> Plan:
@@ -105,21 +146,37 @@ def late_close_call(rng: Random) -> Plan:
     return Plan(args, Aim(rng.randint(0, 1), rng.randint(8, 40), rng.choice((3e-10, -3e-10))))
 
 
+def near_miss(rng: Random) -> Plan:
+    args = tilted(rng, between(rng, 0.01, 0.03), rng.choice((0.0, 0.0004, 0.3, 0.6)), tilt=0.5)
+    return Plan(args, Aim(rng.randint(0, 1), rng.randint(100, 600), closest=True))
+
+
 def crawl(rng: Random) -> Plan:
     args = tilted(rng, shifted(between(rng, 1, 3), -8), rng.choice((0.2, 0.3, 0.0)), tilt=0.4)
-    return Plan(args, Aim(0, rng.randint(300, 900)))
+    return Plan(args, Aim(0, rng.randint(100, 500), closest=True))
 
 
 def settled(rng: Random) -> Plan:
-    return Plan(tilted(rng, between(rng, 0.3, 1.2), between(rng, 0.3, 0.8)), Aim(0, 0, 3e-8))
+    """Let a tiny second weight take a hair off a loss that would equal `tol`."""
+    args = tilted(rng, between(rng, 0.3, 1.2), rng.choice((0.0, between(rng, 0.3, 0.8))))
+    (p, q), _ = args["M"]
+    x = signed(rng, 2, 9, 1)
+    y = -math.copysign(shifted(between(rng, 1, 2, 1), rng.choice((-12, -10))), q * x)
+    return Plan({**args, "start": [x, y], "tol": short(p * x * x, 6)})
 
 
 def origin(rng: Random) -> Plan:
-    args = tilted(rng, between(rng, 2.4, 2.6), between(rng, 0.05, 0.15), _tol(rng))
+    args = tilted(rng, between(rng, 2.24, 2.3, 3), between(rng, 0.05, 0.1), _tol(rng))
     return Plan({**args, "start": [0.0, 0.0]})
 
 
 def swing(rng: Random) -> Plan:
+    beta = between(rng, 0.9992, 0.9997, 4)
+    args = tilted(rng, between(rng, 2.005, 2.03, 4), beta, digits=4)
+    return Plan(args, Aim(1, rng.randint(300, 600), -1e-4, peak=True))
+
+
+def wide_swing(rng: Random) -> Plan:
     beta = between(rng, 0.9992, 0.9997, 4)
     args = tilted(rng, 2 * (1 + beta) - between(rng, 0.0001, 0.0002), beta, digits=6)
     return Plan(args, Aim(1, rng.randint(300, 600), -1e-4, peak=True))
@@ -130,17 +187,18 @@ def both_overflow(rng: Random) -> Plan:
 
 
 def plain_diverges(rng: Random) -> Plan:
-    return Plan(tilted(rng, between(rng, 2.05, 3.3), between(rng, 0.7, 0.9), _tol(rng)))
+    a = rng.choice((between(rng, 2.01, 2.03, 3), between(rng, 2.05, 3.3)))
+    return Plan(tilted(rng, a, between(rng, 0.7, 0.9), _tol(rng)))
 
 
 def momentum_too_slow(rng: Random) -> Plan:
-    return Plan(tilted(rng, between(rng, 0.2, 1.5), rng.choice((0.99, 0.9995)), _tol(rng)))
+    return Plan(tilted(rng, between(rng, 0.2, 1.5), rng.choice((0.997, 0.9995)), _tol(rng)))
 
 
 def quiet_then_climb(rng: Random) -> Plan:
     """Hide a tiny unstable weight behind one that dies at once."""
     lr, beta = rng.choice((0.1, 0.2, 0.25, 0.5)), rng.choice((0.01, 0.02, 0.05))
-    depth, height = rng.choice(((30, 0), (50, 0), (280, 0), (300, 310), (300, 310)))
+    depth, height = rng.choice(((12, 0), (12, 0), (50, 0), (280, 0), (300, 310), (300, 310)))
     growth = 10 ** ((depth + height) / rng.randint(940, 985))
     steep = short((1 + growth) * (1 + beta / growth) / lr / 2, 4)
     start = signed(rng, 1, 5), shifted(signed(rng, 1, 5), -depth)
@@ -150,27 +208,24 @@ def quiet_then_climb(rng: Random) -> Plan:
 
 
 def idle_unstable(rng: Random) -> Plan:
-    lr, beta = rng.choice((0.1, 0.2, 0.5)), between(rng, 0.1, 0.3)
-    steep = short((1.05 + beta) / lr)
-    M = short(between(rng, 0.05, 0.3) / lr), 0.0, steep
-    return Plan(race(M, (signed(rng, 1, 5), 0.0), lr, beta, _tol(rng)))
+    lr, beta = rng.choice((0.1, 0.5, 2.0)), rng.choice((0.0, 3e-5, 0.0004, 0.002))
+    M = short(between(rng, 0.05, 0.3) / lr), 0.0, _barely_unstable(lr)
+    start = rng.choice(((signed(rng, 1, 5), 0.0), (shifted(signed(rng, 1, 5), 5), 0.0)))
+    return Plan(race(M, start, lr, beta, _tol(rng, 1, 6)))
+
+
+def far_start(rng: Random) -> Plan:
+    a = rng.choice((between(rng, 0.5, 1.9), between(rng, 2.005, 2.012, 4)))
+    args = tilted(rng, a, between(rng, 0.5, 0.9), 1e-12, tilt=0.5, digits=4)
+    M = [[shifted(entry, 1) for entry in row] for row in args["M"]]
+    start = [shifted(signed(rng, 6, 9.9), 5) for _ in "xy"]
+    return Plan({**args, "M": M, "start": start, "lr": shifted(args["lr"], -1)})
 
 
 def long_fall(rng: Random) -> Plan:
     args = tilted(rng, between(rng, 1.05, 1.2), between(rng, 0.02, 0.1), tilt=0.3)
     start = [shifted(w, 150) for w in args["start"]]
     return Plan({**args, "start": start, "tol": shifted(between(rng, 1, 9, 1), -290)})
-
-
-def whole_numbers(rng: Random) -> Plan:
-    M = rng.randint(2, 5), rng.choice((-1, 1)), rng.randint(1, 3)
-    start = rng.randint(2, 9), -rng.randint(2, 9)
-    return Plan(race(M, start, between(rng, 0.02, 0.15), between(rng, 0.3, 0.9), _tol(rng)))
-
-
-def critical(rng: Random) -> Plan:
-    start = signed(rng, 1, 5), signed(rng, 1, 5)
-    return Plan(race((1.0, 0.0, rng.choice((1.0, 9.0))), start, 0.125, 0.25, _tol(rng)))
 
 
 class Recipe(NamedTuple):
@@ -183,29 +238,36 @@ class Recipe(NamedTuple):
 
 # fmt: off
 RECIPES = [
-    Recipe(ordinary, 6, "An ordinary race in a tilted bowl."),
-    Recipe(one_short, 16, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
-    Recipe(one_past, 16, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
-    Recipe(late_climb, 5, "Momentum climbs above tol at the very last update.", ("boundary",)),
-    Recipe(slow_climb, 3, "Plain climbs just above tol at the last update.",
-           ("boundary",)),
-    Recipe(tie, 12, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
-    Recipe(endless_tie, 2, "Both losses equal tol at every step.", ("tie",), False),
+    Recipe(ordinary, 16, "An ordinary race in a tilted bowl.", (), False),
+    Recipe(whole_numbers, 4, "M and start are given as ints.", (), False),
+    Recipe(one_short, 28, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
+    Recipe(one_past, 28, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
+    Recipe(late_climb, 8, "Momentum climbs above tol at the very last update.", ("boundary",)),
+    Recipe(slow_climb, 8, "Plain climbs just above tol at the last update.", ("boundary",)),
+    Recipe(creeping_climb, 12, "A run creeps away from the minimum, and tops tol at the very end.",
+           ("boundary",), False),
+    Recipe(tie, 16, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
+    Recipe(tie_beside_a_cliff, 12, "A loss equals tol; lr is unstable only where the start is 0.",
+           ("tie",), False),
+    Recipe(endless_tie, 4, "Both losses equal tol at every step.", ("tie",), False),
+    Recipe(through_zero, 4, "The first update lands on the minimum, and momentum carries on.",
+           (), False),
     Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
-    Recipe(crawl, 6, "The loss hardly changes, and still crosses tol.", ("near-tie",)),
-    Recipe(settled, 8, "Both runs start just below tol and stay there.", ("near-tie",)),
-    Recipe(origin, 4, "Both runs start at the minimum, so an unstable lr does no harm."),
-    Recipe(swing, 10, "Momentum's last wide swing just tops tol; plain diverges.",
+    Recipe(near_miss, 12, "The deciding loss is very close to tol.", ("near-tie",)),
+    Recipe(crawl, 8, "The loss hardly changes, and still crosses tol.", ("near-tie",)),
+    Recipe(settled, 16, "Both runs start just below tol and stay there.", ("near-tie",)),
+    Recipe(origin, 6, "Both runs start at the minimum, so an unstable lr does no harm."),
+    Recipe(swing, 12, "Momentum's last wide swing just tops tol; plain diverges.", ("near-tie",)),
+    Recipe(wide_swing, 10, "Momentum swings far above its start and settles; plain overflows.",
            ("near-tie",)),
     Recipe(both_overflow, 5, "Both runs diverge, to inf and then NaN in floats."),
-    Recipe(plain_diverges, 4, "Plain diverges, while momentum settles."),
+    Recipe(plain_diverges, 8, "Plain diverges, while momentum settles."),
     Recipe(momentum_too_slow, 4, "Plain settles, while momentum keeps swinging."),
-    Recipe(quiet_then_climb, 7, "Both runs stay far below tol for hundreds of updates, then climb.",
+    Recipe(quiet_then_climb, 16, "Both runs stay far below tol for long, and then climb.",
            (), False),
-    Recipe(idle_unstable, 4, "lr is unstable along an axis on which the start is zero."),
+    Recipe(idle_unstable, 10, "lr is unstable along an axis on which the start is zero."),
+    Recipe(far_start, 12, "A distant start and a small tol.", (), False),
     Recipe(long_fall, 1, "The loss falls through almost the whole float range.", (), False),
-    Recipe(whole_numbers, 4, "M and start are given as ints.", (), False),
-    Recipe(critical, 2, "Momentum is critically damped: its two roots are equal.", (), False),
 ]
 # fmt: on

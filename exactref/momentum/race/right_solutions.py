@@ -34,6 +34,38 @@ def by_eigenbasis(M: Any, start: Any, lr: float, beta: float, tol: float) -> lis
     return [count(losses(0.0), tol), count(losses(beta), tol)]
 
 
+@np.errstate(all="ignore")
+def by_cholesky(M: Any, start: Any, lr: float, beta: float, tol: float) -> list[int | None]:
+    """Take the loss as the squared length of L^T w, where M = L L^T."""
+    factor = np.linalg.cholesky(M := np.array(M, float))
+    lengths = (np.linalg.norm(factor.T @ _path(M, start, lr, b), axis=0) for b in (0.0, beta))
+    return [count(length**2, tol) for length in lengths]
+
+
+@np.errstate(all="ignore")
+def by_principal_axes(M: Any, start: Any, lr: float, beta: float, tol: float) -> list[int | None]:
+    """Turn the bowl by an angle, so that the cross term vanishes."""
+    (p, q), (_, r) = M
+    angle = np.arctan2(2 * q, p - r) / 2
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    values = np.diag(turn @ M @ turn.T)
+    paths = (_path(np.diag(values), turn @ start, lr, b) for b in (0.0, beta))
+    return [count(values @ path**2, tol) for path in paths]
+
+
+@np.errstate(all="ignore")
+def by_diagonalising(M: Any, start: Any, lr: float, beta: float, tol: float) -> list[int | None]:
+    """Expand the start in the eigenvectors of the step matrix, found by `np.linalg.eig`."""
+
+    def losses(b: float) -> Array:
+        roots, vectors = np.linalg.eig(_step_matrix(np.array(M, float), lr, b))
+        shares = np.linalg.solve(vectors, [*start, 0, 0])
+        path = (vectors[:2] * shares @ roots[:, None] ** np.arange(NEVER)).real
+        return (path * (M @ path)).sum(0)
+
+    return [count(losses(0.0), tol), count(losses(beta), tol)]
+
+
 def weights_at(args: Args, betas: Array, steps: Sequence[int]) -> Array:
     """Jump to a few steps for many values of beta. Index the result by [weight, step, beta]."""
     matrices = _step_matrix(np.array(args["M"], float), args["lr"], betas[:, None, None])
@@ -53,4 +85,10 @@ def _path(M: Array, start: Any, lr: float, beta: float) -> Array:
     return (powers[:NEVER, :2, :2] @ np.array(start, float)).T
 
 
-RIGHT_SOLUTIONS = {"matrix power": by_matrix_power, "eigenbasis": by_eigenbasis}
+RIGHT_SOLUTIONS = {
+    "matrix power": by_matrix_power,
+    "eigenbasis": by_eigenbasis,
+    "Cholesky factor": by_cholesky,
+    "principal axes": by_principal_axes,
+    "diagonalised step": by_diagonalising,
+}

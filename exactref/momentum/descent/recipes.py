@@ -5,7 +5,11 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from exactref.momentum.closed_form import has_repeated_root, mode_factor
 from exactref.momentum.decimals import between, shifted, short, signed
+from exactref.momentum.plainness import extreme_tags
 from exactref.records import Draft
 
 Descent = dict[str, Any]
@@ -36,6 +40,11 @@ def _any_beta(rng: Random) -> float:
 
 
 def ordinary(rng: Random) -> Descent:
+    rates = [between(rng, 0.05, 1.6) for _ in range(rng.randint(2, 4))]
+    return descent(rng, rates, _beta(rng), rng.randint(5, 40))
+
+
+def any_length(rng: Random) -> Descent:
     return descent(rng, _rates(rng), _beta(rng), rng.randint(5, 60))
 
 
@@ -44,7 +53,7 @@ def few_steps(rng: Random) -> Descent:
 
 
 def whole_weights(rng: Random) -> Descent:
-    args = rng.choice((ordinary, any_sign, critical, little_momentum))(rng)
+    args = rng.choice((any_length, any_sign, critical, little_momentum, few_steps, diverging))(rng)
     return {**args, "w0": [round(2 * w) for w in args["w0"]]}
 
 
@@ -54,9 +63,16 @@ def whole_curvature(rng: Random) -> Descent:
     return {**args, "curvature": [-1, 0, repeated, repeated, rng.randint(1, 6)]}
 
 
+def repeated(rng: Random) -> Descent:
+    curvature = [rng.randint(1, 6) for _ in range(rng.choice((3, 12)))]
+    args = descent(rng, [0] * (len(curvature) + 1), _any_beta(rng), rng.choice((1, 2, 7, 15)))
+    args["w0"][1] = 0.0
+    return {**args, "curvature": [*curvature, curvature[0]]}
+
+
 def no_steps(rng: Random) -> Descent:
     args = whole_weights(rng)
-    return {**args, "curvature": [round(c) for c in args["curvature"]], "steps": 0}
+    return {**args, "curvature": [math.ceil(abs(c)) or 1 for c in args["curvature"]], "steps": 0}
 
 
 def little_momentum(rng: Random) -> Descent:
@@ -72,11 +88,15 @@ def any_sign(rng: Random) -> Descent:
 
 def diverging(rng: Random) -> Descent:
     rates = [between(rng, 4.5, 7), *_rates(rng, 4, 5)]
-    return descent(rng, rates, _any_beta(rng), rng.choice((25, 290)))
+    return descent(rng, rates, _any_beta(rng), rng.choice((17, 19, 21, 290)))
 
 
 def converged(rng: Random) -> Descent:
-    return descent(rng, _rates(rng, 0.5, 1.5), between(rng, 0.15, 0.25), rng.randint(500, 700))
+    return descent(rng, _rates(rng, 0.5, 1.5), between(rng, 0.15, 0.25), rng.randint(130, 160))
+
+
+def vanishing(rng: Random) -> Descent:
+    return {**converged(rng), "steps": rng.randint(500, 700)}
 
 
 def long_run(rng: Random) -> Descent:
@@ -90,7 +110,9 @@ def little_friction(rng: Random) -> Descent:
 
 
 def crawl(rng: Random) -> Descent:
-    return descent(rng, _rates(rng, 1e-9, 4e-9), _any_beta(rng), rng.choice((1, 25, 60)))
+    # A beta near 1 would bring the two roots together, which is hard on `np.linalg.eig`.
+    beta = rng.choice((0.0, 2e-5, between(rng, 0.4, 0.8)))
+    return descent(rng, _rates(rng, 1e-9, 4e-9), beta, rng.choice((1, 25, 60)))
 
 
 def through_zero(rng: Random) -> Descent:
@@ -124,20 +146,22 @@ class Recipe(NamedTuple):
 
 # fmt: off
 RECIPES = [
-    Recipe(ordinary, 8, "An ordinary run.", essential=True, rescale=False),
-    Recipe(few_steps, 12, "Only the first updates."),
-    Recipe(whole_weights, 24, "w0 is given as ints.", rescale=False),
+    Recipe(ordinary, 12, "An ordinary run.", rescale=False),
+    Recipe(few_steps, 24, "Only the first updates."),
+    Recipe(whole_weights, 36, "w0 is given as ints.", rescale=False),
     Recipe(whole_curvature, 12, "Negative, zero and repeated curvatures, given as ints.",
            ("zeros",), rescale=False),
+    Recipe(repeated, 12, "A repeated curvature, given as ints, and a zero weight.", rescale=False),
     Recipe(no_steps, 8, "No update at all.", ("zeros",), rescale=False),
     Recipe(little_momentum, 16, "beta is zero, or nearly."),
     Recipe(any_sign, 16, "Negative, zero and repeated curvatures, and a zero weight.",
            ("zeros",)),
-    Recipe(diverging, 24, "lr is unstable, and the weights grow.", essential=True),
-    Recipe(converged, 8, "The weights end far under 1e-100.", ("extreme-scale",), rescale=False),
-    Recipe(long_run, 20, "More than 10,000 updates, and still moving.", ("long",)),
+    Recipe(diverging, 36, "lr is unstable, and the weights grow.", essential=True),
+    Recipe(converged, 8, "The weights end tiny, but not zero.", rescale=False),
+    Recipe(vanishing, 8, "The weights end far under 1e-100.", ("extreme-scale",), rescale=False),
+    Recipe(long_run, 24, "More than 10,000 updates, and still moving.", ("long",)),
     Recipe(little_friction, 12, "beta is just under 1."),
-    Recipe(crawl, 16, "The weights hardly move."),
+    Recipe(crawl, 24, "The weights hardly move."),
     Recipe(through_zero, 6, "The first update lands on the minimum, with speed.", rescale=False),
     Recipe(turning_point, 6, "The velocity is zero after two updates.", rescale=False),
     Recipe(critical, 8, "Critical damping: the two roots are equal.", rescale=False),
@@ -145,12 +169,13 @@ RECIPES = [
 ]
 # fmt: on
 # Powers of ten for w0 and for the curvature.
-SCALES = [(0, 0), (0, 0), (0, 0), (250, 0), (-250, 0), (0, -30), (0, 30), (-200, -30), (100, 30)]
+PLAIN_SCALES = [(0, 0), (0, 0), (0, 0), (5, 0), (-11, 0), (0, -2), (-8, -2), (0, -5)]
+SCALES = [*PLAIN_SCALES, (140, 0), (-250, 0), (0, -30), (0, 30), (-200, -30), (100, 30)]
 
 
 def draw(rng: Random) -> Draft:
-    args = ordinary(rng)
-    tags = frozenset(_tags(args, scaled=False))
+    args = any_length(rng)
+    tags = frozenset(_tags(args))
     return Draft(args, "An ordinary run, drawn at random.", tags, name="random")
 
 
@@ -159,18 +184,17 @@ def construct(rng: Random) -> list[Draft]:
 
 
 def _draft(recipe: Recipe, rng: Random) -> Draft:
-    args, purpose = recipe.build(rng), recipe.purpose
+    args = recipe.build(rng)
     of_w0, of_curvature = scale = rng.choice(SCALES) if recipe.rescale else (0, 0)
     if any(scale):
-        purpose += " Its numbers are far from 1."
         args["w0"] = [shifted(w, of_w0) for w in args["w0"]]
         args["curvature"] = [shifted(c, of_curvature) for c in args["curvature"]]
         args["lr"] = shifted(args["lr"], -of_curvature)
     name = recipe.build.__name__.replace("_", "-")
-    tags = frozenset([*recipe.tags, *_tags(args, any(scale))])
+    tags = frozenset([*recipe.tags, *_tags(args)])
     return Draft(
         args,
-        purpose,
+        recipe.purpose,
         tags,
         frozenset([recipe.purpose] * recipe.essential),
         name,
@@ -178,10 +202,22 @@ def _draft(recipe: Recipe, rng: Random) -> Draft:
     )
 
 
-def _tags(args: Descent, scaled: bool) -> Iterator[str]:
-    if scaled:
-        yield "extreme-scale"
+@np.errstate(all="ignore")
+def _largest_loss(args: Descent) -> float:
+    """Estimate it from the first and the last weights."""
+    c, w0 = np.array([args["curvature"], args["w0"]], float)
+    last = w0 * [mode_factor(rate, args["beta"], args["steps"]) for rate in args["lr"] * c]
+    return float(np.abs(c) @ np.maximum(w0**2, last**2) / 2)
+
+
+def _tags(args: Descent) -> Iterator[str]:
+    numbers = [*args["curvature"], *args["w0"], args["lr"], args["beta"]]
+    yield from extreme_tags(numbers, _largest_loss(args))
+    if any(c <= 0 for c in args["curvature"]):
+        yield "no-minimum"
     rates = [args["lr"] * c for c in args["curvature"]]
+    if any(has_repeated_root(rate, args["beta"]) for rate in rates):
+        yield "repeated-root"
     if not all(0 <= rate <= 2 * (1 + args["beta"]) for rate in rates):
         yield "diverges"
     if any(type(number) is int for number in args["w0"] + args["curvature"]):
