@@ -1,18 +1,17 @@
 """Deep-ML's tests.json: for each case, one `print` of a call, and the text that it must print."""
 
-import contextlib
-import copy
 import inspect
-import io
 from collections.abc import Mapping
 
 import numpy as np
 
 from exactref.exercise import Exercise
-from exactref.exports.portable import _as_plain, _call
+from exactref.exports.portable import _as_plain
 from exactref.exports.printing import printed_expression
 from exactref.exports.source import Bundle, FairTest, fill, literal
 from exactref.files.json_text import json_text
+from exactref.reference.arguments import call_of
+from exactref.reference.program import Program
 
 
 def deep_ml_text(bundle: Bundle) -> str:
@@ -54,8 +53,9 @@ def _call_text(exercise: Exercise, test: FairTest, arrays: tuple[str, ...]) -> s
 
 def _plain_result(exercise: Exercise, test: FairTest, arrays: tuple[str, ...]) -> object:
     """Run the reference on floats. An exact answer holds lists where the function gave sets."""
-    with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
-        return _call(exercise.reference, copy.deepcopy(dict(test.args)), list(arrays))
+    with np.errstate(all="ignore"):
+        call = call_of(exercise.signature, test.args, arrays)
+        return Program(exercise.reference, exercise.home).plain(call)
 
 
 def _holds_a_set(value: object) -> bool:

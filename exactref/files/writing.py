@@ -47,7 +47,7 @@ def check_output(path: AnyPath, *, force: bool = False) -> None:
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     if not force and holds_users_work(path):
         raise InputError(
-            f"{path} exists, and exactref did not write it or it was edited since."
+            f"{path} exists, and may hold your work: it was edited, or has no exactref checksum."
             " Choose another output, or replace it with --force (force=True in Python)."
         )
 

@@ -36,8 +36,8 @@ ANSWERS = [
     ("['a', 'b', 'c', 'd']", "set('abcd')", "set('abc')"),
     ("[]", "np.zeros(0)", "[0]"),
 ]
-ARGS = {"x": [1.0, math.nan], "options": {"mode": "1", "top": math.inf}}
-GUARD = "assert np.isnan(x.sum()) and options == {'mode': '1', 'top': inf}"
+ARGS = {"x": [1.0, math.nan], "options": {"mode": "a", "top": math.inf}}
+GUARD = "assert np.isnan(x.sum()) and options == {'mode': 'a', 'top': inf}"
 
 
 def source(column):
@@ -116,3 +116,16 @@ def test_an_unchecked_case_is_refused_with_its_reason():
     result = CaseResult(Case("a", {}, 1), None, "unchecked", reason="f.py:3: fft is not exact.")
     with pytest.raises(exactref.InputError, match=r"'a' is unchecked.*f\.py:3: fft is not exact"):
         _refuse_unfit([result])
+
+
+@pytest.mark.parametrize("to", ["pytest", "deep-ml", "problem-package"])
+def test_a_plain_numpy_function_is_exported_from_its_file(cli, to):
+    Path("ref.py").write_text(
+        "import numpy as np\n"
+        "def tally(x, label: str):\n"
+        "    return {'label': label, 'hits': (x == 1).astype(int), 'rest': (x.mean(), np.nan)}"
+    )
+    claim = {"label": "1", "hits": [1, 0], "rest": [2, "NaN"]}
+    Path("c.json").write_text(json.dumps([{"x": [1.0, 3.0], "label": "1", "expected": claim}]))
+    ran = cli(f"export c.json --exercise ref.py:tally --arrays x --to {to} -o out")
+    assert (ran.exit_code, ran.stderr) == (0, "Exported 1 case to out.\n")
