@@ -40,7 +40,7 @@ class Variant(NamedTuple):
     order: Order = Order.WRITTEN
     reciprocal: bool = False  # x / y as x * (1 / y), and a mean as a weighted sum.
     fused: bool = False
-    flips_choices: bool = False
+    flips_choices: int = 0
     seed: int = 0
 
 
@@ -65,7 +65,10 @@ def variants(precision: Format) -> list[Variant]:
     return real if precision.is_16_bit else real + directed
 
 
-FLIPPED = Variant("the other choice of sign or order", flips_choices=True)
+FLIPPED = [
+    Variant("the other choice of sign or order", flips_choices=1),
+    Variant("the other choice of every second sign", flips_choices=2),
+]
 MAGNIFIED = [Variant("magnified errors", Rounding.MAGNIFIED, seed=n) for n in range(4)]
 
 

@@ -7,7 +7,6 @@ from itertools import chain, groupby, pairwise
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from exactref.arithmetic.kinds import Kind
 from exactref.arithmetic.operations import DOT, PICK, SUM, Blur, Output, Routine, Value
 from exactref.arithmetic.real import Real
 
@@ -126,15 +125,14 @@ def blurred(numbers: Vector, ulps: float, scale: Real | None = None) -> list[Rea
 
 
 def routine_results(
-    name: str, routine: Routine, inputs: Vector, values: Sequence[Value], kind: Kind
+    name: str, routine: Routine, inputs: Vector, values: Sequence[Value]
 ) -> list[Real]:
     """Put on the tape what a routine makes of finite `inputs`."""
     run = inputs[0].run
     if any(type(value) is arb and not value.is_finite() for value in values):
-        run.undecided(f"the result of {name}")
-    if routine.reach is None:
-        run.outside_model(name)
+        run.undecided(name)
+    inputs, kind = run.alike(inputs)
     return [
-        run.record(Output(name, routine, i), () if i else tuple(inputs), value, kind)
+        run.record(Output(name, routine, i), () if i else inputs, value, kind)
         for i, value in enumerate(values)
     ]

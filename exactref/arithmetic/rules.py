@@ -228,7 +228,8 @@ class Rules:
         return ((operand.index, slope),), curvature + rounding + function.ulps * grid.tiny
 
     def _output(self, output: ops.Output, x: Real, size: float, grid: Grid) -> Step:
-        assert output.routine.reach is not None
+        if output.routine.reach is None:  # The proof has made sure that nothing uses it.
+            return (), 0.0
         if not output.position:
             self._reach = output.routine.reach([self.radii[each.index] for each in x.operands])
             if not all(reach < math.inf for reach in self._reach):

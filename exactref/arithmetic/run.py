@@ -47,7 +47,7 @@ class Run:
 
     exact_version: Callable[[Any], Callable[..., Any]]  # Of any callee. Set by who runs the code.
     is_float_run = False
-    flips_choices = False  # Whether to take the other of two equally good results, as of a sign.
+    flips_choices = 0  # Of equally good results, as of two signs, take the other every nth time.
 
     def __init__(
         self,
@@ -242,6 +242,9 @@ class Run:
             self.keys[x.index] = x
         is_whole = type(x.value) is fmpq and x.value.q == 1
         return int(x.value.p) if is_whole else self.nearest(x)
+
+    def chosen_sign(self, turn: int) -> int:
+        return -1 if self.flips_choices and not turn % self.flips_choices else 1
 
     def outside_model(self, what: str) -> None:
         """Note a step that no bound covers, such as the choice of an eigenvector's sign."""

@@ -25,8 +25,8 @@ _MOST_CHANGES, _CHANGE_OPERATIONS = 24, 30_000
 def cause_of(
     result: CaseResult, proof: Proof, form: Format, witness: str, got: Answer
 ) -> tuple[str, str]:
-    if witness == FLIPPED.name:
-        site, what = proof.run.unmodelled[0]
+    if witness in [variant.name for variant in FLIPPED]:
+        site, what = proof.unmodelled[0]
         return "arbitrary choice", f"The answer hangs on {what}, at {Line(*site)}."
     obstacle, lines = proof.obstacle, lossy_lines(proof)
     if obstacle and (comparison := obstacle.comparison):

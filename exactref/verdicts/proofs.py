@@ -2,14 +2,15 @@
 
 from enum import Enum, auto
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from exactref.answers import leaves
 from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, partial_sums
-from exactref.arithmetic.operations import SUMS
+from exactref.arithmetic.operations import SUMS, Output
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import Comparison
-from exactref.arithmetic.stops import Line
+from exactref.arithmetic.run import Comparison, Run
+from exactref.arithmetic.stops import Line, Site
 from exactref.files.cases import collector_paused
 from exactref.limits import MAX_BOUND_STEPS
 from exactref.verdicts.exact_runs import ExactRun
@@ -36,6 +37,8 @@ class Proof:
     def __init__(self, exact: ExactRun, budget: int = 1) -> None:
         self.run = exact.run
         self.results = [x for x in leaves(exact.result) if type(x) is Real and x.is_finite]
+        self.unmodelled = self.run.unmodelled + _unbounded_outputs(self.run, self.results)
+        self.is_loose = False  # Whether the budget ran out before a result's bound was tight.
         self._partial = partial_sums(self.run, self.results)
         self.bounds = Bounds(self.run, self._partial, MAX_BOUND_STEPS * budget)
         try:
@@ -48,7 +51,7 @@ class Proof:
             self.obstacle = Obstacle(Gap.UNBOUNDED, reason, entry=entry)
 
     def _obstacle(self) -> Obstacle | None:
-        for site, what in self.run.unmodelled:
+        for site, what in self.unmodelled:
             return Obstacle(Gap.UNMODELLED, f"No error bound covers {what}, at {Line(*site)}.")
         try:
             self.bounds.compute()
@@ -74,13 +77,24 @@ class Proof:
             self.is_loose = True
             return self.bounds.error(x)
 
-    is_loose = False
-
     @cached_property
     def partial_sums(self) -> set[int]:
         """Number the partial sums in turn among all sums, as a float run counts them."""
         sums = (x.index for x in self.run.tape if x.operation in SUMS)
         return {turn for turn, index in enumerate(sums) if index in self._partial}
+
+
+def _unbounded_outputs(run: Run, results: list[Real]) -> list[tuple[Site, str]]:
+    """Find what is used of routines with no bound. A function may want only the eigenvalues."""
+    outputs = {
+        x.index: (x.site, x.operation.name)
+        for x in run.tape
+        if type(x.operation) is Output and x.operation.routine.reach is None
+    }
+    if not outputs:
+        return []
+    used = chain(results, *(x.operands for x in run.tape), *(each[:2] for each in run.comparisons))
+    return [outputs[index] for index in sorted(outputs.keys() & {x.index for x in used})]
 
 
 OVER_BUDGET = "The error bound would take too long to make tight. Allow more with --budget."

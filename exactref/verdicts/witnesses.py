@@ -60,8 +60,8 @@ class FloatRuns:
         """Give the runs that count as witnesses, a few at a time and the most telling first."""
         first, *others = self._variants
         yield _that_ran({PLAIN_RUN: self.plain, first.name: self.of(first)})
-        if self._proof.run.unmodelled:
-            yield _that_ran({FLIPPED.name: self.of(FLIPPED)})
+        if self._proof.unmodelled:
+            yield _that_ran({variant.name: self.of(variant) for variant in FLIPPED})
         if self._settings.reading == "written":
             yield _that_ran({STORED_READING: self._stored})
         for variant in self._affordable(others):

@@ -16,6 +16,7 @@ from exactref.reference.modules import package_of
 from exactref.reference.rewriting import RUNTIME
 from exactref.reference.table import (
     constructors,
+    linalg_ranks,
     mathematics,
     products,
     python,
@@ -31,7 +32,16 @@ if TYPE_CHECKING:
     from exactref.reference.twins import Twins
 
 __all__ = ["STAND_INS", "exact_version", "parsed"]
-_PARTS = (constructors, mathematics, products, python, rearranging, reductions, sorting)
+_PARTS = (
+    constructors,
+    linalg_ranks,
+    mathematics,
+    products,
+    python,
+    rearranging,
+    reductions,
+    sorting,
+)
 
 _AS_THEY_ARE = frozenset(
     map(id, (abs, dict, dir, enumerate, globals, len, list, locals, range, set, super, vars, zip))
