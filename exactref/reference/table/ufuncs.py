@@ -81,7 +81,8 @@ def call_ufunc(
     if not (any(dtype.kind == "f" for dtype in loop) or holds_reals(operands)):
         if isinstance(out, RealArray):
             return _stored(whole_numbers(ufunc, *operands), out, where)
-        return whole_numbers(ufunc, *operands, out=out, where=where, **options)
+        options |= {} if where is True else {"where": where}  # np.matmul takes none.
+        return whole_numbers(ufunc, *operands, out=out, **options)
     if ufunc is np.matmul:
         product = run.exact_version(np.linalg.matmul)(*operands)
         return product if out is None else _stored(product, out, True)
