@@ -189,3 +189,11 @@ def test_of_a_long_answer_the_entries_furthest_outside_their_tolerance_are_shown
     assert table.title == "Float results: the worst 12 of 40"
     assert [int(row[0]) for row in table.rows] == [0, 1, *range(30, 40)]
     assert {row[-1] for row in table.rows} == {"drifting"}
+
+
+def test_a_critically_damped_weight_has_its_loss_and_a_narrow_band():
+    args = {"curvature": [2.5, 1], "w0": [1, 0], "lr": 0.1, "beta": 0.25, "steps": 9}
+    last = explain("momentum_descent", args).losses[0].losses[-1]
+    weight = Fraction(11, 2) / 2**9  # A double root at 1/2 gives (1 + t/2) / 2**t.
+    assert Fraction(last.exact) == Fraction(5, 4) * weight**2
+    assert last.low < last.float_loss < last.high < last.low * Decimal("1.000001")

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from exactref.exercise import Insight, Pictures
+from exactref.files.cases import collector_paused
 from exactref.momentum.explaining.descent_runs import descent_runs
 from exactref.momentum.explaining.endings import endings
 from exactref.momentum.explaining.figures import figure_data
 from exactref.momentum.explaining.losses import deciding_losses
 from exactref.momentum.explaining.modes import analyse
-from exactref.momentum.explaining.plane import drawn_weights
 from exactref.momentum.explaining.race_runs import race_runs
 from exactref.momentum.explaining.samples import Runs
 from exactref.momentum.explaining.tables import analysis_tables, ending_table, loss_table
@@ -21,6 +21,7 @@ def explain_race(result: CaseResult, settings: Settings) -> Insight:
     return _insight(race_runs(result, settings), result, settings, "M", hessian_factor=2)
 
 
+@collector_paused()
 def explain_descent(result: CaseResult, settings: Settings) -> Insight | None:
     if not result.expected:
         return None
@@ -30,10 +31,10 @@ def explain_descent(result: CaseResult, settings: Settings) -> Insight | None:
 def _insight(
     runs: Runs, result: CaseResult, settings: Settings, matrix: str, hessian_factor: int
 ) -> Insight:
-    picked, losses = drawn_weights(runs.blocks), deciding_losses(runs, result)
+    losses = deciding_losses(runs, result)
     analysis = analyse(runs.blocks, hessian_factor)
     tables = [loss_table(run, runs.float_run.label) for run in losses]
-    ends = [] if runs.tol else endings(runs, picked)
+    ends = [] if runs.tol else endings(runs)
     if ends:
         tables.append(ending_table(ends))
     data = {
@@ -44,6 +45,6 @@ def _insight(
     }
 
     def pictures() -> Pictures:
-        return Pictures(TEMPLATES, figure_data(runs, picked, result, settings))
+        return Pictures(TEMPLATES, figure_data(runs, result, settings))
 
     return Insight([*tables, *analysis_tables(analysis, matrix)], pictures, data)

@@ -1,20 +1,22 @@
 """A descent with and without momentum, with the proved band and a real float run beside each."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import groupby
+from functools import cache, reduce
 
 import numpy as np
-from flint import arb, arb_mat, fmpq
+from flint import arb, ctx, fmpq
 
+from exactref.momentum.ball_mode import BallMode
 from exactref.momentum.bound import ball_root
 from exactref.momentum.descent.error_bounds import BOUND_BITS, drift_upper
 from exactref.momentum.descent.floats import float_path
 from exactref.momentum.descent.inputs import Inputs, read_inputs
 from exactref.momentum.explaining.samples import FloatRun, Run, Runs, Sample
 from exactref.momentum.forms import FORMS
+from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Block, Trajectory
 from exactref.numbers.rounding import FORMATS, Format, to_fmpq, working_precision
 from exactref.records import CaseResult, Settings
@@ -27,76 +29,96 @@ class _Group:
     """Weights whose curvatures have one sign, the least curvature first."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
-        self.lr = blocks[0].lr
+        self.blocks = blocks
         curvatures = [arb(block.hessian[0][0]) for block in blocks]
+        starts = [arb(block.start[0]) for block in blocks]
         self.span = curvatures[0].union(curvatures[-1])
-        self.largest_start = max(abs(block.start[0]) for block in blocks)
-        lr = arb(self.lr)
-        self.pushes = [-lr * c for c in curvatures]
-        self.first_losses = [
-            c * block.start[0] ** 2 / 2 for c, block in zip(curvatures, blocks, strict=True)
-        ]
+        self.largest_start = reduce(arb.max, map(abs, starts))
+        lr = arb(blocks[0].lr)
+        self.pulls = [lr * c for c in curvatures]
+        self.sizes = [c * w * w for c, w in zip(curvatures, starts, strict=True)]
 
     def loss(self, beta: fmpq, step: int) -> arb:
         if beta and step:
-            b = arb(beta)
-            gains = [(arb_mat(2, 2, [a + 1, b, a, b]) ** step)[0, 0] for a in self.pushes]
+            b, middle, half = arb(beta), arb(1 + beta) / 2, arb(0.5)
+            gains = [BallMode(middle - half * pull, b).at(step) for pull in self.pulls]
         else:
-            gains = [(a + 1) ** step for a in self.pushes]
-        return sum(loss * gain * gain for loss, gain in zip(self.first_losses, gains, strict=True))
+            gains = [(1 - pull) ** step for pull in self.pulls]
+        pairs = zip(self.sizes, gains, strict=True)
+        loss = sum((size * gain * gain for size, gain in pairs), arb(0)) / 2
+        if loss.is_finite():
+            return loss
+        # The closed form fails at a double root.
+        blocks = [block._replace(beta=beta) for block in self.blocks]
+        return arb(Trajectory(blocks).enclose_losses([step], ctx.prec)[0])
 
     def band(self, loss: arb, beta: fmpq, step: int, form: Format) -> arb:
         """Enclose the exact loss of any faithful float weights, given that of the exact ones."""
         # The root of |loss| is a norm of the weights, so it moves by at most that of their errors.
-        worst = Block(((self.span,),), (self.largest_start,), self.lr, beta)
+        worst = Block(((self.span,),), (self.largest_start,), self.blocks[0].lr, beta)
         error = drift_upper(worst, step, form)[0]
-        shift = error * ball_root(len(self.pushes) * abs(self.span).upper() / 2)
+        shift = error * ball_root(len(self.blocks) * abs(self.span).upper() / 2)
         root = ball_root(abs(loss))
         size = arb.union((root - shift).lower().max(0) ** 2, (root + shift).upper() ** 2)
         return -size if self.span.mid() < 0 else size
 
 
 def descent_runs(result: CaseResult, settings: Settings) -> Runs:
-    written = inputs = read_inputs(result.case.args)
+    readings = centres(read_inputs, result.case.args)
+    inputs, centre = readings[0], readings[-1]  # The bound is around the centre.
     if settings.reading != "written":
         inputs = read_inputs(result.case.args, settings.reading)
-    blocks, form = list(inputs.blocks()), FORMATS[settings.precision]
+    places, blocks = _by_curvature(inputs)
+    form = FORMATS[settings.precision]
     float_run = FloatRun.chosen(result, [PUBLISHED_FORM, *FORMS], form.name)
     bits = BOUND_BITS + 8 * inputs.steps.bit_length()  # Each squaring can cost a ball several.
     with working_precision(bits):
         groups = _groups(blocks)
-        written_groups = groups if inputs is written else _groups(list(written.blocks()))
+        centre_groups = groups if inputs is centre else _groups(_by_curvature(centre)[1])
 
-    def run(name: str, beta: Fraction, written_beta: Fraction) -> Run:
+    def run(name: str, beta: Fraction, centre_beta: Fraction) -> Run:
         @cache
-        def enclose(step: int) -> tuple[arb, arb, arb]:
-            with working_precision(bits):
-                centres = losses = [group.loss(to_fmpq(beta), step) for group in groups]
-                if inputs is not written:  # The bound is on the run as written.
-                    centres = [group.loss(to_fmpq(written_beta), step) for group in written_groups]
-                pairs = zip(written_groups, centres, strict=True)
-                bands = (
-                    group.band(loss, to_fmpq(written_beta), step, form) for group, loss in pairs
-                )
-                band = sum(bands, arb(0))
-                return sum(losses, arb(0)), band.lower(), band.upper()
+        @working_precision(bits)
+        def losses(step: int) -> list[arb]:
+            return [group.loss(to_fmpq(beta), step) for group in groups]
+
+        @working_precision(bits)
+        def loss(step: int) -> arb:
+            return sum(losses(step), arb(0))
+
+        @working_precision(bits)
+        def band(step: int) -> tuple[arb, arb]:
+            b, ball = to_fmpq(centre_beta), arb(0)
+            for index, group in enumerate(centre_groups):
+                middle = losses(step)[index] if inputs is centre else group.loss(b, step)
+                ball += group.band(middle, b, step, form)
+            return ball.lower(), ball.upper()
 
         def sample(steps: Sequence[int]) -> list[Sample]:
-            floats = _float_losses(written._replace(beta=written_beta), steps, float_run)
-            return [Sample(t, *enclose(t), seen) for t, seen in zip(steps, floats, strict=True)]
+            floats = _float_losses(centre._replace(beta=centre_beta), steps, float_run)
+            return [Sample(t, loss(t), *band(t), f) for t, f in zip(steps, floats, strict=True)]
 
-        return Run(name, lambda: Trajectory(list(inputs._replace(beta=beta).blocks())), sample)
+        return Run(
+            name, lambda: Trajectory(list(inputs._replace(beta=beta).blocks())), loss, sample
+        )
 
     plain = run("plain", Fraction(0), Fraction(0))
-    momentum = run("momentum", inputs.beta, written.beta)
-    return Runs(plain, momentum, blocks, inputs.steps, None, float_run)
+    momentum = run("momentum", inputs.beta, centre.beta)
+    return Runs(plain, momentum, blocks, places, inputs.steps, None, float_run)
+
+
+def _by_curvature(inputs: Inputs) -> tuple[list[int], list[Block]]:
+    """Give the weights' indices and blocks. Exact comparisons are slow, so floats sort first."""
+    nearly = np.argsort(inputs.curvature.nearest, kind="stable").tolist()
+    places, blocks = sorted(nearly, key=inputs.curvature.exact.__getitem__), list(inputs.blocks())
+    return places, [blocks[place] for place in places]
 
 
 def _groups(blocks: Sequence[Block]) -> list[_Group]:
-    moving = [block for block in blocks if block.hessian[0][0] and not block.at_rest]
-    moving.sort(key=lambda block: block.hessian[0][0])
+    moving = [block for block in blocks if block.hessian[0][0] and block.start[0]]
     size = math.ceil(len(moving) / MOST_GROUPS)
-    sides = [list(side) for _, side in groupby(moving, lambda block: block.hessian[0][0] > 0)]
+    middle = bisect(moving, 0, key=lambda block: block.hessian[0][0])
+    sides = filter(None, [moving[:middle], moving[middle:]])
     return [_Group(side[i : i + size]) for side in sides for i in range(0, len(side), size)]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactref.momentum.descent.weights import rounded_weight
-from exactref.momentum.explaining.losses import losses_at
+from exactref.momentum.explaining.losses import exact_loss
 from exactref.momentum.explaining.samples import Runs
 
 
@@ -17,13 +17,12 @@ class Ending(NamedTuple):
     loss: Decimal  # Of all the weights.
 
 
-def endings(runs: Runs, picked: list[int]) -> list[Ending]:
-    blocks = [runs.blocks[index] for index in picked]
+def endings(runs: Runs) -> list[Ending]:
     found = []
-    for run, beta in ((runs.plain, fmpq(0)), (runs.momentum, blocks[0].beta)):
+    for run, beta in ((runs.plain, fmpq(0)), (runs.momentum, runs.blocks[0].beta)):
         weights = {
             f"w[{i}]": rounded_weight(block._replace(beta=beta), runs.steps)
-            for i, block in zip(picked, blocks, strict=True)
+            for i, block in runs.drawn.items()
         }
-        found.append(Ending(run.name, weights, losses_at(run, [runs.steps])[0].exact))
+        found.append(Ending(run.name, weights, exact_loss(run, runs.steps)))
     return found

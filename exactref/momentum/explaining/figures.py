@@ -17,10 +17,8 @@ from exactref.records import Args, CaseResult, Settings
 LONGEST_INLINE = 100  # Weights in a command. A longer vector goes in a file.
 
 
-def figure_data(
-    runs: Runs, picked: list[int], result: CaseResult, settings: Settings
-) -> dict[str, Any]:
-    args = result.case.args
+def figure_data(runs: Runs, result: CaseResult, settings: Settings) -> dict[str, Any]:
+    args, picked = result.case.args, list(runs.drawn)
     return {
         "steps": runs.steps,
         "tol": runs.tol and log10_size(arb(to_fmpq(runs.tol))),
@@ -30,7 +28,7 @@ def figure_data(
             for index, run in enumerate([runs.plain, runs.momentum])
         ],
         "floatRun": f"{runs.float_run.label}: {runs.float_run.variant}",
-        "plane": plane(runs, picked),
+        "plane": plane(runs),
         "axes": ["x", "y"] if runs.tol else [f"w[{index}]" for index in picked],
         "partial": len(picked) < len(runs.blocks),
         "doubles": _race_doubles(args) if runs.tol else _descent_doubles(args, picked),

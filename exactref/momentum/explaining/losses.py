@@ -48,20 +48,26 @@ def deciding_losses(runs: Runs, result: CaseResult) -> list[RunLosses]:
     if runs.tol is not None:
         return [_around_count(runs, index, result) for index in range(2)]
     first = runs.steps if len(runs.blocks) > LONG_VECTOR else max(runs.steps - 2, 0)
-    return [RunLosses("momentum", None, losses_at(runs.momentum, range(first, runs.steps + 1)))]
+    samples = sharp_samples(runs.momentum, range(first, runs.steps + 1))
+    return [RunLosses("momentum", None, [_loss(sample, sample.loss) for sample in samples])]
 
 
-def losses_at(run: Run, steps: Sequence[int]) -> list[Loss]:
-    return [_loss(sample, sample.loss) for sample in sharp_samples(run, steps)]
+def exact_loss(run: Run, step: int) -> Decimal:
+    loss = run.loss(step)
+    return _rounded(loss if _is_sharp(loss) else tight_losses(run.exact(), [step])[0])
 
 
 def sharp_samples(run: Run, steps: Sequence[int]) -> list[Sample]:
     """Sample a run, with every exact loss to well over DIGITS digits."""
     samples = run.sample(steps)
-    vague = [s.step for s in samples if not s.loss.rel_accuracy_bits() > 5 * DIGITS]
+    vague = [sample.step for sample in samples if not _is_sharp(sample.loss)]
     sharp = dict(zip(vague, tight_losses(run.exact(), vague), strict=True)) if vague else {}
     with working_precision(8 * DIGITS):
         return [s._replace(loss=arb(sharp.get(s.step, s.loss))) for s in samples]
+
+
+def _is_sharp(ball: arb) -> bool:
+    return bool(ball.rel_accuracy_bits() > 5 * DIGITS)
 
 
 def tight_losses(run: Trajectory, steps: Sequence[int], tol: fmpq | None = None) -> list[Enclosure]:
@@ -71,7 +77,7 @@ def tight_losses(run: Trajectory, steps: Sequence[int], tol: fmpq | None = None)
     while left := [step for step in steps if step not in known]:
         for step, loss in zip(left, run.enclose_losses(left, bits), strict=True):
             if isinstance(loss, fmpq) or (
-                loss.rel_accuracy_bits() > 5 * DIGITS and (tol is None or loss < tol or loss > tol)
+                _is_sharp(loss) and (tol is None or loss < tol or loss > tol)
             ):
                 known[step] = loss
         bits *= 4
@@ -121,17 +127,14 @@ def _disputed_steps(answer: Any, index: int, end: int, steps: int) -> set[int]:
 
 
 def _loss(sample: Sample, exact: Enclosure) -> Loss:
+    low, high = _band_end(sample.low, -1), _band_end(sample.high, +1)
+    return Loss(sample.step, _rounded(exact), None, sample.float_loss, None, low, high)
+
+
+def _rounded(exact: Enclosure) -> Decimal:
     with working_precision(8 * DIGITS):
         middle, _, exponent = arb(exact).mid_rad_10exp(DIGITS + 10)
-    return Loss(
-        sample.step,
-        _decimal(middle, exponent, DIGITS, ROUND_HALF_EVEN),
-        None,
-        sample.float_loss,
-        None,
-        _band_end(sample.low, -1),
-        _band_end(sample.high, +1),
-    )
+    return _decimal(middle, exponent, DIGITS, ROUND_HALF_EVEN)
 
 
 def _band_end(point: arb, outward: int) -> Decimal:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from exactref.momentum.explaining.algebra import Expr, Quantity, quantity, rational, root, sign
 from exactref.momentum.trajectory import Block
@@ -73,7 +73,7 @@ def analyse(blocks: Sequence[Block], hessian_factor: int) -> Analysis:
 
 
 def _diagonal(blocks: Sequence[Block]) -> tuple[int, list[tuple[Expr, Expr]]]:
-    ordered = by_curvature(blocks)
+    ordered = sorted(blocks, key=lambda block: block.hessian[0][0])
     modes = [(h, list(same)) for h, same in groupby(ordered, lambda block: block.hessian[0][0])]
     count, total = len(modes), _squared_start(blocks) or 1
     del modes[MOST_MODES // 2 : -MOST_MODES // 2]
@@ -82,12 +82,6 @@ def _diagonal(blocks: Sequence[Block]) -> tuple[int, list[tuple[Expr, Expr]]]:
 
 def _squared_start(blocks: Sequence[Block]) -> fmpq:
     return sum(block.start[0] ** 2 for block in blocks)
-
-
-def by_curvature(blocks: Sequence[Block]) -> list[Block]:
-    """Sort single weights. Exact comparisons are slow, so floats do most of the work."""
-    nearly = sorted(blocks, key=lambda block: float(arb(block.hessian[0][0])))
-    return sorted(nearly, key=lambda block: block.hessian[0][0])
 
 
 def _coupled(block: Block) -> tuple[int, list[tuple[Expr, Expr]]]:

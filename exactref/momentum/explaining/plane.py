@@ -16,18 +16,9 @@ PATH_BITS = 8192
 FAR = 10**6  # Units; a path ends once it is this far out.
 
 
-def drawn_weights(blocks: Sequence[Block]) -> list[int]:
-    """Of a long vector, take the flattest and the steepest weights that move."""
-    moving = [index for index, block in enumerate(blocks) if not block.at_rest]
-    if len(moving) < 2:
-        return sorted([*moving, *(i for i in range(len(blocks[:2])) if i not in moving)][:2])
-    curvature = {index: blocks[index].hessian[0][0] for index in moving}.__getitem__
-    return sorted([min(moving, key=curvature), max(reversed(moving), key=curvature)])
-
-
-def plane(runs: Runs, picked: list[int]) -> dict[str, Any]:
+def plane(runs: Runs) -> dict[str, Any]:
     """Describe the bowl under one or two weights, in units that doubles can hold."""
-    blocks = [runs.blocks[index] for index in picked]
+    blocks = list(runs.drawn.values())
     start = [weight for block in blocks for weight in block.start]
     if len(blocks[0].start) == 2:
         (p, q), (_, r) = blocks[0].hessian
@@ -43,7 +34,7 @@ def plane(runs: Runs, picked: list[int]) -> dict[str, Any]:
     steps = range(min(runs.steps + 1, MOST_POINTS))
     return {
         "weightPower": weight_power,
-        "drawn": picked if len(picked) == len(start) else [0, 1],
+        "drawn": list(runs.drawn) if len(blocks) == len(start) else [0, 1],
         "hessian": [scaled(entry, hessian_power) for entry in (p, q, r)],
         "start": [scaled(weight, weight_power) for weight in start],
         "tol": runs.tol and nearest_float(runs.tol / Fraction(10) ** loss_power),

@@ -24,6 +24,7 @@ class Sample(NamedTuple):
 class Run(NamedTuple):
     name: str
     exact: Callable[[], Trajectory]
+    loss: Callable[[int], arb]  # At one step: quicker than a sample.
     sample: Callable[[Sequence[int]], list[Sample]]  # At rising steps.
 
 
@@ -51,7 +52,19 @@ class FloatRun(NamedTuple):
 class Runs(NamedTuple):
     plain: Run
     momentum: Run
-    blocks: Sequence[Block]  # Of the momentum run.
+    blocks: Sequence[Block]  # Of the momentum run. Those of a descent are sorted by curvature.
+    places: Sequence[int]  # The index of each block among the weights.
     steps: int
     tol: Fraction | None  # Only a race has one.
     float_run: FloatRun
+
+    @property
+    def drawn(self) -> dict[int, Block]:
+        """Give the flattest and the steepest blocks that move, by their places."""
+        ranks = range(len(self.blocks))
+        ends = {next(filter(self._moves, way), 0) for way in (ranks, reversed(ranks))}
+        two = list(dict.fromkeys([*ends, *ranks[:2]]))[:2]
+        return dict(sorted((self.places[rank], self.blocks[rank]) for rank in two))
+
+    def _moves(self, rank: int) -> bool:
+        return not self.blocks[rank].at_rest
