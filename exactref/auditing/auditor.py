@@ -1,21 +1,19 @@
 """`audit`: match solutions with exercises and cases, run them, and gather the outcomes."""
 
 import os
-import subprocess
-import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from exactref.auditing.callables import check_version
 from exactref.auditing.case_sets import FRESH, Cases, CaseSet, file_set, golden_set, listed_set
-from exactref.auditing.confinement import Rules
 from exactref.auditing.folders import take_roll
 from exactref.auditing.grading import Grader
 from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import FAILING, Judge
+from exactref.auditing.matching import with_exercises
 from exactref.auditing.outcomes import Audit, SolutionOutcome
 from exactref.auditing.processes import Limits
 from exactref.auditing.replaying import replay
@@ -26,7 +24,7 @@ from exactref.auditing.solutions import (
     find_program,
     find_solutions,
 )
-from exactref.auditing.withholding import PACKAGE, Withholder, reference_file
+from exactref.auditing.withholding import Withholder, reference_file
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.limits import MAX_CASES
@@ -95,7 +93,7 @@ def audit(
         reasons = "".join(f" {name}: {reason}." for name, reason in roll.unread[:3])
         wanted = " or ".join(functions)
         raise NoSolutionError(f"{given[0]}: found no solution. One must define {wanted}.{reasons}")
-    entries = _entries(roll.solutions, chosen)
+    entries = with_exercises(roll.solutions, chosen)
     tasks = dict.fromkeys(task for _, task in entries)
     if cases is not None and len(tasks) > 1:
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")
@@ -125,12 +123,10 @@ def audit(
     if python is not None:  # An executor's interpreter need not exist on this machine.
         python = os.fspath(python) if executor else find_program(os.fspath(python))
         if not executor and any(solution.pickled for solution in found):
-            _check_version(python)
+            check_version(python)
     rules, copies = None, None
     if withholder:
-        secrets = [*withholder.secrets, PACKAGE, *(path.resolve() for path in named)]
-        secrets += [solution.path.resolve() for solution in roll.solutions if solution.path]
-        rules = Rules(secrets, list(map(_shared_path, allow_read)), found[0].command)
+        rules = withholder.rules(named, roll.solutions, allow_read)
         copies = partial(withholder.files, {solution.path for solution in roll.solutions})
     with Runner(Limits(timeout, memory), python, executor, jobs, rules, copies) as runner:
         graders = {t: Grader(case_sets[t].checked(), runner, again, learner) for t in tasks}
@@ -170,47 +166,6 @@ def _grade(
         outcomes.append(grader.outcome(solution, replies.pop(index), deep=shrink > 0))
         shrink -= outcomes[-1].verdict in FAILING
     return outcomes
-
-
-def _entries(
-    solutions: Sequence[Solution], chosen: Exercise | None
-) -> list[tuple[Solution, Exercise]]:
-    """Pair each solution with every exercise whose function it has, else the commonest one."""
-    exercises = list(BUILT_IN.values())
-    if chosen:
-        return [(solution, chosen) for solution in solutions]
-    matches = [
-        [task for task in exercises if solution.defines(task.name)]
-        or [task for task in exercises if solution.attempts(task.name)]
-        or [task for task in exercises if solution.mentions(task.name)]
-        for solution in solutions
-    ]
-    commonest = [task for task, _ in Counter(t for tasks in matches for t in tasks).most_common(1)]
-    if not commonest:
-        raise NoSolutionError(
-            f"{solutions[0].name}: found no function named {' or '.join(BUILT_IN)}."
-            " Rename it, or give --exercise."
-        )
-    pairs = zip(solutions, matches, strict=True)
-    return [(solution, task) for solution, tasks in pairs for task in tasks or commonest]
-
-
-def _shared_path(path: str | os.PathLike[str]) -> Path:
-    if not os.path.exists(path):
-        raise InputError(f"{path}: no such file or folder, so solutions cannot read it.")
-    return Path(path).resolve()
-
-
-def _check_version(python: str) -> None:
-    """A pickled function holds bytecode, which differs from one version to the next."""
-    script = "import sys; print('%d.%d' % sys.version_info[:2])"
-    theirs = subprocess.run([python, "-c", script], capture_output=True, text=True).stdout.strip()
-    ours = f"{sys.version_info.major}.{sys.version_info.minor}"
-    if theirs and theirs != ours:
-        raise InputError(
-            f"{python} is Python {theirs}, and cannot take a function from Python {ours}."
-            " Give the path of the function's file."
-        )
 
 
 def _check_numbers(**numbers: float | None) -> None:

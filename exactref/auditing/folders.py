@@ -8,10 +8,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
+from exactref.auditing.callables import TEST_FILE
 from exactref.auditing.neighbours import neighbours, read
 from exactref.auditing.outcomes import Omission
 from exactref.auditing.outlines import outline
-from exactref.auditing.solutions import SCAFFOLDING, TEST_FILE, Solution, is_tool_folder, walk
+from exactref.auditing.solutions import SCAFFOLDING, Solution, is_tool_folder, walk
 
 DATA = re.compile(r".*\.(csv|tsv|txt|dat|json|toml|ya?ml|ini|cfg|np[yz]|pkl|pt|so)", re.I)
 _ARCHIVE = re.compile(r".*\.(zip|rar|7z|tar|t?gz|bz2|xz|zst)", re.I)

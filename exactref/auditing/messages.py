@@ -3,16 +3,17 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from exactref import verdicts
-from exactref.answers import agrees, error_of, leaves, leaves_of_each
+from exactref.answers import agrees, error_of, key_text, leaves, leaves_of_each
 from exactref.auditing.judging import Attempt
 from exactref.auditing.outcomes import CaseOutcome
 from exactref.auditing.protocol import as_json
 from exactref.exercise import Exercise
 from exactref.files.json_text import json_text
 from exactref.numbers.text import brief
-from exactref.records import Args
+from exactref.records import Answer, Args
 
 LONGEST_INPUT = 600
 # These never quote a solution, whose messages and type names could carry a hidden input.
@@ -36,6 +37,8 @@ def open_outcome(attempt: Attempt) -> CaseOutcome:
         details.append(f"passed as NumPy arrays: {', '.join(attempt.call.arrays)}")
     if attempt.fault == "value":
         details += _float_error(attempt)
+    if attempt.fault in ("value", "type"):
+        details += _other_difference(attempt)
     if reply.output:
         details.append(f"its last output: {reply.output}")
     outcome = CaseOutcome(result.id, attempt.verdict, message, details, reply.line)
@@ -104,6 +107,31 @@ def _float_error(attempt: Attempt) -> Iterator[str]:
     if misses:
         error, index, want, have = max(misses)
         yield (
-            f"entry {index} is {brief(have)} for {want!r}: "
+            f"entry {_place(attempt.result.expected, index)} is {brief(have)} for {want!r}: "
             f"error {error:.2g}, allowed {tolerance.allowed(want):.2g}"
         )
+
+
+def _other_difference(attempt: Attempt) -> Iterator[str]:
+    """Point at the first count or text that differs, where the message had to cut the answer."""
+    expected = attempt.result.expected
+    if not isinstance(expected, list | dict) or "..." not in brief(expected):
+        return
+    for index, (want, have) in enumerate(leaves_of_each(expected, attempt.got)):
+        if not (isinstance(want, float) or agrees(want, have, None)):
+            yield f"entry {_place(expected, index)} is {brief(have)} for {brief(want)}"
+            return
+
+
+def _place(answer: Answer, index: int) -> str:
+    """Name a leaf: by its number in a flat list, and else by the way to it."""
+    way = next(islice(_ways(answer), index, None))
+    return "".join(way) if len(way) > 1 or isinstance(answer, dict) else str(index)
+
+
+def _ways(answer: Answer) -> Iterator[tuple[str, ...]]:
+    if not isinstance(answer, list | tuple | dict):
+        yield ()
+        return
+    for key in sorted(answer, key=key_text) if isinstance(answer, dict) else range(len(answer)):
+        yield from ((f"[{brief(key)}]", *rest) for rest in _ways(answer[key]))

@@ -1,19 +1,14 @@
 """Finding solutions: in files and folders, behind a command, or as a Python callable."""
 
 import os
-import pickle
 import re
 import shlex
 import shutil
-import sys
-import sysconfig
 from collections.abc import Callable, Iterator, Sequence
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cloudpickle
-
+from exactref.auditing.callables import TEST_FILE, pack
 from exactref.auditing.neighbours import Filter, import_root, neighbours, read
 from exactref.auditing.notebooks import read_notebook
 from exactref.auditing.outlines import outline
@@ -22,7 +17,6 @@ from exactref.errors import InputError
 from exactref.numbers.text import brief
 
 Given = str | os.PathLike[str] | Callable[..., Any]
-TEST_FILE = re.compile(r"(test_.*|.*_test)\.py")
 SCAFFOLDING = re.compile(rf"(__init__|conftest|setup)\.py|{TEST_FILE.pattern}")
 _PYTHON = re.compile(r"(?!\._).*\.(py|py\.txt|ipynb|ipynb\.(txt|json))", re.I | re.S)
 _TOOL_FOLDER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|.*\.egg-info")
@@ -118,11 +112,6 @@ def is_python(path: Path) -> bool:
     return bool(_PYTHON.fullmatch(path.name)) and not os.path.isdir(path)
 
 
-def is_installed(module: Path) -> bool:
-    is_standard = module.is_relative_to(sysconfig.get_path("stdlib"))
-    return is_standard or not {"site-packages", "dist-packages"}.isdisjoint(module.parts)
-
-
 def find_program(name: str) -> str:
     # Not resolved: a virtual environment's python is a link, and must stay one.
     if found := shutil.which(os.path.expanduser(name)):
@@ -173,32 +162,5 @@ def _from_file(path: Path) -> Solution:
 
 
 def _from_callable(function: Callable[..., Any], confined: bool) -> Solution:
-    inner = getattr(function, "func", function)  # Inside a partial.
-    name = getattr(inner, "__name__", type(inner).__name__)
-    module = sys.modules.get(getattr(inner, "__module__", ""))
-    file = getattr(module, "__file__", None)
-    # The child imports what it can find. A module that was loaded by path has to travel whole,
-    # and so does a test, whose module may need what a confined child cannot read.
-    by_value = file and (
-        (confined and TEST_FILE.fullmatch(Path(file).name)) or not _importable(module)
-    )
-    if by_value:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        paths = [os.path.abspath(entry) for entry in sys.path]
-        pickled = pickle.dumps((sys.executable, paths), protocol=4) + cloudpickle.dumps(function)
-    except (pickle.PicklingError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{name} cannot be sent to a child process ({error}). Give the path of its file."
-        ) from None
-    finally:
-        if by_value:
-            cloudpickle.unregister_pickle_by_value(module)
-    home = Path(os.path.abspath(file)) if file and not is_installed(Path(file)) else None
-    return Solution(name, source=name.encode(), pickled=pickled, module=home)
-
-
-def _importable(module: Any) -> bool:
-    package = module.__name__.partition(".")[0]
-    spec = PathFinder.find_spec(package)
-    return spec is not None and spec.origin == getattr(sys.modules.get(package), "__file__", None)
+    name, pickled, module = pack(function, confined)
+    return Solution(name, source=name.encode(), pickled=pickled, module=module)

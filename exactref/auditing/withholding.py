@@ -4,12 +4,16 @@ import inspect
 import os
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 
+from exactref.auditing.callables import is_installed
+from exactref.auditing.confinement import Rules
 from exactref.auditing.folders import DATA
 from exactref.auditing.neighbours import neighbours, read
 from exactref.auditing.outlines import outline
-from exactref.auditing.solutions import SCAFFOLDING, Solution, is_installed, is_python, walk
+from exactref.auditing.solutions import SCAFFOLDING, Solution, is_python, walk
+from exactref.errors import InputError
 from exactref.exercise import Exercise
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -48,7 +52,7 @@ class Withholder:
             for path in [*modules, *helpers]
             for cached in path.parent.glob(f"__pycache__/{path.stem}.*")
         ]
-        self.secrets = [path.resolve() for path in [*own, *helpers, *compiled]]
+        self._secrets = [path.resolve() for path in [*own, *helpers, *compiled]]
         self._holds_solution = cache(self._look_for_solution)
 
     def files(self, submitted: Collection[Path | None], solution: Solution) -> dict[str, bytes]:
@@ -68,6 +72,19 @@ class Withholder:
 
         return solution.files(passing)
 
+    def rules(
+        self,
+        named: Sequence[Path],
+        solutions: Sequence[Solution],
+        allow_read: Sequence[str | os.PathLike[str]],
+    ) -> Rules:
+        """Close the originals of all that is copied or withheld, and exactref."""
+        for path in filterfalse(os.path.exists, allow_read):
+            raise InputError(f"{path}: no such file or folder, so solutions cannot read it.")
+        submitted = [*named, *(solution.path for solution in solutions if solution.path)]
+        secrets = [*self._secrets, PACKAGE, *(path.resolve() for path in submitted)]
+        return Rules(secrets, [Path(path).resolve() for path in allow_read], solutions[0].command)
+
     def without_links(self, found: Sequence[Solution]) -> list[Solution]:
         """A link would have us copy, for a solution, a file that it may not read."""
         reason = "it is a link. Copy what it points to"
@@ -77,7 +94,7 @@ class Withholder:
         ]
 
     def _is_own(self, path: Path) -> bool:
-        return path.resolve() in self.secrets or PACKAGE in path.resolve().parents
+        return path.resolve() in self._secrets or PACKAGE in path.resolve().parents
 
     def _has(self, solution: Solution) -> bool:
         return bool(solution.pickled) or self._solves(solution.source)

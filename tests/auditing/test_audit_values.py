@@ -66,6 +66,12 @@ def test_an_argument_of_any_kind(expect, x):
     json.loads(Call("f", {"x": x}).request(), parse_constant=pytest.fail)
 
 
+def test_a_difference_deep_in_an_answer_is_pointed_at(expect):
+    expect({"b": list(range(20)), "a": "x"})
+    result = audit(lambda x: {"a": "x", "b": [*range(19), 0]}, [{"x": 1}], exercise=f, shrink=0)
+    assert "entry ['b'][19] is 0 for 19" in result.solutions[0].cases[0].details
+
+
 def test_another_language_spells_infinity_as_text():
     result = CaseResult(Case("c", {}), {"x": [math.inf], "word": "NaN"}, "safe")
     reply = read_reply(b'{"result": {"x": ["Infinity"], "word": "NaN"}}')

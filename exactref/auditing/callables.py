@@ -1,0 +1,68 @@
+"""Sending a Python function to a child process."""
+
+import os
+import pickle
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from exactref.errors import InputError
+
+TEST_FILE = re.compile(r"(test_.*|.*_test)\.py")
+
+
+def pack(function: Callable[..., Any], confined: bool) -> tuple[str, bytes, Path | None]:
+    """Give a function's name, its pickle, and the file of its module unless that is installed."""
+    inner = getattr(function, "func", function)  # Inside a partial.
+    name = getattr(inner, "__name__", type(inner).__name__)
+    module = sys.modules.get(getattr(inner, "__module__", ""))
+    file = getattr(module, "__file__", None)
+    # The child imports what it can find. A module that was loaded by path has to travel whole,
+    # and so does a test, whose module may need what a confined child cannot read.
+    by_value = file and (
+        (confined and TEST_FILE.fullmatch(Path(file).name)) or not _importable(module)
+    )
+    if by_value:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        paths = [os.path.abspath(entry) for entry in sys.path]
+        pickled = pickle.dumps((sys.executable, paths), protocol=4) + cloudpickle.dumps(function)
+    except (pickle.PicklingError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} cannot be sent to a child process ({error}). Give the path of its file."
+        ) from None
+    finally:
+        if by_value:
+            cloudpickle.unregister_pickle_by_value(module)
+    home = Path(os.path.abspath(file)) if file and not is_installed(Path(file)) else None
+    return name, pickled, home
+
+
+def _importable(module: Any) -> bool:
+    package = module.__name__.partition(".")[0]
+    spec = PathFinder.find_spec(package)
+    return spec is not None and spec.origin == getattr(sys.modules.get(package), "__file__", None)
+
+
+def is_installed(module: Path) -> bool:
+    is_standard = module.is_relative_to(sysconfig.get_path("stdlib"))
+    return is_standard or not {"site-packages", "dist-packages"}.isdisjoint(module.parts)
+
+
+def check_version(python: str) -> None:
+    """A pickled function holds bytecode, which differs from one version to the next."""
+    script = "import sys; print('%d.%d' % sys.version_info[:2])"
+    theirs = subprocess.run([python, "-c", script], capture_output=True, text=True).stdout.strip()
+    ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if theirs and theirs != ours:
+        raise InputError(
+            f"{python} is Python {theirs}, and cannot take a function from Python {ours}."
+            " Give the path of the function's file."
+        )
