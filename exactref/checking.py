@@ -68,7 +68,7 @@ def check(
     settings = settings._replace(witnesses=witnesses)
     if isinstance(cases, str | Mapping | os.PathLike):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
-    prepared = list(_prepared(found, cases))
+    prepared = list(prepared_cases(found, cases))
     results = list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
     for result in () if found.hooks else results:
         if result.is_rejected:  # As a built-in exercise does with invalid input.
@@ -76,7 +76,7 @@ def check(
     return results
 
 
-def _prepared(exercise: Exercise, cases: Iterable[Mapping[str, Any] | Case]) -> Iterator[Case]:
+def prepared_cases(exercise: Exercise, cases: Iterable[Mapping[str, Any] | Case]) -> Iterator[Case]:
     names = set(exercise.parameters)
     wholes = [name for name, kind in exercise.signature.kinds.items() if kind == Kind.INT]
     for number, given in enumerate(cases, 1):
@@ -125,7 +125,7 @@ def check_file(
     with located(path):
         found = find_exercise(found, arrays)
         settings = _settings(precision or file.precision, reading, near, budget)
-        cases = packed(_prepared(found, file.cases))
+        cases = packed(prepared_cases(found, file.cases))
         found = verdicts.settled(found, cases)
         results = packed(_judged(found, cases, settings, progress))
     return CheckedFile(found, file, results, settings, os.fspath(path))

@@ -134,6 +134,7 @@ class Mistake(NamedTuple):
     answers: Callable[[Sequence[Args]], list[Answer]]
     weight: int = 6  # What catching it is worth when a suite cannot catch all. A behaviour is 1.
     variant_of: str | None = None  # The name of the mistake that this is a special case of.
+    mutation: str | None = None  # A mutant's edited line of the reference. Never for learners.
 
     @property
     def kind(self) -> str:
@@ -149,6 +150,7 @@ class Draft(NamedTuple):
     behaviours: frozenset[str] = frozenset()  # What its runs do; a suite tries to show them all.
     name: str = "case"  # The stem of its id.
     ordinary: bool = False  # Fit to open a suite: an input that a textbook might show.
+    tolerance: Tolerance | None = None  # The tightest that is fair to other formulas, if known.
 
 
 def case_place(case: Case) -> str:

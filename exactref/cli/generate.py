@@ -21,6 +21,12 @@ _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.
 @click.command()
 @click.argument("exercise", shell_complete=options.complete_exercise)
 @click.option("-n", type=int, help="Number of cases.  [default: enough for every known mistake]")
+@click.option(
+    "--like", metavar="CASES", type=click.Path(), help="Examples of your exercise's input."
+)
+@click.option(
+    "--valid", metavar="FILE.py:NAME", help="A function that tells which inputs are valid."
+)
 @click.option("--seed", type=int, help="Repeat a run.  [default: drawn, and recorded in the file]")
 @options.cases_output_option
 @options.precision_option
@@ -59,6 +65,7 @@ def generate(
     \b
     Examples:
       exactref generate race_to_settle -n 11 -o cases.json
+      exactref generate ref.py:softmax --like examples.json --valid ref.py:valid -n 11
       exactref generate race_to_settle -n 15 --keep cases.json -o cases.json
       exactref generate race_to_settle --check -o cases.json
     """

@@ -1,18 +1,19 @@
 """Fair cases with what they catch, on their way into a suite."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactref import verdicts
-from exactref.answers import agrees, plain, rounded
+from exactref.answers import agrees, rounded
 from exactref.errors import ExactrefError
-from exactref.exercise import Exercise
+from exactref.exercise import Exercise, Function
 from exactref.files.json_text import json_text
+from exactref.generation.float_calls import float_answer
 from exactref.numbers.reading import as_received
-from exactref.records import Answer, Args, CaseResult, Draft, Mistake
+from exactref.records import Args, CaseResult, Draft, Mistake
 
 Array = Any
 
@@ -33,21 +34,9 @@ def digest(args: Args) -> str:
     return hashlib.sha256(json_text(args).encode()).hexdigest()[:8]
 
 
-def as_solution(exercise: Exercise, name: str, function: Callable[..., Answer]) -> Mistake:
+def as_solution(exercise: Exercise, name: str, function: Function) -> Mistake:
     """Wrap a float function, right or wrong, so that it answers many cases."""
-
-    def answer(args: Args) -> Answer:
-        arrays = exercise.array_forms()[0]
-        received = {
-            k: np.array(v) if k in arrays else v for k, v in exercise.received(args).items()
-        }
-        try:
-            with np.errstate(all="ignore"):
-                return plain(function(**received))
-        except Exception as error:
-            return error
-
-    return Mistake(name, "", lambda cases: [answer(args) for args in cases])
+    return Mistake(name, "", lambda cases: [float_answer(exercise, function, a) for a in cases])
 
 
 def failures(solutions: Sequence[Mistake], results: Sequence[CaseResult]) -> Array:

@@ -22,11 +22,11 @@ class Coverage(NamedTuple):
     opening: int  # How many places are for those rows alone.
 
 
-def best_rows(table: Coverage, size: int, rng: Random) -> list[int]:
+def best_rows(table: Coverage, size: int, rng: Random, restarts: int = RESTARTS) -> list[int]:
     """Choose `size` rows, by greedy runs from random starts and then by swaps."""
     size, tries = min(size, len(table.hits)), []
     openers, opening = np.flatnonzero(table.may_open).tolist(), min(table.opening, size)
-    for _ in range(RESTARTS if size <= 24 else 1):
+    for _ in range(restarts if size <= 24 else 1):
         rows = rng.sample(openers, opening)
         others = [row for row in range(len(table.hits)) if row not in rows]
         rows += rng.sample(others, min(size - opening, 2))

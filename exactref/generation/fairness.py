@@ -20,18 +20,20 @@ def fair_results(
     exercise: Exercise, inputs: Sequence[Args], precision: Precision = "float64"
 ) -> list[CaseResult]:
     """Keep the inputs that are valid and fair, with tight tolerances."""
-    return [result for result in judge_inputs(exercise, inputs, precision) if result]
+    cases = [Case("candidate", args) for args in inputs]
+    return [result for result in judge_cases(exercise, cases, precision) if result]
 
 
-def judge_inputs(
-    exercise: Exercise, inputs: Sequence[Args], precision: Precision, decimals: int | None = None
+def judge_cases(
+    exercise: Exercise, cases: list[Case], precision: Precision, decimals: int | None = None
 ) -> list[CaseResult | None]:
     """Give a result for each input, or None if it is invalid, unfair or too loose to be useful."""
     settings = Settings(precision, witnesses=False)
-    results = _assess(exercise, [Case("candidate", args) for args in inputs], settings)
+    results = _assess(exercise, cases, settings)
     for index, result in enumerate(results):
         if result and result.tolerance:
-            tolerance = _tight(result, precision) if decimals is None else _round(result, decimals)
+            fitted = _tight if exercise.hooks else _with_room
+            tolerance = fitted(result, precision) if decimals is None else _round(result, decimals)
             if tolerance != result.tolerance:
                 case = result.case._replace(tolerance=tolerance)
                 results[index] = _assess(exercise, [case], settings)[0] if tolerance else None
@@ -61,18 +63,35 @@ def _tight(result: CaseResult, precision: Precision) -> Tolerance | None:
     atol = max((error for error, size in pairs if not error < loosest * size), default=0)
     if not atol <= loosest * max(sizes, default=0) < math.inf:
         return None
-    return Tolerance(_round_up(rtol), _round_up(atol))
+    return Tolerance(round_up(rtol), round_up(atol))
+
+
+def _with_room(result: CaseResult, precision: Precision) -> Tolerance | None:
+    """Widen the tolerance of a user's own exercise where the proved error comes near it."""
+    tolerance, values = result.tolerance, _floats(result)
+    if result.proved is None or tolerance is None:
+        return tolerance
+    pairs = zip(leaves(result.expected), result.proved, strict=True)
+    needs = [(ROOM * error, leaf) for leaf, error in pairs if isinstance(leaf, float)]
+    atol = max((need for need, leaf in needs if need > tolerance.allowed(leaf)), default=0)
+    if atol > max(LOOSEST[precision] * max(map(abs, values)), 10 * tolerance.atol):
+        return None
+    return tolerance._replace(atol=max(tolerance.atol, round_up(atol)))
 
 
 def _round(result: CaseResult, decimals: int) -> Tolerance | None:
-    unit = float(f"1e-{decimals}")
-    tolerance, values = Tolerance.of_rounding(decimals), _floats(result)
+    return rounding_tolerance(_floats(result), decimals)
+
+
+def rounding_tolerance(values: list[float], decimals: int) -> Tolerance | None:
+    """Give None unless every value is clear of a boundary, and rounding leaves something."""
+    unit, tolerance = float(f"1e-{decimals}"), Tolerance.of_rounding(decimals)
     kept = rounded(values, tolerance)
     clear = agrees(kept, values, Tolerance(0.0, (0.5 - CLEARANCE) * unit))
     return tolerance if clear and (any(kept) or not any(values)) else None
 
 
-def _round_up(value: float) -> float:
+def round_up(value: float) -> float:
     """Give the least of 1, 2 or 5 times a power of ten that is at least `value`."""
     power = Decimal(value).adjusted()
     return next(up for n in (0, 1, 2, 5, 10) if (up := float(f"{n}e{power}")) >= value)

@@ -1,14 +1,13 @@
 """Where candidates come from: an exercise's drafts, less those that are unwanted or unfair."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from random import Random
 
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.generation.candidates import Candidate, digest, failures
-from exactref.generation.fairness import judge_inputs
-from exactref.generation.inputs import draw
+from exactref.generation.fairness import judge_cases
 from exactref.generation.tags import TagChoice
 from exactref.numbers.rounding import Precision
 from exactref.records import Case, Draft, Mistake
@@ -21,13 +20,14 @@ class CandidateSource:
     def __init__(
         self,
         exercise: Exercise,
+        draw: Callable[[Random], Draft | None],
         precision: Precision,
         decimals: int | None,
         tags: TagChoice,
         right_solutions: Sequence[Mistake],
     ) -> None:
         self.exercise, self.precision, self.decimals = exercise, precision, decimals
-        self.tags, self.right_solutions = tags, right_solutions
+        self.draw, self.tags, self.right_solutions = draw, tags, right_solutions
         self.dropped_for: dict[str, int] = {}  # Fair cases that each right solution failed.
         self._seen: set[str] = set()
 
@@ -36,11 +36,11 @@ class CandidateSource:
 
     def drawn(self, seed: object, wanted: int) -> Iterator[Candidate]:
         """Give each draw a seed of its own, so that asking for more moves no earlier one."""
-        drafts = (draw(self.exercise, Random(f"{seed} draw {number}")) for number in count())
+        drafts = (self.draw(Random(f"{seed} draw {number}")) for number in count())
         fruitless = 0
         while wanted > 0:
             size = min(wanted + fruitless, PORTION)
-            fair = self.fair(list(islice(drafts, size)))[:wanted]
+            fair = self.fair(list(filter(None, islice(drafts, size))))[:wanted]
             fruitless = 0 if fair else fruitless + size
             if fruitless >= FRUITLESS_DRAWS:
                 failing = "".join(f" {name} fails fair cases." for name in self.dropped_for)
@@ -56,8 +56,8 @@ class CandidateSource:
         new = {digest(d.args): d for d in drafts if self.tags.allows(d.tags)}
         drafts = [draft for key, draft in new.items() if key not in self._seen]
         self._seen.update(new)
-        inputs = [draft.args for draft in drafts]
-        results = judge_inputs(self.exercise, inputs, self.precision, self.decimals)
+        cases = [Case("candidate", draft.args, tolerance=draft.tolerance) for draft in drafts]
+        results = judge_cases(self.exercise, cases, self.precision, self.decimals)
         fair = [Candidate(d, result) for d, result in zip(drafts, results, strict=True) if result]
         failed = failures(self.right_solutions, [each.result for each in fair])
         for solution, times in zip(self.right_solutions, failed.sum(0).tolist(), strict=True):

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactref import verdicts
 from exactref.checking import check, claim_is_wrong, is_finding, open_cases
 from exactref.errors import InputError
 from exactref.exercise import Exercise
@@ -23,7 +22,8 @@ from exactref.generation.candidates import (
     rarest_catches,
 )
 from exactref.generation.choosing import choose
-from exactref.generation.inputs import construct, known_mistakes, right_solutions
+from exactref.generation.examples import Like, Valid
+from exactref.generation.inputs import Inputs, right_solutions
 from exactref.generation.recorded import options_record, recorded_options, secret_seed
 from exactref.generation.source import PORTION, CandidateSource
 from exactref.generation.tags import EVERY_KIND, TagChoice
@@ -47,6 +47,8 @@ class GeneratedSuite(NamedTuple):
     catchable: Array  # For each mistake, whether any candidate catches it.
     unshown: list[str]  # Behaviours that some candidate has and no case does.
     spared: Mapping[str, int]  # Fair candidates left out because an author's right solution failed.
+    assumed: Sequence[str]  # What the examples share, and so the new cases.
+    stray_ints: int  # Candidates left out because the reference gives an int for a float.
 
     @property
     def cases(self) -> Sequence[Case]:
@@ -68,6 +70,8 @@ def generate(
     exercise: ExerciseSpec,
     n: int | None = None,
     *,
+    like: Like = (),
+    valid: Valid | None = None,
     seed: int | None = None,
     precision: Precision | None = None,
     decimals: int | None = None,
@@ -79,6 +83,9 @@ def generate(
     progress: Progress = quiet,
 ) -> GeneratedSuite:
     """Choose `n` fair cases, or without `n` the fewest that catch every known mistake.
+
+    For your own exercise, `like` is a file or a list of example cases, and `valid` a function that
+    gets a case's arguments by keyword and tells whether the task allows them.
 
     Without `seed`, one is drawn and recorded. `decimals` serves graders that round. `with_tags`
     adds kinds of extreme case, or "all", and no new case has a tag in `without`. The cases in
@@ -102,15 +109,16 @@ def generate(
     room = None if n is None else n - len(kept)
 
     rng = Random(f"{found.name} {seed}")
-    pointed = construct(found, rng)
+    inputs = Inputs(found, like, valid, precision, decimals)
+    found = inputs.exercise
+    pointed, mistakes, differing = inputs.pointed(_solutions(found, wrong), tags, rng)
     tags.refuse_unknown({tag for draft in pointed for tag in draft.tags})
-    typical = [Case("", draft.args) for draft in pointed if draft.ordinary]
-    found = verdicts.settled(found, [result.case for result in kept] + typical)
-    mistakes = [*known_mistakes(found), *_solutions(found, wrong)]
     authors = _solutions(found, right)
     must_pass = _solutions(found, right_solutions(found)) + authors
-    source = CandidateSource(found, precision, decimals, tags, must_pass)
-    choice = choose(source.fair(pointed), kept, mistakes, tags.added, room, rng)
+    source = CandidateSource(found, inputs.draw, precision, decimals, tags, must_pass)
+    choice = choose(
+        source.fair(pointed), kept, mistakes, tags.added, room, rng, inputs.cost_of_a_character
+    )
 
     chosen, caught = list(choice.chosen), [choice.caught]
     for each in chosen:
@@ -133,16 +141,27 @@ def generate(
     header["generated"] = options_record(seed, n, decimals, tags, len(kept))
     file = CaseFile(found.name, [_claiming(result) for result in results], header, old.path)
     spared = {s.name: source.dropped_for[s.name] for s in authors if s.name in source.dropped_for}
-    catchable = choice.catchable | table.any(0)
-    return GeneratedSuite(found, file, results, mistakes, table, catchable, choice.unshown, spared)
+    catchable = choice.catchable | table.any(0) | np.isin([m.name for m in mistakes], [*differing])
+    remarks = (
+        choice.unshown,
+        spared,
+        inputs.assumed([c.draft.args for c in chosen]),
+        inputs.stray_ints,
+    )
+    return GeneratedSuite(found, file, results, mistakes, table, catchable, *remarks)
 
 
 def fresh_cases(
-    exercise: Exercise, n: int, seed: int, precision: Precision = "float64"
+    exercise: Exercise, n: int, seed: int, precision: Precision = "float64", like: Like = ()
 ) -> list[CaseResult]:
-    """Draw fair cases cheaply, with no eye on what they catch."""
+    """Draw fair cases cheaply, with no eye on what they catch.
+
+    For a user's own exercise, they keep to its ranges and to whatever the cases in `like` share.
+    """
+    inputs = Inputs(exercise, () if exercise.hooks else like, precision=precision)
+    exercise = inputs.exercise
     must_pass = _solutions(exercise, right_solutions(exercise))
-    source = CandidateSource(exercise, precision, None, EVERY_KIND, must_pass)
+    source = CandidateSource(exercise, inputs.draw, precision, None, EVERY_KIND, must_pass)
     return [_finished(each, []) for each in source.drawn(f"fresh {seed}", n)]
 
 

@@ -12,6 +12,7 @@ from exactref.records import Answer, CaseResult, Mistake
 from exactref.reports.document import Item, Report, Table, counted
 
 LEGEND = "x: caught; /: caught in one run or variant only"
+ASSUMED = "Assumed from the examples:"
 WIDTH = 96  # Of a line of names.
 MOST_LINES = 2  # Of names under one heading, unless verbose.
 LONGEST_VALUE = 80  # Characters of an argument or an answer, unless verbose.
@@ -19,25 +20,51 @@ LONGEST_VALUE = 80  # Characters of an argument or an answer, unless verbose.
 
 def suite_report(suite: GeneratedSuite, *, verbose: bool = False, narrow: bool = False) -> Report:
     """Fit one screen, unless `verbose`. If `narrow`, each case takes two short rows."""
-    survivors, known = suite.survivors, len(suite.mistakes)
-    tables = [_case_table(suite, verbose, narrow), *([_matrix(suite)] if verbose else [])]
-    items = list(_survivor_items(suite, verbose))
+    lines = wrap(
+        "; ".join(each.replace(" ", "\0") for each in suite.assumed),
+        WIDTH,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    assumed = Table(ASSUMED, (), [(line.replace("\0", " "),) for line in lines])
+    tables = [assumed] * bool(lines) + [_case_table(suite, verbose, narrow)]
+    tables += [_matrix(suite)] if verbose else []
+    items = [*_survivor_items(suite, verbose), *_mutant_items(suite)]
+    if suite.stray_ints:
+        headline = f"gives an int for a float on {suite.stray_ints} inputs, which were left out"
+        advice = (
+            "An int is a count, which no float matches. Write constants as floats, such as 0.0."
+        )
+        items.append(Item(suite.exercise.name, "warning", headline, [advice]))
     if suite.unshown and verbose:
         items.append(Item("behaviours", "warning", "no case shows these", suite.unshown))
     for name, times in suite.spared.items():
         headline = f"is given as right, but fails {times} fair cases, which were left out"
         items.append(Item(name, "warning", headline))
     names = (mistake.name for mistake in suite.mistakes)
-    data = {
+    data: dict[str, object] = {
         "exercise": suite.file.exercise,
         "cases": [result.id for result in suite.results],
         "caught": dict(zip(names, suite.caught.sum(0).tolist(), strict=True)),
-        "survivors": [mistake.name for mistake in survivors],
+        "survivors": [mistake.mutation or mistake.name for mistake in suite.survivors],
         "unshown": suite.unshown,
     }
-    score = f"{known - len(survivors)} of {known} known mistakes caught"
-    summary = f"{counted(len(suite.results), 'case')}, {score}"
-    return Report(suite.exercise.name, summary, items, tables, data)
+    scores = [counted(len(suite.results), "case")]
+    caught, known = _score(suite, of_mutants=False)
+    scores += [f"{caught} of {known} known mistakes caught"] * bool(known)
+    caught, known = _score(suite, of_mutants=True)
+    if known:
+        scores.append(
+            f"mutation score {100 * caught // known}%: {caught} of {known} mutants caught"
+        )
+    if not suite.exercise.hooks:
+        data |= {"assumed": suite.assumed, "mutation_score": caught / known if known else None}
+    return Report(suite.exercise.name, ", ".join(scores), items, tables, data)
+
+
+def _score(suite: GeneratedSuite, *, of_mutants: bool) -> tuple[int, int]:
+    columns = [bool(mistake.mutation) == of_mutants for mistake in suite.mistakes]
+    return int(suite.caught.any(0)[columns].sum()), sum(columns)
 
 
 def _case_table(suite: GeneratedSuite, verbose: bool, narrow: bool) -> Table:
@@ -83,7 +110,7 @@ def _survivor_items(suite: GeneratedSuite, verbose: bool) -> Iterator[Item]:
     catalogue = set(known_mistakes(suite.exercise)) if suite.exercise.hooks else set()
     catchable = dict(zip(suite.mistakes, suite.catchable, strict=True))
     for mistake in suite.survivors:
-        if mistake not in catalogue:
+        if mistake not in catalogue and not mistake.mutation:
             yield Item(mistake.name, "warning", "survives", mistake.sentence.splitlines())
     has_all = ALL in suite.file.header["generated"]["with"]
     beyond = "no fair case was found" if has_all else "--with all adds extreme cases"
@@ -92,6 +119,20 @@ def _survivor_items(suite: GeneratedSuite, verbose: bool) -> Iterator[Item]:
         if group:
             name = counted(len(group), "mistake survives", "mistakes survive")
             yield Item(name, "warning", advice, _name_lines(group, verbose))
+
+
+def _mutant_items(suite: GeneratedSuite) -> Iterator[Item]:
+    catchable = dict(zip(suite.mistakes, suite.catchable, strict=True))
+    alike = "no fair input was found on which they differ, so some may be right code"
+    for can_be_caught, advice in ((True, "a larger -n may catch them"), (False, alike)):
+        lines = [
+            m.mutation for m in suite.survivors if m.mutation and catchable[m] == can_be_caught
+        ]
+        if lines:
+            name = counted(len(lines), "mutant survives", "mutants survive")
+            yield Item(
+                name, "warning", advice, sorted(lines, key=lambda line: int(line.split(":")[1]))
+            )
 
 
 def _name_lines(mistakes: Sequence[Mistake], verbose: bool) -> list[str]:

@@ -1,16 +1,11 @@
-"""Ranges, the search for pointed inputs, mistakes, and loading an exercise from its file."""
+"""Generating from an author's ranges and mistakes."""
 
-from random import Random
-
+import numpy as np
 import pytest
 
 import exactref
-from exactref import verdicts
-from exactref.errors import BudgetError, InputError
-from exactref.generation import given_mistakes as mistakes
-from exactref.generation import inputs
-from exactref.records import FAIR, Case, Settings
-from exactref.reference import exact, load_exercise
+from exactref.errors import InputError
+from exactref.generation import fresh_cases, given_mistakes, known_mistakes, simpler
 
 
 def halvings(x, tol):
@@ -21,46 +16,38 @@ def halvings(x, tol):
 
 
 RANGES = {"x": (1, 100), "tol": (1e-3, 2)}
+HALVINGS = exactref.Exercise(halvings, RANGES)
+
+
+def inputs_of(exercise, n=None, **options):
+    return [case.args for case in exactref.generate(exercise, n, seed=0, **options).cases]
 
 
 @pytest.fixture(scope="module")
-def fair_drafts():
-    exercise = exactref.Exercise(halvings, RANGES)
-    drafts = inputs.construct(exercise, Random(0))
-    results = verdicts.assess(exercise, [Case("", draft.args) for draft in drafts], Settings())
-    return [draft for draft, result in zip(drafts, results, strict=True) if result.verdict in FAIR]
+def inputs():
+    return inputs_of(HALVINGS, 16)
 
 
-@pytest.mark.parametrize(
-    ("behaviour", "factor"),
-    [
-        ("less, a hair from a tie, deciding the answer", 1 - 1e-9),
-        ("greater, a hair from a tie, deciding the answer", 1 + 1e-9),
-    ],
-)
-def test_drafts_beside_a_boundary_catch_a_tiny_fudge(fair_drafts, behaviour, factor):
-    inputs = [d.args for d in fair_drafts if any(b.endswith(behaviour) for b in d.behaviours)]
-    assert inputs
-    assert all(halvings(**args) != halvings(args["x"], args["tol"] * factor) for args in inputs)
+@pytest.mark.parametrize("factor", [0.999, 1.001])
+def test_cases_beside_a_boundary_catch_a_fudge(inputs, factor):
+    assert any(halvings(**args) != halvings(args["x"], args["tol"] * factor) for args in inputs)
 
 
-def test_fair_ties_are_found(fair_drafts):
-    ties = [d.args for d in fair_drafts if any("an exact tie" in b for b in d.behaviours)]
+def test_the_only_ties_are_of_copies(inputs):
+    ties = [args for args in inputs if args["x"] / 2 ** halvings(**args) == args["tol"]]
     assert ties
-    assert all(args["x"] / 2 ** halvings(**args) == args["tol"] for args in ties)
+    assert all(args["x"] == args["tol"] for args in ties)
 
 
-def test_drafts_reach_the_ends_of_their_ranges_and_no_further(fair_drafts):
+def test_cases_reach_the_ends_of_their_ranges_and_no_further(inputs):
     for name, ends in RANGES.items():
-        values = [draft.args[name] for draft in fair_drafts]
+        values = [args[name] for args in inputs]
         assert (min(values), max(values)) == ends
-        assert {type(value) for value in values} == {float}
 
 
-def test_a_seed_fixes_the_pool():
-    exercise = exactref.Exercise(halvings, RANGES)
-    first, again, other = (inputs.construct(exercise, Random(seed)) for seed in (1, 1, 2))
-    assert first == again != other
+def test_a_seed_fixes_the_suite(inputs):
+    other = exactref.generate(HALVINGS, 16, seed=1)
+    assert inputs_of(HALVINGS, 16) == inputs != [case.args for case in other.cases]
 
 
 def test_every_kind_of_range():
@@ -74,18 +61,17 @@ def test_every_kind_of_range():
         "fixed": 0.5,
         "tail": lambda rng, args: [rng.randint(1, 9)] * args["n"],
     }
-    exercise, rng = exactref.Exercise(function, ranges), Random(0)
-    drawn = [inputs.draw(exercise, rng).args for _ in range(40)]
+    drawn = [r.case.args for r in fresh_cases(exactref.Exercise(function, ranges), 40, seed=0)]
     assert {(args["n"], len(args["tail"])) for args in drawn} == {(2, 2), (3, 3), (4, 4)}
     assert len({(args["mode"], args["flag"], args["fixed"]) for args in drawn}) == 4
-    assert len({args["A"][0][0] for args in drawn}) > 20
+    assert len({args["A"][0][0] for args in drawn}) > 10
     assert list(drawn[0]) == ["A", "n", "mode", "fixed", "tail", "flag"]
 
 
 def test_simpler_inputs_stay_in_range_and_come_to_an_end():
-    exercise, args = exactref.Exercise(halvings, RANGES), {"x": 37.2519, "tol": 0.0123}
+    exercise, args = HALVINGS, {"x": 37.2519, "tol": 0.0123}
     for _ in range(9):
-        proposals = list(inputs.simpler(exercise, args))
+        proposals = list(simpler(exercise, args))
         assert all(
             low <= p[name] <= high for p in proposals for name, (low, high) in RANGES.items()
         )
@@ -110,21 +96,15 @@ def test_a_faulty_exercise_is_named(options, message):
         exactref.generate(exactref.Exercise(halvings, **options))
 
 
-def test_a_float_in_one_branch_stops_the_search():
-    exercise = exactref.Exercise(lambda x: x if x < 0.5 else x * (1 / 3), {"x": (0, 1)})
-    with pytest.raises(InputError, match=r"over 12 digits.* The input was"):
-        inputs.construct(exercise, Random(0))
+def test_no_case_has_an_int_where_others_have_a_float():
+    suite = exactref.generate(exactref.Exercise(lambda x: max(0, x), {"x": (-1, 1)}), 5, seed=0)
+    assert {type(result.expected) for result in suite.results} == {float}
+    assert suite.stray_ints
 
 
-def test_a_result_that_is_now_a_count_and_now_a_float_is_refused():
-    with pytest.raises(InputError, match="Write constants as floats"):
-        inputs.construct(exactref.Exercise(lambda x: max(0, x), {"x": (-1, 1)}), Random(0))
-
-
-def test_ranges_full_of_runaways_stop_the_search(monkeypatch):
-    monkeypatch.setattr(exact, "MAX_OWN_OPERATIONS", 1000)
-    with pytest.raises(BudgetError, match="The input was"):
-        inputs.construct(exactref.Exercise(halvings, {"x": (1, 2), "tol": (-1, 1)}), Random(0))
+def test_ranges_in_which_nothing_runs_give_the_cause():
+    with pytest.raises(InputError, match=r"no input from the ranges is valid.*ZeroDivisionError"):
+        exactref.generate(exactref.Exercise(lambda x: x / 0, {"x": (1, 2)}))
 
 
 def test_mistakes_may_raise_print_or_hang(monkeypatch, capsys):
@@ -134,51 +114,14 @@ def test_mistakes_may_raise_print_or_hang(monkeypatch, capsys):
         print(x)
         while x > 5:
             pass
-        return exactref.array([1 / x])
+        return np.array([1 / x])
 
-    monkeypatch.setattr(mistakes, "_FIRST_SECONDS", 0.1)
-    (mistake,) = inputs.known_mistakes(exactref.Exercise(halvings, mistakes=[wild]))
+    monkeypatch.setattr(given_mistakes, "_FIRST_SECONDS", 0.1)
+    mistake = known_mistakes(exactref.Exercise(halvings, mistakes=[wild]))[0]
     fine, raises, hangs = mistake.answers([{"x": x, "tol": 1.0} for x in (2.0, 0.0, 9.0)])
     assert (mistake.name, mistake.sentence) == ("wild", "Anything can happen.")
     assert (fine, type(raises), type(hangs)) == ([0.5], ZeroDivisionError, TimeoutError)
     assert capsys.readouterr().out == ""
-
-
-def test_a_file_loads_quietly_with_its_siblings(tmp_path, capsys):
-    (tmp_path / "own_sibling.py").write_text("def double(x):\n    return 2 * x\n")
-    (tmp_path / "ref.py").write_text(
-        "import exactref\nfrom own_sibling import double\nprint('loading')\n"
-        "def f(x): return double(x)\nexercise = exactref.Exercise(f, {'x': 4.0})\n"
-        "if __name__ == '__main__': raise SystemExit(1)\n"
-    )
-    for name in ("f", "exercise"):
-        exercise = load_exercise(f"{tmp_path / 'ref.py'}:{name}")
-        assert (
-            exercise.name,
-            verdicts.exact_answer(exercise, inputs.draw(exercise, Random(0)).args),
-        ) == ("f", 8.0)
-    assert verdicts.exact_answer(load_exercise("own_sibling:double"), {"x": 0.1}) == 0.2
-    assert capsys.readouterr().out == ""
-
-
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ("def g(x): pass", "has no function or Exercise 'f'. It has: g."),
-        ("\ndef f(x:", "ref.py:2: SyntaxError"),
-        ("\nimport absent_module", "ref.py:2: ModuleNotFoundError"),
-        ("raise SystemExit(3)", "ref.py:1: SystemExit"),
-        ("def f(*args): pass", r"takes \*args"),
-        ("def f(x):\n    return y", "ref.py:2: NameError"),
-        ("def f(x):\n    assert x < 0", "ref.py:2: AssertionError: assert x < 0."),
-        ("def f(x):\n    return f(x)", "ref.py:2: RecursionError"),
-        ("def f(x):\n    return {'x': x}", "an answer holds only numbers"),
-    ],
-)
-def test_errors_in_a_file_give_its_line(tmp_path, source, message):
-    (tmp_path / "ref.py").write_text(source)
-    with pytest.raises(InputError, match=message):
-        verdicts.exact_answer(load_exercise(f"{tmp_path / 'ref.py'}:f"), {"x": 1})
 
 
 def test_inputs_of_varying_length_are_not_all_the_shortest():

@@ -1,0 +1,55 @@
+"""What the reference's source says about its inputs."""
+
+import ast
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from exactref.exercise import Exercise
+from exactref.generation.mutants.definitions import definitions_of
+
+_EMPTY = re.compile(r"(?<!non-)(?<!non )(?<!not )(?<!never )(?<!not be )\bempty", re.IGNORECASE)
+_TIES = re.compile(r"(?<!no )\b(ties?|tied|duplicates?|repeated)\b", re.IGNORECASE)
+
+
+class Hints(NamedTuple):
+    limits: list[float]  # Constants that something is compared with.
+    options: dict[str, list[str]]  # For a variable, the names that it is compared with.
+    compared: set[frozenset[str]]  # Pairs of variables for which a branch takes either order.
+    speaks_of_empty: bool
+    speaks_of_ties: bool
+
+
+def hints_of(exercise: Exercise) -> Hints:
+    text = exercise.statement
+    hints = Hints([], defaultdict(list), set(), bool(_EMPTY.search(text)), bool(_TIES.search(text)))
+    nodes = [node for each in definitions_of(exercise.reference) for node in ast.walk(each.tree)]
+    refusals = {
+        inner
+        for node in nodes
+        if isinstance(node, ast.Assert) or (isinstance(node, ast.If) and _refuses(node))
+        for inner in ast.walk(node.test)
+    }
+    for node in nodes:
+        match node:
+            case ast.Compare(left, _, others):
+                _note(hints, [left, *others], is_branch=node not in refusals)
+            case ast.Match(subject, cases):
+                _note(hints, [subject, *(case.pattern for case in cases)], is_branch=True)
+            case ast.Subscript(ast.Dict(keys), key):
+                _note(hints, [key, *filter(None, keys)], is_branch=False)
+    return hints
+
+
+def _refuses(node: ast.If) -> bool:
+    return isinstance(node.body[-1], ast.Raise)
+
+
+def _note(hints: Hints, sides: list[Any], is_branch: bool) -> None:
+    constants = [n.value for side in sides for n in ast.walk(side) if isinstance(n, ast.Constant)]
+    variables = [side.id for side in sides if isinstance(side, ast.Name)]
+    for name in variables:
+        hints.options[name] += [value for value in constants if isinstance(value, str)]
+    if is_branch:
+        hints.limits.extend(float(v) for v in constants if type(v) in (int, float))  # type: ignore[arg-type]
+        hints.compared.add(frozenset(variables if len(variables) > 1 else ()))

@@ -1,0 +1,95 @@
+"""Reading what an author gives for `like` and `valid`, and refusing what cannot serve."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from exactref import verdicts
+from exactref.checking import open_cases, prepared_cases
+from exactref.errors import InputError, located
+from exactref.exercise import Exercise
+from exactref.generation.domain import Domain, Validity
+from exactref.generation.domain.inference import completed, infer_domain
+from exactref.generation.float_calls import float_answer
+from exactref.lookup import find_exercise
+from exactref.numbers.text import brief
+from exactref.records import Case, Settings, case_place
+from exactref.reference.guard import explained
+
+Like = Iterable[Case | Mapping[str, Any]] | str | os.PathLike[str]
+Valid = Callable[..., object] | str
+
+_MOST_EXAMPLES = 50  # Of a larger file, so many are used, spread evenly.
+
+
+def read_domain(exercise: Exercise, like: Like, valid: Valid | None) -> Domain:
+    """Describe the valid inputs. The domain's exercise has its array parameters settled."""
+    place = "like"
+    if isinstance(like, str | os.PathLike):
+        exercise, file = open_cases(like, exercise)
+        place, like = os.fspath(like), file.cases
+    with located(place):
+        examples = _runnable(exercise, list(like))
+    cases = examples or [Case("", args) for args in infer_domain(exercise, ()).examples]
+    exercise = verdicts.settled(exercise, cases)
+    with located(place):
+        validity = _validity(exercise, valid, examples) if valid else None
+    return infer_domain(exercise, [case.args for case in examples], validity)
+
+
+def _runnable(exercise: Exercise, given: list[Case | Mapping[str, Any]]) -> list[Case]:
+    """Leave out cases that the reference turns down: a file may test its errors too."""
+    step = max(len(given) // _MOST_EXAMPLES, 1)
+    spread = list(prepared_cases(exercise, given[::step]))
+    results = verdicts.assess(exercise, spread, Settings(witnesses=False)) if spread else []
+    cases = [result.case for result in results if result.verdict != "unchecked"]
+    if results and not cases:
+        raise InputError(
+            f"no example can be run. {case_place(results[0].case)}: {results[0].reason}"
+        )
+    return cases
+
+
+def _validity(exercise: Exercise, valid: Valid, examples: list[Case]) -> Validity:
+    function = find_exercise(valid).reference if isinstance(valid, str) else valid
+    if not callable(function):
+        raise InputError(f"valid is {brief(valid)}, but must be a function or file.py:name.")
+    parameters = inspect.signature(function).parameters.values()
+    named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+    required = {p.name for p in named if p.default is p.empty}
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    taken = {*exercise.parameters} if takes_any else {p.name for p in named}
+    needed = {*exercise.parameters} - {*exercise.optional_parameters}
+    if not (needed <= taken and required <= {*exercise.parameters}):
+        raise InputError(
+            f"valid must take the parameters of {exercise.name}: {', '.join(exercise.parameters)}."
+        )
+
+    def by_keyword(*first: Any, **named: Any) -> Any:
+        named |= zip(exercise.signature.positional_only, first, strict=False)
+        return function(**{name: value for name, value in named.items() if name in taken})
+
+    def answer(caller: Exercise, args: Mapping[str, Any]) -> Any:
+        return float_answer(caller, by_keyword, args)
+
+    # It gets arrays where the reference does, unless it can only take lists.
+    lists = Exercise(function, arrays=())
+    complete = [completed(exercise, case.args) for case in examples]
+    fails = any(isinstance(answer(exercise, args), Exception) for args in complete)
+    caller = lists if fails and exercise.array_parameters and not takes_any else exercise
+    for case, args in zip(examples, complete, strict=True):
+        if isinstance(got := answer(caller, args), Exception):
+            raise InputError(
+                f"valid fails on {case_place(case)}: {explained(answer(exercise, args))}"
+            )
+        if not _is_yes(got):
+            raise InputError(
+                f"valid returns {brief(got)} for {case_place(case)}, but an example must be "
+                "valid. Mend the one that is wrong."
+            )
+    return Validity(lambda args: _is_yes(answer(caller, args)), required, taken)
+
+
+def _is_yes(answer: Any) -> bool:
+    return bool(answer) and not isinstance(answer, Exception | list)

@@ -1,0 +1,185 @@
+"""Screening inputs on plain floats: is the answer one that any right formula would give?
+
+The proof of a case covers the reference's own formula. A solution may use another, which in effect
+solves the problem for slightly different inputs. So the inputs are nudged, and the answer must
+stay. Equal inputs get equal nudges: a tie of copies holds in every formula, and an accident of
+arithmetic, such as 3 * 0.5 against 1.5, may not.
+"""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactref.answers import agrees, error_of, leaves, leaves_of_each, same_shape
+from exactref.arithmetic.stops import Stop
+from exactref.generation.domain import Domain
+from exactref.generation.domain.places import Values, copied, number_places
+from exactref.generation.fairness import round_up, rounding_tolerance
+from exactref.generation.float_calls import float_answer
+from exactref.generation.mutants import with_moved_roundings
+from exactref.numbers.rounding import FORMATS, Precision
+from exactref.records import Answer, Tolerance
+
+_SECONDS = 2.0  # For one run of the reference.
+_NUDGES = 4  # Each is tried both ways.
+# The usual rtol, the loosest, and a nudge's step in units of roundoff.
+_SCALES = {"float64": (1e-9, 1e-6, 64)}
+_NARROW_SCALES = (1e-4, 1e-1, 1)
+
+
+class Screened(NamedTuple):
+    answer: Answer
+    tolerance: Tolerance | None
+    lines: int  # Of the user's code that the run executed, as a measure of its cost.
+    has_tie: bool
+
+
+class Screen:
+    def __init__(self, domain: Domain, precision: Precision, decimals: int | None) -> None:
+        self.domain, self.exercise, self._decimals = domain, domain.exercise, decimals
+        self._rtol, self._loosest, step = _SCALES.get(precision, _NARROW_SCALES)
+        self._step = step * FORMATS[precision].unit
+        self._roundings = with_moved_roundings(self.exercise)
+        self._most_lines, self._lines = math.inf, 0
+        self._overflows = True
+        self.errors: list[Exception] = []
+        runs = [self._counted(example) for example in domain.examples]
+        answered = [run for run in runs if not isinstance(run[0], Exception)]
+        self.example_answers = [answer for answer, _ in runs]
+        self.usual_lines = max((lines for _, lines in answered), default=0)
+        self._most_lines = 2000 + 12 * self.usual_lines
+        self._may_be_infinite = any(_is_infinite(answer) for answer, _ in answered)
+        self._overflows = False
+
+    def answer(self, args: Values) -> Answer:
+        """Run the reference. An input that it turns down, or overflows on, gives an exception."""
+        return float_answer(self.exercise, self._call, args, _SECONDS)
+
+    def _call(self, /, *first: Any, **named: Any) -> Any:
+        with np.errstate(over="ignore" if self._overflows else "raise"):
+            return self.exercise.reference(*first, **named)
+
+    def _counted(self, args: Values) -> tuple[Answer, int]:
+        """Count lines, not seconds, so that a seed gives the same cases on any machine."""
+        self._lines = 0
+        file = getattr(getattr(self.exercise.reference, "__code__", None), "co_filename", None)
+
+        def on_line(frame: FrameType, event: str, arg: Any) -> Any:
+            self._lines += 1
+            if self._lines > self._most_lines:
+                raise Stop(TimeoutError())
+            return on_line
+
+        earlier = sys.gettrace()
+        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename == file else None)
+        try:
+            return self.answer(args), self._lines
+        finally:
+            sys.settrace(earlier)
+
+    def runs(self, args: Values) -> tuple[Answer, int] | None:
+        """Give the answer and its cost, unless the reference has no proper answer."""
+        answer, lines = self._counted(args)
+        if isinstance(answer, Exception):
+            self.errors[1:] = [answer]
+            return None
+        kinds = {type(leaf) for leaf in leaves(answer)}
+        is_improper = complex in kinds or (_is_infinite(answer) and not self._may_be_infinite)
+        return None if is_improper else (answer, lines)
+
+    def screened(self, args: Values) -> Screened | None:
+        if not (run := self.runs(args)):
+            return None
+        answer, lines = run
+        drift = 0.0
+        for nudged, is_strict in self._nudged(args):
+            other = self.answer(nudged)
+            if is_strict:
+                drift = max(drift, distance(answer, other))
+            elif not isinstance(other, Exception) and distance(answer, other) == math.inf:
+                return None
+        tolerance = self._tolerance(args, answer, drift)
+        if tolerance is None:
+            return None
+        if not all(agrees(answer, each.answer(args), tolerance) for each in self._roundings):
+            return None
+        loose = Tolerance(100 * tolerance.rtol, 100 * tolerance.atol)
+        has_tie = not all(agrees(answer, self.answer(each), loose) for each in self._parted(args))
+        has_floats = any(type(leaf) is float for leaf in leaves(answer))
+        return Screened(answer, tolerance if has_floats else None, lines, has_tie)
+
+    def _tolerance(self, args: Values, answer: Answer, drift: float) -> Tolerance | None:
+        """Leave room for the drift under nudges, or give None if that would be too loose."""
+        size = max(map(abs, _finite_floats(answer)), default=0)
+        # Where one formula gives exactly 0, another leaves the rounding errors of its terms.
+        floor = self._rtol / 1000 * max([1, *map(abs, _finite_floats(args))])
+        if 4 * drift > self._loosest * size + floor:
+            return None
+        if self._decimals is not None:
+            return rounding_tolerance(_finite_floats(answer), self._decimals)
+        # A formula may square the condition number, as the normal equations do.
+        room = min(200 * drift, max(4 * drift, self._loosest / 10 * size))
+        rtol, atol = self.exercise.rtol, self.exercise.atol
+        rtol = self._rtol if rtol is None else rtol
+        if atol is None:
+            return Tolerance(rtol, round_up(max(floor, room, rtol / 10 * size)))
+        return Tolerance(rtol, atol) if drift <= atol + rtol * size else None
+
+    def _nudged(self, args: Values) -> Iterator[tuple[Values, bool]]:
+        limits = {abs(limit) for limit in self.domain.hints.limits}
+        for seed in range(_NUDGES):
+            # A 1 is often a limit too, as for a probability. Counts must not hang on it.
+            fixed = limits | {1} if seed else limits
+            for sign in (1, -1):
+                steps = partial(_steps_by_value, seed, sign, fixed)
+                yield self._moved(args, steps), bool(seed)
+
+    def _parted(self, args: Values) -> Iterator[Values]:
+        """Nudge each number by its position, so that equal ones part."""
+        for sign in (1, -1):
+            yield self._moved(args, lambda value, position: sign * (position + 1))  # noqa: B023
+
+    def _moved(self, args: Values, steps: Callable[[float, int], int]) -> Values:
+        moved: Values = copied(args)
+        fields = [field for field in self.domain.all_fields if field.real]
+        cells = [cell for field in fields for cell in number_places(moved, field.pattern)]
+        for position, (holder, key) in enumerate(cells):
+            value = float(holder[key])
+            # A power of two keeps sums of short binary fractions exact.
+            unit = math.copysign(math.ldexp(self._step, math.frexp(value)[1]), value)
+            holder[key] = value and value + steps(value, position) * unit
+        return moved
+
+
+def _steps_by_value(seed: int, sign: int, fixed: set[float], value: float, position: int) -> int:
+    if abs(value) in fixed:
+        return 0
+    return sign * (hash((abs(value), seed)) % 17 - 8)
+
+
+def _finite_floats(value: Answer) -> list[float]:
+    return [leaf for leaf in leaves(value) if type(leaf) is float and math.isfinite(leaf)]
+
+
+def _is_infinite(answer: Answer) -> bool:
+    return any(type(leaf) is float and not math.isfinite(leaf) for leaf in leaves(answer))
+
+
+def distance(answer: Answer, other: Answer) -> float:
+    """Give the largest change of a float, or infinity if anything else changes."""
+    if isinstance(other, Exception) or not same_shape(answer, other):
+        return math.inf
+    errors = (
+        error_of(a, b)
+        if float in (type(a), type(b)) and a is not None
+        else 0
+        if a == b
+        else math.inf
+        for a, b in leaves_of_each(answer, other)
+    )
+    return max(errors, default=0.0)

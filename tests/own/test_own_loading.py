@@ -1,0 +1,44 @@
+"""Loading an exercise from its file."""
+
+import pytest
+
+from exactref import verdicts
+from exactref.errors import InputError
+from exactref.reference.loading import load_exercise
+
+
+def test_a_file_loads_quietly_with_its_siblings(tmp_path, capsys):
+    (tmp_path / "own_sibling.py").write_text("def double(x):\n    return 2 * x\n")
+    (tmp_path / "ref.py").write_text(
+        "import exactref\nfrom own_sibling import double\nprint('loading')\n"
+        "def f(x): return double(x)\nexercise = exactref.Exercise(f, {'x': 4.0})\n"
+        "if __name__ == '__main__': raise SystemExit(1)\n"
+    )
+    for name in ("f", "exercise"):
+        exercise = load_exercise(f"{tmp_path / 'ref.py'}:{name}")
+        assert (
+            exercise.name,
+            verdicts.exact_answer(exercise, {"x": 4.0}),
+        ) == ("f", 8.0)
+    assert verdicts.exact_answer(load_exercise("own_sibling:double"), {"x": 0.1}) == 0.2
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def g(x): pass", "has no function or Exercise 'f'. It has: g."),
+        ("\ndef f(x:", "ref.py:2: SyntaxError"),
+        ("\nimport absent_module", "ref.py:2: ModuleNotFoundError"),
+        ("raise SystemExit(3)", "ref.py:1: SystemExit"),
+        ("def f(*args): pass", r"takes \*args"),
+        ("def f(x):\n    return y", "ref.py:2: NameError"),
+        ("def f(x):\n    assert x < 0", "ref.py:2: AssertionError: assert x < 0."),
+        ("def f(x):\n    return f(x)", "ref.py:2: RecursionError"),
+        ("def f(x):\n    return {'x': x}", "an answer holds only numbers"),
+    ],
+)
+def test_errors_in_a_file_give_its_line(tmp_path, source, message):
+    (tmp_path / "ref.py").write_text(source)
+    with pytest.raises(InputError, match=message):
+        verdicts.exact_answer(load_exercise(f"{tmp_path / 'ref.py'}:f"), {"x": 1})
