@@ -98,11 +98,11 @@ class GeneralProver:
         self, case: Case, call: Call, exact: ExactRun, settings: Settings
     ) -> CaseResult | Doubt:
         proof = Proof(exact, settings.budget)
-        runs, form = FloatRuns(self._program, call, proof, settings), _narrowest(exact)
+        runs, form = FloatRuns(self._program, call, proof, settings), narrowest_format(exact)
         answer = self._typed(exact.answer, call)
         result = self._with_errors(_described(case, answer, exact, settings), exact, proof, form)
         result = result._replace(expected=rounded(answer, result.tolerance))
-        if not _is_explained(runs, result, answer):
+        if not is_explained(runs, result, answer):
             reason = (
                 f"{self._exercise.name} cannot be run exactly: it gives {brief(runs.plain)} on "
                 f"floats and {brief(answer)} rewritten, and rounding does not explain that. "
@@ -143,17 +143,8 @@ class GeneralProver:
         result = result._replace(tolerance=(given or usual) if sizes else None)
         if proof.obstacle:
             return result
-
-        def error(leaf: Answer, near: Answer) -> float | None:
-            if not (type(leaf) is Real and leaf.is_finite):
-                return 0.0 if type(near) is float else None
-            is_double = type(leaf.value) is fmpq and leaf.value == fmpq(*near.as_integer_ratio())
-            last = 0 if is_double else math.ulp(near)
-            return proof.error(leaf, (given or usual).allowed(near) - last) + last
-
-        result = result._replace(
-            proved=[*map(error, leaves(exact.result), leaves(result.expected))]
-        )
+        proved = proved_errors(exact, proof, result.expected, given or usual)
+        result = result._replace(proved=proved)
         is_set = given or exercise.rtol is not None or exercise.atol is not None
         if form.is_16_bit and not is_set and (pairs := tolerances.sized_errors(result)):
             return result._replace(tolerance=tolerances.from_errors(pairs, form) or usual)
@@ -175,6 +166,21 @@ class GeneralProver:
             return answer
         on_floats = plain_answer(self._program, call._replace(named={**call.named, **floats}), 10)
         return _typed_like(on_floats, answer)
+
+
+def proved_errors(
+    exact: ExactRun, proof: Proof, expected: Answer, tolerance: Tolerance
+) -> list[float | None]:
+    """Bound each float of an answer, no more tightly than the tolerance needs."""
+
+    def error(leaf: Answer, near: Answer) -> float | None:
+        if not (type(leaf) is Real and leaf.is_finite):
+            return 0.0 if type(near) is float else None
+        is_double = type(leaf.value) is fmpq and leaf.value == fmpq(*near.as_integer_ratio())
+        last = 0 if is_double else math.ulp(near)
+        return proof.error(leaf, tolerance.allowed(near) - last) + last
+
+    return [*map(error, leaves(exact.result), leaves(expected))]
 
 
 def _float_if_it_holds(leaf: Answer) -> Answer:
@@ -211,7 +217,7 @@ def _margin(closest: Closest | None) -> float | Decimal | None:
     return closest and float_if_it_fits(significant(midpoint(closest.gap), 3))
 
 
-def _narrowest(exact: ExactRun) -> Format:
+def narrowest_format(exact: ExactRun) -> Format:
     """Find the format that the precision, or a cast in the function, holds numbers in."""
     kinds = {kind_of(float, True), *(x.kind for x in exact.run.tape)}
     narrowest = min((format_of(kind, exact.run.precision) for kind in kinds), key=lambda f: f.bits)
@@ -236,7 +242,7 @@ def _fits(answer: Answer, result: CaseResult) -> bool:
     return True
 
 
-def _is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
+def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
     """Tell whether the plain run is the exact one but for rounding."""
     if result.proved is not None:
         if not same_shape(answer, runs.plain):
