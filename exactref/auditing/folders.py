@@ -12,7 +12,14 @@ from exactref.auditing.callables import TEST_FILE
 from exactref.auditing.neighbours import neighbours, read
 from exactref.auditing.outcomes import Omission
 from exactref.auditing.outlines import outline
-from exactref.auditing.solutions import SCAFFOLDING, Solution, is_tool_folder, walk
+from exactref.auditing.solutions import (
+    NO_SOLUTION,
+    NOT_PYTHON,
+    SCAFFOLDING,
+    Solution,
+    is_tool_folder,
+    walk,
+)
 
 DATA = re.compile(r".*\.(csv|tsv|txt|dat|json|toml|ya?ml|ini|cfg|np[yz]|pkl|pt|so)", re.I)
 _ARCHIVE = re.compile(r".*\.(zip|rar|7z|tar|t?gz|bz2|xz|zst)", re.I)
@@ -66,13 +73,15 @@ def take_roll(
         if _full(entry) in placed:
             continue
         subfolders = [folder / up for up in reversed(entry.relative_to(folder).parents[:-1])]
+        if len(named) > 1:  # Then it may be one person's, as in `audit submissions/*`.
+            subfolders.insert(0, folder)
         is_attached = any(inside_of[_full(up)] == 1 for up in subfolders)
         role = roles.get(_full(entry)) or _other_role(entry, is_attached, functions)
-        if subfolders and not inside_of[_full(subfolders[0])]:
-            is_support = role not in (None, "a test", "a project file")
-            if not (is_support or subfolders[0].name in ("test", "tests")):
-                unread.append(Omission(f"{subfolders[0]}/", "the folder holds no Python solution"))
-                continue
+        bare = next((up for up in subfolders if not inside_of[_full(up)]), None)
+        is_support = role not in (None, "a test", "a project file")
+        if bare and not (is_attached or is_support or bare.name in ("test", "tests")):
+            unread.append(Omission(f"{bare}/", NO_SOLUTION))
+            continue
         if role:
             set_aside.append(Omission(str(entry), role))
         else:
@@ -128,7 +137,7 @@ def _unread(entry: Path) -> Omission:
         return Omission(f"{entry}/", "the folder is empty, or cannot be listed")
     if _ARCHIVE.fullmatch(entry.name):
         return Omission(str(entry), "it is an archive. Unpack it")
-    return Omission(str(entry), "it is no Python file or notebook")
+    return Omission(str(entry), NOT_PYTHON)
 
 
 def _full(path: Path) -> Path:

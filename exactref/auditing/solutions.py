@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 from exactref.auditing.callables import TEST_FILE, pack
 from exactref.auditing.neighbours import Filter, import_root, neighbours, read
 from exactref.auditing.notebooks import read_notebook
-from exactref.auditing.outlines import outline
+from exactref.auditing.outlines import outline, parsed
 from exactref.auditing.processes import WORKER
 from exactref.errors import InputError
 from exactref.numbers.text import brief
 
 Given = str | os.PathLike[str] | Callable[..., Any]
 SCAFFOLDING = re.compile(rf"(__init__|conftest|setup)\.py|{TEST_FILE.pattern}")
+NOT_PYTHON = "it is no Python file or notebook"
+NO_SOLUTION = "the folder holds no Python solution"
 _PYTHON = re.compile(r"(?!\._).*\.(py|py\.txt|ipynb|ipynb\.(txt|json))", re.I | re.S)
 _TOOL_FOLDER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|.*\.egg-info")
 
@@ -82,7 +84,9 @@ def find_solutions(
             number = f" ({taken + 1})" if taken else ""
             found[len(found)] = solution._replace(name=solution.name + number, command=words)
         elif isinstance(entry, str | os.PathLike):
-            for solution in _from_path(Path(entry)):
+            for solution in _from_path(Path(entry), alone=len(given) == 1):
+                if words and solution.unreadable == NOT_PYTHON:  # The command may run it.
+                    solution = solution._replace(unreadable="")
                 found.setdefault(solution.path, solution._replace(command=words))
         else:
             raise InputError(f"a solution is {brief(entry)}, but must be a path or a function.")
@@ -135,7 +139,7 @@ def _command_words(command: str | Sequence[str]) -> tuple[str, ...]:
     return (program, *(os.path.abspath(word) if is_path(word) else word for word in words[1:]))
 
 
-def _from_path(path: Path) -> list[Solution]:
+def _from_path(path: Path, alone: bool) -> list[Solution]:
     if not os.path.exists(path):
         raise NoSolutionError(f"{path}: no such file or folder.")
     if not path.is_dir():
@@ -146,12 +150,18 @@ def _from_path(path: Path) -> list[Solution]:
         raise InputError(f"{error.filename}: cannot read: {error.strerror}.") from None
     if files := list(filter(is_python, entries)):
         return list(map(_from_file, files))
+    if not alone:  # One of a class, as in `audit submissions/*`.
+        return [Solution(f"{path}/", Path(os.path.abspath(path)), unreadable=NO_SOLUTION)]
     held = f" It has {brief([entry.name for entry in entries])}." if entries else ""
     raise NoSolutionError(f"{path}: the folder holds no Python file or notebook.{held}")
 
 
 def _from_file(path: Path) -> Solution:
     solution = Solution(str(path), Path(os.path.abspath(path)), read(path))
+    if path.is_file() and not os.access(path, os.R_OK):
+        return solution._replace(unreadable="you have no permission to read it")
+    if not is_python(path) and path.suffix and not parsed(solution.source):
+        return solution._replace(unreadable=NOT_PYTHON)
     if ".ipynb" not in map(str.lower, path.suffixes):
         return solution
     try:

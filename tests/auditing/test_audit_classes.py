@@ -74,14 +74,37 @@ def test_every_entry_is_accounted_for(hand_in, safe_cases, folder):
     files |= {"two/c.py": "(", "two/d.py": "(", "two/e.pdf": "", "tests/test_a.py": "import a"}
     files |= {"f_test.py": "def solve(): 0", "g.py": "import h", "h.py": "import g"}
     files |= {"i.py": "import j\n" + hand_in.right, "j.py": "def race_to_setle(): 0"}
-    hand_in(files | {"k/README.md": "", "l/pyvenv.cfg": "", "l/s.py": "", "l/lib/x.py": ""})
+    hand_in(
+        files
+        | {
+            "k/README.md": "",
+            "two/n/README.md": "",
+            "l/pyvenv.cfg": "",
+            "l/s.py": "",
+            "l/lib/x.py": "",
+        }
+    )
     (folder / "class/m").symlink_to(folder / "class/b")
     result = audit("class", safe_cases, shrink=0)
     judged = {"a.py", "b/s.py", "two/c.py", "two/d.py", "f_test.py", "l/s.py"}
     assert {s.path[6:] for s in result.solutions} == judged | {f"{n}.py" for n in "ghij"}
-    assert {path[6:] for path, _ in result.unread} == {"b/old.zip", "two/e.pdf", "k/", "m"}
+    assert {path[6:] for path, _ in result.unread} == {
+        "b/old.zip",
+        "two/e.pdf",
+        "k/",
+        "m",
+        "two/n/",
+    }
     aside = {"loops.py", "b/essay.pdf", "tests/test_a.py", "l/pyvenv.cfg", "l/lib"}
     assert {path[6:] for path, _ in result.set_aside} == aside
+
+
+def test_a_class_named_entry_by_entry(hand_in, safe_cases):
+    files = {"a/s.py": "def race_to_settle(*_): 0", "a/essay.pdf": "", "b/essay.pdf": ""}
+    hand_in(files | {"c.zip": "PK\0", "d/test_it.py": ""})
+    result = audit([f"class/{name}" for name in ("a", "b", "c.zip", "d")], safe_cases, shrink=0)
+    assert [solution.path for solution in result.solutions] == ["class/a/s.py"]
+    assert [path for path, _ in result.unread] == ["class/b/", "class/c.zip", "class/d/"]
 
 
 def test_a_notebook_runs_as_in_jupyter(hand_in, safe_cases):
