@@ -231,7 +231,8 @@ def main() -> None:
         print(
             f"{method:<11} caught {tally['caught']}/{tally['wrong']} "
             f"({tally['caught'] / tally['wrong']:.1%}), right solutions failed "
-            f"{tally['unfair']}/{tally['right']}, invalid cases {tally['invalid']}/{tally['cases']}, "
+            f"{tally['unfair']}/{tally['right']}, "
+            f"invalid cases {tally['invalid']}/{tally['cases']}, "
             f"time {statistics.median(times.values()):.1f}x median, "
             f"{max(times.values()):.1f}x most"
         )

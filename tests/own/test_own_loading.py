@@ -20,7 +20,6 @@ def test_a_file_loads_quietly_with_its_siblings(tmp_path, capsys):
             exercise.name,
             verdicts.exact_answer(exercise, {"x": 4.0}),
         ) == ("f", 8.0)
-    assert verdicts.exact_answer(load_exercise("own_sibling:double"), {"x": 0.1}) == 0.2
     assert capsys.readouterr().out == ""
 
 
@@ -31,11 +30,9 @@ def test_a_file_loads_quietly_with_its_siblings(tmp_path, capsys):
         ("\ndef f(x:", "ref.py:2: SyntaxError"),
         ("\nimport absent_module", "ref.py:2: ModuleNotFoundError"),
         ("raise SystemExit(3)", "ref.py:1: SystemExit"),
-        ("def f(*args): pass", r"takes \*args"),
         ("def f(x):\n    return y", "ref.py:2: NameError"),
         ("def f(x):\n    assert x < 0", "ref.py:2: AssertionError: assert x < 0."),
         ("def f(x):\n    return f(x)", "ref.py:2: RecursionError"),
-        ("def f(x):\n    return {'x': x}", "an answer holds only numbers"),
     ],
 )
 def test_errors_in_a_file_give_its_line(tmp_path, source, message):

@@ -87,7 +87,10 @@ def test_simpler_inputs_stay_in_range_and_come_to_an_end():
         ({"ranges": {"x": [0, 1]}}, r"range of x\[0\] is 0, but must be \(low, high\)"),
         ({"ranges": {"x": (0, 1)}}, "halvings has no range for tol"),
         ({"ranges": {"x": (0, 1), "tol": lambda: 1}}, "the range of tol: TypeError"),
-        ({"mistakes": [lambda x: 0]}, "must be a function with the parameters of halvings"),
+        (
+            {"ranges": RANGES, "mistakes": [lambda x: 0]},
+            "must be a function with the parameters of halvings",
+        ),
         ({"rtol": -1}, "rtol is -1"),
     ],
 )
