@@ -5,7 +5,7 @@ import json
 from functools import partial
 
 from benchmarks.timing import best_seconds
-from benchmarks.workloads import ORDINARY
+from benchmarks.workloads import ORDINARY, long_descent
 from exactref.checking import check
 from exactref.explaining import explain
 from exactref.reports.document import Item, Report, Table
@@ -41,12 +41,13 @@ def main() -> None:
     for label, exercise, args in [
         ("a race", "race_to_settle", ORDINARY),
         ("2 weights, 30 steps", "momentum_descent", descent(2, 30)),
+        ("100,000 weights, 1,000 steps", "momentum_descent", long_descent(100_000)),
         ("1,000 weights, 10^6 steps", "momentum_descent", descent(1000, 10**6)),
     ]:
         peer = best_seconds(partial(check, exercise, [args]))
         for form in ("text", "html"):
             took = best_seconds(partial(explained, exercise, args, form))
-            print(f"explain {label:26}{form:5}{took * 1e3:6.0f} ms, {took / peer:5.0f} x check")
+            print(f"explain {label:30}{form:5}{took * 1e3:6.0f} ms, {took / peer:5.0f} x check")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ def explain(
     *,
     precision: Precision = "float64",
     reading: Reading = "written",
+    arrays: Sequence[str] | None = None,
+    budget: int = 1,
 ) -> Explanation:
     """Explain one case: a mapping of arguments, or a whole case as a case file spells it.
 
@@ -49,7 +51,7 @@ def explain(
     >>> steep.eigenvalue.exact, steep.share.exact, steep.motion["momentum"].regime
     ('6', '0', 'unstable')
     """
-    found, settings = find_exercise(exercise), Settings(precision, reading)
+    found, settings = find_exercise(exercise, arrays), Settings(precision, reading, budget=budget)
     result = check_one(found, case, settings)
     if result.verdict == "unchecked":
         raise ExactrefError(f"{case_place(result.case)}: {result.reason}")
@@ -58,7 +60,8 @@ def explain(
     got = result.claimed if claim_is_wrong(result) else result.expected
     # `evidence` speaks of the numbers as written.
     evidence = verdicts.evidence(found, result, got) if reading == "written" else ()
-    return Explanation(found, settings, result, evidence)
+    lossy_lines = verdicts.lossy_lines(found, result.case, settings)
+    return Explanation(found, settings, result, evidence, lossy_lines)
 
 
 def explain_file(
@@ -68,12 +71,18 @@ def explain_file(
     *,
     precision: Precision | None = None,
     reading: Reading = "written",
+    arrays: Sequence[str] | None = None,
+    budget: int = 1,
 ) -> Explanation:
     """Explain one case of a file. A file of one case needs no id."""
     found, file = open_cases(path, exercise)
     with located(path):
-        precision = precision or file.precision
-        return explain(found, _pick(file.cases, case_id), precision=precision, reading=reading)
+        case, found = _pick(file.cases, case_id), find_exercise(found, arrays)
+        precision, names = precision or file.precision, set(found.parameters)
+        # As in `check`, the whole file decides which arguments are arrays.
+        if found.arrays is None and case.args.keys() <= names:
+            found = verdicts.settled(found, [c for c in file.cases if c.args.keys() <= names])
+        return explain(found, case, precision=precision, reading=reading, budget=budget)
 
 
 def _pick(cases: Sequence[Case], case_id: str | None) -> Case:

@@ -20,6 +20,7 @@ FORMATS = ("text", "json", "html")
 @options.arrays_option
 @options.precision_option
 @options.reading_option
+@options.budget_option
 @options.format_option(*FORMATS)
 @options.output_option
 def explain(
@@ -30,6 +31,7 @@ def explain(
     arrays: list[str] | None,
     precision: Precision | None,
     reading: Reading,
+    budget: int,
     form: str,
     output: str | None,
 ) -> None:
@@ -54,13 +56,22 @@ def explain(
             "inline case",
             match_parameters(found, options.parse_assignments(words, found.signature)),
         )
-        why = explaining.explain(found, case, precision=precision or "float64", reading=reading)
+        why = explaining.explain(
+            found, case, precision=precision or "float64", reading=reading, budget=budget
+        )
     else:
         if len(words) + (case_id is not None) > 1:
             raise InputError("give a file and one id, or an exercise and NAME=VALUE words.")
         case_id = words[0] if words else case_id
-        asked = None if exercise is None else find_exercise(exercise, arrays)
-        why = explaining.explain_file(source, case_id, asked, precision=precision, reading=reading)
+        why = explaining.explain_file(
+            source,
+            case_id,
+            exercise,
+            precision=precision,
+            reading=reading,
+            arrays=arrays,
+            budget=budget,
+        )
     options.emit(render_explanation(why, form if form in FORMATS else "text"), output)
 
 

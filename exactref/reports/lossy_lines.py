@@ -23,7 +23,7 @@ def lossy_table(lines: Sequence[LossyLine]) -> Table:
     cut = f": the worst {len(shown)} of {len(lines):,}" if len(shown) < len(lines) else ""
     return Table(
         f"Lines that lose the most digits{cut}",
-        ["line", "digits cancelled", "share of the error bound", "source"],
+        ["line", "digits lost", "share of the error bound", "source"],
         [[f"{x.file}:{x.line}", f"{x.digits:.1f}", f"{x.share:.0%}", x.source] for x in shown],
         [[None, _status(line)] for line in shown],
     )
@@ -47,7 +47,7 @@ def _listing(file: str, lossy: dict[int, LossyLine]) -> Iterator[SourceLine]:
     }
     for number, text in sorted(source.items()):
         if line := lossy.get(number):
-            note = f"cancels {line.digits:.1f} digits; makes {line.share:.0%} of the error bound"
+            note = f"loses {line.digits:.1f} digits; makes {line.share:.0%} of the error bound"
             yield SourceLine(number, text, note, _status(line))
         else:
             yield SourceLine(number, text)

@@ -13,7 +13,7 @@ from exactref.numbers.nearby import short_neighbours
 from exactref.numbers.reading import as_written
 from exactref.numbers.rounding import Format
 from exactref.records import Answer, Args, CaseResult, Tolerance
-from exactref.verdicts.lossy_lines import lossy_lines
+from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.tolerances import wider_tolerance
 from exactref.verdicts.witnesses import Failure

@@ -31,9 +31,9 @@ from exactref.reference.arguments import Call, call_of
 from exactref.reference.program import Program
 from exactref.signatures import Kind
 from exactref.verdicts import tolerances
+from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.causes import cause_of, nearby_changes
 from exactref.verdicts.exact_runs import ExactRun, run_exactly
-from exactref.verdicts.lossy_lines import lossy_lines
 from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
 from exactref.verdicts.tracing import Closest, exact_trace, midpoint, trace_of
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, Failure, FloatRuns, plain_answer

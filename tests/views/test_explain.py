@@ -176,7 +176,23 @@ def test_a_descent_ends_as_a_fraction_loop_does(length, reading):
 def test_arrays_says_which_arguments_are_arrays(tmp_path):
     path = tmp_path / "own.py"
     path.write_text("def twice(x):\n    return x * 2\n")
-    assert "arrays has 'y'" in invoke(f"{path}:twice", "x=[1,2]", "--arrays", "y").stderr
+    assert "exact answer: [2, 4]" in invoke(f"{path}:twice", "x=[1,2]", "--arrays", "x").stdout
+    assert "exact answer: [1, 2, 1, 2]" in invoke(f"{path}:twice", "x=[1,2]", "--arrays=").stdout
+
+
+def test_the_whole_file_decides_which_arguments_are_arrays(tmp_path):
+    path, cases = tmp_path / "own.py", tmp_path / "cases.json"
+    path.write_text("def scaled(x, k):\n    return x * k\n")
+    cases.write_text(json.dumps([{"id": str(k), "args": {"x": [1, 2], "k": k}} for k in (2, 0.5)]))
+    assert "exact answer: [2, 4]" in invoke(cases, "2", "--exercise", f"{path}:scaled").stdout
+
+
+def test_a_case_that_cannot_be_run_exactly_is_an_error(tmp_path):
+    path = tmp_path / "own.py"
+    path.write_text("import time\n\ndef late(x):\n    return x + time.time()\n")
+    result = invoke(f"{path}:late", "x=0.5")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "own.py:4" in result.stderr
 
 
 def test_of_a_long_answer_the_entries_furthest_outside_their_tolerance_are_shown():
@@ -197,3 +213,12 @@ def test_a_critically_damped_weight_has_its_loss_and_a_narrow_band():
     weight = Fraction(11, 2) / 2**9  # A double root at 1/2 gives (1 + t/2) / 2**t.
     assert Fraction(last.exact) == Fraction(5, 4) * weight**2
     assert last.low < last.float_loss < last.high < last.low * Decimal("1.000001")
+
+
+def test_a_float_result_is_named_by_its_keys_and_indices():
+    def parts(x):
+        return {"thirds": [x / 3, 2 * x / 3], "n": 2, "half": x / 2}
+
+    *_, table = explanation_tables(explain(parts, {"x": 1.5}))
+    named = [("half", "0.75"), ("thirds, 0", "0.5"), ("thirds, 1", "1.0")]
+    assert [tuple(row[:2]) for row in table.rows] == named

@@ -1,6 +1,8 @@
 """How `explain` shows the lines that lose digits."""
 
 import json
+import math
+import statistics
 
 import pytest
 
@@ -16,19 +18,26 @@ def variance(xs):
     squares = sum(x * x for x in xs) / n
     return squares - mean * mean
 """
+XS = [1000000.1, 1000000.2, 1000000.4]
 
 
 @pytest.fixture
 def why(tmp_path):
     path = tmp_path / "spread.py"
     path.write_text(SOURCE)
-    found = explain(f"{path}:variance", {"xs": [1000000.1, 1000000.2, 1000000.4]})
+    found = explain(f"{path}:variance", {"xs": XS})
     lines = [
         LossyLine(str(path), 6, "return squares - mean * mean", 13.81, 0.001),
         LossyLine(str(path), 5, "squares = sum(x * x for x in xs) / n", 0, 0.6),
         LossyLine("<stdin>", 40, "a - b", 1.5, 0),
     ]
     return found._replace(lossy_lines=lines)
+
+
+def test_the_subtraction_of_a_one_pass_variance_comes_first(why):
+    worst, *_ = explain(why.exercise, {"xs": XS}).lossy_lines
+    assert (worst.line, worst.source) == (6, "return squares - mean * mean")
+    assert worst.digits == pytest.approx(math.log10(1e12 / statistics.pvariance(XS)), abs=0.5)
 
 
 def test_text_and_json_list_the_lines(why):

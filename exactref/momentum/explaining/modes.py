@@ -5,6 +5,7 @@ w' = (1 + beta - lr*h)*w - beta*w_before. Its rate is the size of the larger roo
 z**2 - (1 + beta - lr*h)*z + beta; the loss goes by the square of that.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
@@ -73,15 +74,19 @@ def analyse(blocks: Sequence[Block], hessian_factor: int) -> Analysis:
 
 
 def _diagonal(blocks: Sequence[Block]) -> tuple[int, list[tuple[Expr, Expr]]]:
-    ordered = sorted(blocks, key=lambda block: block.hessian[0][0])
-    modes = [(h, list(same)) for h, same in groupby(ordered, lambda block: block.hessian[0][0])]
-    count, total = len(modes), _squared_start(blocks) or 1
-    del modes[MOST_MODES // 2 : -MOST_MODES // 2]
-    return count, [(rational(h), rational(_squared_start(same) / total)) for h, same in modes]
+    ordered = sorted(blocks, key=_curvature)
+    squares = [block.start[0] ** 2 for block in ordered]
+    curvatures, total = list(map(_curvature, ordered)), sum(squares) or 1
+    shown = [h for h, _ in groupby(curvatures)]
+    count = len(shown)
+    del shown[MOST_MODES // 2 : -MOST_MODES // 2]
+    parts = (squares[bisect_left(curvatures, h) : bisect_right(curvatures, h)] for h in shown)
+    shares = (sum(part) / total for part in parts)
+    return count, [(rational(h), rational(share)) for h, share in zip(shown, shares, strict=True)]
 
 
-def _squared_start(blocks: Sequence[Block]) -> fmpq:
-    return sum(block.start[0] ** 2 for block in blocks)
+def _curvature(block: Block) -> fmpq:
+    return block.hessian[0][0]
 
 
 def _coupled(block: Block) -> tuple[int, list[tuple[Expr, Expr]]]:
