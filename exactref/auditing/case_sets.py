@@ -13,9 +13,10 @@ from exactref.exercise import Exercise
 from exactref.generation import fresh_cases, generate
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
-from exactref.records import Case, CaseResult, case_place
+from exactref.records import Args, Case, CaseResult, case_place
 
 FRESH = 24  # Fresh cases beside the golden ones, unless told otherwise.
+MOST_EXAMPLES = 50
 Listed = Iterable[Mapping[str, Any] | Case]
 Cases = str | os.PathLike[str] | Listed
 
@@ -25,10 +26,16 @@ class CaseSet(NamedTuple):
     results: Sequence[CaseResult]
     precision: Precision
 
+    @property
+    def examples(self) -> list[Args]:
+        """Inputs that show what is valid, for new ones to keep to."""
+        return [result.case.args for result in self.checked().results[:MOST_EXAMPLES]]
+
     def with_fresh(self, count: int, seed: int) -> "CaseSet":
         if not count:
             return self
-        return self.extended(fresh_cases(self.exercise, count, seed, self.precision), "fresh")
+        fresh = fresh_cases(self.exercise, count, seed, self.precision, self.examples)
+        return self.extended(fresh, "fresh")
 
     def extended(self, results: Sequence[CaseResult], label: str) -> "CaseSet":
         """Add cases under ids that none of ours has."""

@@ -32,7 +32,7 @@ class Grader:
         self.case_set, self._runner, self._replay, self._learner = case_set, runner, replay, learner
         self._judge = Judge(case_set.exercise, case_set.precision)
         self._calls = [self._judge.calls(r.case.args, r) for r in case_set.results]
-        self._mistakes = known_mistakes(case_set.exercise)
+        self._mistakes = known_mistakes(case_set.exercise, case_set.examples)
         self._catalogue = Catalogue(self._mistakes, [c[0].args for c in self._calls])
         self._hidden = [learner and not result.case.is_visible for result in case_set.results]
         # What is shown to a learner comes from a process that ran before any hidden input did.
@@ -133,8 +133,9 @@ class Grader:
         shown = failure
         if not stateful and reply.is_from_function:
             stateful = not fails_alone(failure)
-            if deep and not stateful and fails_alone(smaller := shrink(failure, self._judge, run)):
-                shown = smaller
+            if deep and not stateful:
+                smaller = shrink(failure, self._judge, run, self.case_set.examples)
+                shown = smaller if fails_alone(smaller) else failure
         name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
         example = open_outcome(shown)._replace(id=name)
         example = with_evidence(example, shown, self.case_set.exercise) if deep else example

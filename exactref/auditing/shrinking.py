@@ -26,10 +26,11 @@ def plainest(attempts: Sequence[Attempt]) -> Attempt:
     )
 
 
-def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
+def shrink(failure: Attempt, judge: Judge, run: Run, like: Sequence[Args]) -> Attempt:
+    """Find a smaller failure that keeps whatever the inputs in `like` all share."""
     smallest, deadline = failure, time.monotonic() + MOST_SECONDS
     seen = {_text(failure.result.case.args)}
-    proposals = _unseen(judge, failure, seen)
+    proposals = _unseen(judge, failure, seen, like)
     form = -1 if failure.call.arrays else 0  # Of `calls`, the one with arrays comes last.
     for _ in range(MOST_BATCHES):
         batch = list(islice(proposals, BATCH))
@@ -39,15 +40,15 @@ def shrink(failure: Attempt, judge: Judge, run: Run) -> Attempt:
         calls = [judge.calls(result.case.args, result)[form] for result in results]
         for attempt in map(judge.judge, results, calls, run(calls)):
             if _fails_alike(failure, attempt):
-                smallest, proposals = attempt, _unseen(judge, attempt, seen)
+                smallest, proposals = attempt, _unseen(judge, attempt, seen, like)
                 break
             seen.add(_text(attempt.result.case.args))
         seen.add(_text(smallest.result.case.args))
     return smallest
 
 
-def _unseen(judge: Judge, attempt: Attempt, seen: set[str]) -> Iterator[Args]:
-    proposals = simpler(judge.exercise, attempt.result.case.args)
+def _unseen(judge: Judge, attempt: Attempt, seen: set[str], like: Sequence[Args]) -> Iterator[Args]:
+    proposals = simpler(judge.exercise, attempt.result.case.args, like)
     return (args for args in proposals if _text(args) not in seen)
 
 

@@ -115,6 +115,19 @@ def test_an_unchecked_case_is_named_and_the_others_are_judged(expect):
         audit(f, cases, exercise=f)
 
 
+def test_fresh_and_shrunk_inputs_keep_to_what_the_cases_share():
+    def norm(point):
+        return math.sqrt(sum(x * x for x in point))
+
+    def unpacks(point):
+        x, y = point
+        return math.sqrt(x * x + y * y)
+
+    cases = [{"point": point} for point in ([3.5, 4.5], [1.5, -2.5], [0.5, 7.5], [2.5, 1.5])]
+    right, wrong = audit([unpacks, lambda point: -1.0], cases, exercise=norm, fresh=3).solutions
+    assert (right.verdict, len(right.cases), len(wrong.example.args["point"])) == ("pass", 7, 2)
+
+
 def test_arrays_are_passed_as_told_and_replayed_so(folder, cli):
     Path("ref.py").write_text("def total(v): return v[0] + v[1]")
     Path("s.py").write_text("def total(v): return v[0] + v[1] + hasattr(v, 'shape')")
