@@ -106,7 +106,7 @@ class Bounds:
                 self.own.append(own)
                 if radius > matters * size and radius > too_loose * abs(probe):
                     self._tighten_live(index)
-                if not size + radii[index] < grid.huge:
+                if radius and not size + radii[index] < grid.huge:
                     is_large = not size < grid.huge / 2
                     raise NoBound("floats overflow" if is_large else "the bound grows too wide", x)
 

@@ -105,6 +105,19 @@ def _gamma_limit(x: float) -> float:
     return x if x > 0 else math.nan
 
 
+def _normal_quantile(p: arb) -> arb:
+    return -arb(2).sqrt() * (2 * p).erfcinv()
+
+
+def _normal_quantile_slope(p: arb) -> arb:
+    x = _normal_quantile(p)
+    return (2 * arb.pi()).sqrt() * (x * x / 2).exp()
+
+
+def _infinite_at(low: int, high: int) -> Callable[[float], float]:
+    return lambda x: {low: -math.inf, high: math.inf}.get(x, math.nan)  # type: ignore[call-overload]
+
+
 _ODD = point(0, 0)
 # fmt: off
 SQRT = Function("sqrt", arb.sqrt, lambda x: x.rsqrt() / 2, np.sqrt,
@@ -138,4 +151,10 @@ GAMMA = Function("gamma", arb.gamma, lambda x: x.gamma() * x.digamma(), _gamma_l
                  _at_whole(lambda n: fmpq(math.factorial(n - 1)), 1), ulps=1024, floor=0)
 LGAMMA = Function("lgamma", _log_of_gamma, arb.digamma, math.fabs,
                   lambda x: fmpq(0) if x in (1, 2) else None, ulps=16, floor=1)
+DIGAMMA = Function("digamma", arb.digamma, lambda x: arb(2).zeta(x), _gamma_limit,
+                   lambda x: None, ulps=16, floor=1)
+ERFINV = Function("erfinv", arb.erfinv, lambda x: 1 / _bell(x.erfinv()), _infinite_at(-1, 1),
+                  _ODD, -1, 1, ulps=16)
+NORMAL_QUANTILE = Function("ndtri", _normal_quantile, _normal_quantile_slope, _infinite_at(0, 1),
+                           lambda p: fmpq(0) if 2 * p == 1 else None, 0, 1, ulps=16)
 # fmt: on

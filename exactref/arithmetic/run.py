@@ -177,6 +177,8 @@ class Run:
     def negate(self, x: Real) -> Real:
         if not x.is_finite:
             return self.non_finite(-x.value, x.kind)
+        if x.operation is ops.CONSTANT:  # So that the literal -0.1 ties with the argument -0.1.
+            return self.constant(-x.value, x.kind)
         return self.record(ops.NEGATE, (x,), -x.value, x.kind)
 
     def absolute(self, x: Real) -> Real:

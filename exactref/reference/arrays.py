@@ -1,6 +1,7 @@
 """`RealArray`: what stands in for a float array. It keeps Reals in an object array."""
 
 import math
+from collections import UserList, deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn
@@ -20,6 +21,7 @@ _REARRANGING = frozenset(
     "copy diagonal flatten ravel repeat reshape squeeze swapaxes take transpose view".split()  # noqa: SIM905
 )
 _OF_THE_SHAPE = frozenset(["flags", "ndim", "shape", "size"])
+_SEQUENCES = (list, tuple, deque, UserList, np.poly1d)
 _IN_PLACE = frozenset(["partition", "sort"])
 
 
@@ -229,6 +231,8 @@ def shadow(value: Any) -> Any:
     if isinstance(value, RealArray):
         near = np.fromiter(map(Real.estimate, value.items.flat), float, value.items.size)
         return near.astype(value.dtype, copy=False).reshape(value.items.shape)
+    if isinstance(value, np.ndarray) and holds_reals(value):
+        return each(shadow, value)
     return _inside(shadow, value)
 
 
@@ -238,17 +242,25 @@ def unwrapped(value: Any) -> Any:
 
 
 def _inside(change: Callable[[Any], Any], value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(change, value))
+    if isinstance(value, _SEQUENCES):
+        return (tuple if isinstance(value, tuple) else list)(map(change, value))
     return {key: change(item) for key, item in value.items()} if type(value) is dict else value
 
 
 def holds_reals(value: Any) -> bool:
-    if isinstance(value, list | tuple):
+    if isinstance(value, _SEQUENCES):
         return any(map(holds_reals, value))
     if isinstance(value, np.ndarray):
         return value.dtype == object and any(map(holds_reals, value.flat))
     return holds_reals([*value.values()]) if type(value) is dict else isinstance(value, _EXACT)
+
+
+def holds_floats(value: Any, depth: int = 2) -> bool:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype.kind in "fc"
+    if isinstance(value, list | tuple):
+        return depth > 0 and any(holds_floats(item, depth - 1) for item in value[:64])
+    return isinstance(value, float | complex)
 
 
 def as_floats(value: Any) -> RealArray:

@@ -1,5 +1,6 @@
 """Exact versions of what makes or needs floats, and what happens to every other callee."""
 
+import operator
 import random
 import sys
 from collections.abc import Callable
@@ -11,11 +12,13 @@ import numpy as np
 
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, holds_reals, parsed
+from exactref.reference.arrays import RealArray, holds_floats, parsed, shadow
 from exactref.reference.modules import package_of
 from exactref.reference.rewriting import RUNTIME
-from exactref.reference.table import (
+from exactref.reference.table import (  # noqa: F401  (each enters its part of the table)
     constructors,
+    counting,
+    interpolating,
     linalg_ranks,
     mathematics,
     products,
@@ -23,6 +26,8 @@ from exactref.reference.table import (
     rearranging,
     reductions,
     sorting,
+    special,
+    statistical,
 )
 from exactref.reference.table.random_draws import draw
 from exactref.reference.table.registry import STAND_INS, Version, entry_for
@@ -32,16 +37,6 @@ if TYPE_CHECKING:
     from exactref.reference.twins import Twins
 
 __all__ = ["STAND_INS", "exact_version", "parsed"]
-_PARTS = (
-    constructors,
-    linalg_ranks,
-    mathematics,
-    products,
-    python,
-    rearranging,
-    reductions,
-    sorting,
-)
 
 _AS_THEY_ARE = frozenset(
     map(id, (abs, dict, dir, enumerate, globals, len, list, locals, range, set, super, vars, zip))
@@ -51,6 +46,8 @@ _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _HARMLESS = {"tqdm", "typing_extensions"}
 _CLOCKS = {"time"}  # Their floats are only ever printed. In arithmetic they would be refused.
 _WRITTEN_IN_PYTHON = {"numpy", "scipy", "statistics", "colorsys"}
+_CLASSES_OF_FLOATS = {"NormalDist", "poly1d"}
+_WITHOUT_FLOATS = {"numpy._core.numerictypes", "numpy._core._ufunc_config"}
 _INT_ARRAY_METHODS = {"astype", "clip", "cumprod", "cumsum", "dot", "mean", "prod", "round"}
 _INT_ARRAY_METHODS |= {"searchsorted", "std", "sum", "trace", "var"}
 
@@ -88,6 +85,8 @@ def exact_version(callee: Any, twins: "Twins") -> Version:
 
 def _array_method(array: Any, method: Any, twins: "Twins") -> Version:
     """For an array of ints, booleans or objects."""
+    if (name := method.__name__.strip("_")) in ("truediv", "pow", "add", "sub", "mul"):
+        return partial(exact_version(getattr(operator, name), twins), array)
     if method.__name__ not in _INT_ARRAY_METHODS:
         return partial(_guarded, method, twins)
     return partial(exact_version(getattr(np, method.__name__), twins), array)
@@ -112,24 +111,20 @@ def _guarded(callee: Callable[..., Any], twins: "Twins", /, *args: Any, **kwargs
 def _from_its_source(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) -> Any:
     """Rewrite a library's own Python, as the user's is. Its helpers come here in their turn."""
     run = current_run.get()
-    if not (holds_reals([args, kwargs]) or any(map(callable, args[:1]))):
-        result = callee(*args, **kwargs)
-        if not holds_floats(result):
-            return result
+    if isinstance(callee, type) and callee.__name__ in _CLASSES_OF_FLOATS:
+        made: Any = object.__new__(callee)
+        _from_its_source(made.__init__, twins, *args, **kwargs)
+        return made
+    if type(callee).__name__ in _CLASSES_OF_FLOATS:
+        callee = callee.__call__
     if isinstance(callee, MethodType):
         callee, args = callee.__func__, (callee.__self__, *args)
     source = getattr(callee, "_implementation", callee)
-    if not isinstance(source, FunctionType):
-        run.refuse_callee()
+    if not isinstance(source, FunctionType) or source.__module__ in _WITHOUT_FLOATS:
+        return _guarded(callee, twins, *args, **kwargs)
     try:
         return twins.function(source)(*args, **kwargs)
-    except (AttributeError, TypeError):  # It counted on more of a real array than ours has.
-        run.refuse_callee()
-
-
-def holds_floats(value: Any, depth: int = 2) -> bool:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.dtype.kind in "fc"
-    if isinstance(value, list | tuple):
-        return depth > 0 and any(holds_floats(item, depth - 1) for item in value[:64])
-    return isinstance(value, float | complex)
+    except (AttributeError, TypeError):
+        if not any(map(callable, args)):
+            callee(*shadow(args), **shadow(kwargs))  # It raises if the fault is the caller's.
+        run.refuse_callee()  # It counted on more of a real array than ours has.

@@ -105,6 +105,7 @@ def linspace(
     endpoint: bool = True,
     retstep: bool = False,
     dtype: Any = None,
+    axis: int = 0,
 ) -> Any:
     plain = np.linspace(shadow(start), shadow(stop), num, endpoint)
     start, stop = as_array(start, plain.dtype), as_array(stop, plain.dtype)
@@ -115,6 +116,7 @@ def linspace(
         points[-1] = stop
     if dtype is not None:
         points = as_array(points if np.dtype(dtype).kind == "f" else np.floor(points), dtype)
+    points = like(np.empty(0, points.dtype), np.moveaxis(unwrapped(points), 0, axis))
     return (points, step) if retstep else points
 
 
@@ -133,6 +135,46 @@ def _vectorize(pyfunc: Callable[..., Any], otypes: Any = None) -> Callable[..., 
         return as_array(items, otypes[0] if otypes else as_array(items.flat[0]).dtype)
 
     return on_arrays
+
+
+@exact("numpy._core._multiarray_umath._array_converter")
+def _converter(*values: Any) -> "_Converter":
+    return _Converter(values)
+
+
+class _Converter:
+    """How NumPy's own Python code takes in its arguments."""
+
+    def __init__(self, values: tuple[Any, ...]) -> None:
+        self._values = values
+        self.scalar_input = tuple(np.isscalar(shadow(value)) for value in values)
+
+    def __getitem__(self, place: int) -> Any:
+        return as_array(self._values[place])
+
+    def as_arrays(self, **_: Any) -> list[Any]:
+        return [x if type(shadow(x)) in (int, float) else as_array(x) for x in self._values]
+
+    def result_type(self, extra_dtype: Any = None, ensure_inexact: bool = False) -> Any:
+        extra = [extra_dtype] * (extra_dtype is not None) + [0.0] * ensure_inexact
+        return np.result_type(*shadow(self.as_arrays()), *extra)
+
+    def wrap(self, array: Any, to_scalar: Any = None) -> Any:
+        return scalar_or_array(array) if to_scalar or all(self.scalar_input) else array
+
+
+@exact(np.nan_to_num)
+def _nan_to_num(
+    x: Any, copy: bool = True, nan: Any = 0, posinf: Any = None, neginf: Any = None
+) -> Any:
+    x = array(x, copy=copy)
+    if isinstance(x, RealArray):
+        near, largest = shadow(x), np.finfo(x.dtype).max
+        for places, value, limit in ((near > 0, posinf, largest), (near < 0, neginf, -largest)):
+            if (places := places & np.isinf(x)).any():
+                x[places] = current_run.get().binary_value(limit) if value is None else value
+        x[np.isnan(near)] = nan
+    return scalar_or_array(x)
 
 
 def _on_shadows(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic.kinds import kind_of
-from exactref.arithmetic.operations import CONSTANT, NEGATE
+from exactref.arithmetic.operations import CONSTANT
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import RealArray, as_array, as_reals, each, holds_reals, shadow
@@ -78,8 +78,6 @@ def draw(method: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _is_computed(value: Any) -> bool:
     if isinstance(value, RealArray | list | tuple):
         return any(map(_is_computed, value.items.flat if isinstance(value, RealArray) else value))
-    if type(value) is Real and value.operation is NEGATE:
-        return _is_computed(value.operands[0])
     return type(value) is Real and value.operation is not CONSTANT
 
 

@@ -18,7 +18,7 @@ reshape resize roll rollaxis rot90 select split squeeze stack swapaxes take take
 transpose tril triu unstack vsplit vstack where nonzero argwhere flatnonzero count_nonzero
 trim_zeros lib.stride_tricks.sliding_window_view linalg.matrix_transpose linalg.diagonal"""
 _COMPUTING = """convolve correlate cross cumprod cumsum diff ediff1d einsum inner kron outer trace
-vander vdot polyadd polysub linalg.outer linalg.trace"""
+vander vdot linalg.outer linalg.trace"""
 
 
 def on_objects(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -54,6 +54,14 @@ def _pad(array: Any, pad_width: Any, mode: str = "constant", **options: Any) -> 
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap") and holds_reals(array):
         current_run.get().refuse_callee(f" in the mode {mode!r}")
     return on_objects(np.pad, array, pad_width, mode, **options)
+
+
+def _iterating(kind: type, *arrays: Any) -> Any:
+    return kind(*(unwrapped(as_array(array)) for array in arrays))
+
+
+for _function in (np.broadcast, np.ndenumerate):
+    exact(_function)(partial(_iterating, _function))
 
 
 @exact(np.imag)

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
+import numpy as np
+
 from exactref.arithmetic.run import current_run
 
 Version = Callable[..., Any]
 F = TypeVar("F", bound=Version)
 
 STAND_INS: dict[int, Any] = {}  # For objects that are used by subscript, such as np.r_.
+_NOT_GIVEN = np._NoValue
 _BY_ID: dict[int, Version] = {}
 _KEPT: list[object] = []  # So that no id is used again.
 _BY_NAME: dict[str, dict[str, Version]] = {}  # For modules that are not imported yet.
@@ -41,6 +44,11 @@ def entry_for(callee: object) -> Version | None:
     return _BY_ID.get(id(callee))
 
 
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Drop the options that NumPy's own code passes on as not given."""
+    return {key: value for key, value in options.items() if value is not _NOT_GIVEN}
+
+
 def _enter(callee: object, version: Version) -> None:
     _BY_ID[id(callee)] = version
     _KEPT.append(callee)
@@ -51,6 +59,7 @@ def _checked(function: Version) -> Version:
 
     @wraps(function)
     def version(*args: Any, **kwargs: Any) -> Any:
+        kwargs = given(kwargs)
         out = kwargs.pop("out", None)
         try:
             result = function(*args, **kwargs)

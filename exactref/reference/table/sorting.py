@@ -1,5 +1,6 @@
 """Sorting, and what needs only the order of numbers. NumPy runs that on their ranks."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -100,7 +101,8 @@ exact(np.lexsort)(partial(_on_ranks, np.lexsort, 1, False))
 
 
 def middle(numbers: list[Real]) -> Any:
-    """Give the median of one number or more."""
+    if not numbers:
+        return math.nan
     in_order, half = many.ordered(numbers), len(numbers) // 2
     if len(numbers) % 2 and not in_order[-1].is_nan:
         return in_order[half]
@@ -109,5 +111,4 @@ def middle(numbers: list[Real]) -> Any:
 
 @exact(np.median)
 def _median(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
-    a = as_floats(a)
-    return along(lambda row: middle(row) if row else float("nan"), a, axis, keepdims)
+    return along(middle, as_floats(a), axis, keepdims)

@@ -26,6 +26,7 @@ from exactref.reference.arrays import (
     unwrapped,
 )
 from exactref.reference.table import scalars
+from exactref.reference.table.registry import given
 
 
 def _skipping_nan(largest: bool, x: Real, y: Real) -> Real:
@@ -62,6 +63,7 @@ ON_SCALARS |= {
     for function in vars(fn).values()
     if isinstance(function, Function) and isinstance(function.plain, np.ufunc)
 }
+OF_SCIPY: dict[str, Callable[..., Any]] = {}  # By name.
 _MAY_WRAP = {np.add, np.subtract, np.multiply, np.power, np.square, np.left_shift, np.lcm}
 _MAY_WRAP |= {np.negative, np.absolute, np.matmul}
 _REDUCTIONS = {np.add: np.sum, np.maximum: np.max, np.minimum: np.min}
@@ -71,13 +73,16 @@ def call_ufunc(
     ufunc: np.ufunc, *args: Any, out: Any = None, where: Any = True, **options: Any
 ) -> Any:
     run = current_run.get()
+    where = given({"where": where}).get("where", True)
+    if out is ...:
+        return as_array(call_ufunc(ufunc, *args, where=where, **options))
     out = args[ufunc.nin] if len(args) > ufunc.nin else out[0] if type(out) is tuple else out
     operands = [x if isinstance(x, Real | int) else as_array(x) for x in args[: ufunc.nin]]
-    given = [_dtype(x) for x in operands]
-    if any(isinstance(dtype, np.dtype) and dtype.kind in "OUSMm" for dtype in given):
+    dtypes = [_dtype(x) for x in operands]
+    if any(isinstance(dtype, np.dtype) and dtype.kind in "OUSMm" for dtype in dtypes):
         return _natively(ufunc, operands, out=out, where=where, **options)
     target = None if out is None else out.dtype
-    loop = _loop(ufunc, tuple(given), target, options.get("dtype"), options.get("casting"))
+    loop = _loop(ufunc, tuple(dtypes), target, options.get("dtype"), options.get("casting"))
     if not (any(dtype.kind == "f" for dtype in loop) or holds_reals(operands)):
         if isinstance(out, RealArray):
             return _stored(whole_numbers(ufunc, *operands), out, where)
@@ -86,16 +91,17 @@ def call_ufunc(
     if ufunc is np.matmul:
         product = run.exact_version(np.linalg.matmul)(*operands)
         return product if out is None else _stored(product, out, True)
-    if ufunc not in ON_SCALARS or (out is not None and ufunc.nout > 1):
+    on_scalars = ON_SCALARS.get(ufunc) or OF_SCIPY.get(ufunc.__name__)
+    if not on_scalars or (out is not None and ufunc.nout > 1):
         run.refuse_callee()
     arrays = [unwrapped(as_array(*pair)) for pair in zip(operands, loop, strict=False)]
     if where is not True:
         if out is None:
             run.refuse_callee(" with where= and no out=")
         mask, *arrays = np.broadcast_arrays(np.broadcast_to(where, out.shape), *arrays)
-        out[mask] = _result(each(ON_SCALARS[ufunc], *(x[mask] for x in arrays)), loop[-1])
+        out[mask] = _result(each(on_scalars, *(x[mask] for x in arrays)), loop[-1])
         return out
-    items = each(ON_SCALARS[ufunc], *arrays)
+    items = each(on_scalars, *arrays)
     if ufunc.nout > 1:
         return tuple(_result(each(operator.itemgetter(i), items), loop[-1]) for i in (0, 1))
     return _result(items, loop[-1]) if out is None else _stored(_result(items, loop[-1]), out, True)
@@ -175,6 +181,9 @@ def refuse_overflow(dtype: DType) -> NoReturn:
 
 def ufunc_method(ufunc: np.ufunc, name: str, *args: Any, **options: Any) -> Any:
     run = current_run.get()
+    options = {
+        key: value for key, value in given(options).items() if value is not None or key == "axis"
+    }
     if name == "outer":
         a, b = map(as_array, args)
         return call_ufunc(ufunc, a.reshape(a.shape + (1,) * b.ndim), b, **options)
@@ -188,7 +197,7 @@ def ufunc_method(ufunc: np.ufunc, name: str, *args: Any, **options: Any) -> Any:
     if ufunc not in ON_SCALARS or options.keys() - {"axis", "keepdims"}:
         run.refuse_callee()
     plain = getattr(ufunc, name)(*shadow(args), **options)
-    on_items = getattr(np.frompyfunc(ON_SCALARS[ufunc], ufunc.nin, 1), name)
+    on_items = getattr(np.frompyfunc(ON_SCALARS[ufunc], ufunc.nin, 1, identity=None), name)
     if name != "at":
         return like(plain, on_items(as_array(args[0], plain.dtype).items, *args[1:], **options))
     if not isinstance(args[0], RealArray):
