@@ -92,7 +92,7 @@ def prepared_cases(exercise: Exercise, cases: Iterable[Mapping[str, Any] | Case]
 def _judged(
     exercise: Exercise, cases: Sequence[Case], settings: Settings, progress: Progress
 ) -> Iterator[CaseResult]:
-    portion = min(max(len(cases) // 20, 64), LARGEST_PORTION)
+    portion = min(max(len(cases) // 20, 512 if exercise.hooks else 64), LARGEST_PORTION)
     for first in range(0, len(cases), portion):
         results = verdicts.assess(exercise, cases[first : first + portion], settings)
         yield from (with_advice(with_typed_claim(result), settings) for result in results)
@@ -102,11 +102,11 @@ def _judged(
 def check_one(exercise: Exercise, case: Mapping[str, Any] | Case, settings: Settings) -> CaseResult:
     """Judge one case, and run the float variants on it even if it is safe."""
     (result,) = check(exercise, [case], **settings._asdict())
-    if result.floats is not None or result.verdict == "unchecked":
+    # A race's search for a witness stops at the first, so it may have run only some.
+    if result.verdict == "unchecked" or (result.floats is not None and not exercise.hooks):
         return result
-    return result._replace(
-        floats=verdicts.float_answers(exercise, result.case.args, settings.precision)
-    )
+    floats = verdicts.float_answers(exercise, result.case.args, settings.precision)
+    return result._replace(floats={**floats, **(result.floats or {})})
 
 
 def check_file(

@@ -116,6 +116,10 @@ class LossyLine(NamedTuple):
     share: float  # Of the proved error of the worst result, made by this line's rounding.
 
 
+class ProvedChange(dict[str, Any]):
+    """Changed arguments with which a case is already proved safe, so the judge need not try."""
+
+
 class Doubt(NamedTuple):
     """A case that a proof left open, and the means to judge it. Each is called only if needed."""
 

@@ -6,9 +6,10 @@ from random import Random
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from flint import arb
 
 import exactref
-from benchmarks.stress import oracle, runs, subject
+from benchmarks.stress import oracle, runs
 from benchmarks.stress.__main__ import main
 from benchmarks.stress.arithmetic import fma, group
 from benchmarks.stress.descent import last_weights, stress_descents
@@ -17,6 +18,7 @@ from benchmarks.stress.race import stress_races
 from benchmarks.stress.tally import VERDICTS, Tally
 from exactref.momentum import bound
 from exactref.momentum.descent import verdicts as descent_verdicts
+from exactref.momentum.race import filter, sharpening, shortcut
 from exactref.numbers.rounding import FORMATS
 
 PRECISIONS = ["float64", "float32"]
@@ -79,8 +81,20 @@ def test_a_bound_that_forgets_underflow_is_caught(monkeypatch):
 
 
 def test_a_proof_that_forgets_negative_infinity_is_caught(monkeypatch):
-    monkeypatch.setattr(subject, "faithful_least", lambda found, least: least)
+    monkeypatch.setattr(filter._Search, "_not_below", lambda self, low, *rest: low > 1)
     assert any("proved" in fault for fault in stressed(stress_races, 1000, "float32", 0).violations)
+
+
+@needs_wider_format
+def test_a_second_bound_for_too_few_roundings_is_caught(monkeypatch):
+    monkeypatch.setattr(sharpening, "delta", lambda form: 9 * form.unit)
+    assert any("proved" in fault for fault in stressed(stress_races, 400, "float32", 0).violations)
+
+
+def test_a_shortcut_that_trusts_the_doubles_is_caught(monkeypatch):
+    monkeypatch.setattr(shortcut, "arb", lambda value, radius=0: arb(value))
+    tally = stressed(stress_races, 300, "float64", sample_more=8)
+    assert any("one call" in fault for fault in tally.violations)
 
 
 def test_an_answer_that_is_one_ulp_off_fails_the_command(monkeypatch):

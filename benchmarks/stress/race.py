@@ -47,6 +47,8 @@ def stress_races(seed: str, count: int, precision: str, tally: Tally, sample_mor
         if result:
             claims["check"] = [list(map(_number, span)) for span in result.proved]
         faults = [*_escapes(claims, seen, i), *(_faults(result, claims, gaps) if result else ())]
+        if quick := subject.quick_answer(args):
+            faults += _quick_faults(quick, filtered[i], gaps)
         tally.violations += [f"{fault}: {args} {options}" for fault in faults]
         row, verdict = ("race", precision, family), result.verdict if result else "range only"
         tally.add(row, verdict, floats_differ=differ[i], by_check=result, by_oracle=gaps)
@@ -74,6 +76,13 @@ def _faults(result: Any, claims: dict[str, Any], gaps: Any) -> Iterator[str]:
         for gap in (there, min(abs(gap) for run in gaps for gap in run)):
             if not oracle.has_three_digits_of(result.margin, gap):
                 yield f"the margin is {result.margin} at {result.margin_at}, not {abs(gap)}"
+
+
+def _quick_faults(quick: list[int], spans: list[list[int]], gaps: Any) -> Iterator[str]:
+    if gaps:
+        spans = [[_number(oracle.count(run))] * 2 for run in gaps]
+    if not all(least <= count <= most for count, (least, most) in zip(quick, spans, strict=True)):
+        yield f"one call counts {quick}, which is outside {spans}"
 
 
 def _number(count: int | None) -> int:

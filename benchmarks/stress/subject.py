@@ -7,15 +7,15 @@ import numpy as np
 
 from exactref import check
 from exactref.momentum.descent.error_bounds import LONG_VECTOR
-from exactref.momentum.race.decisions import exact_spans, faithful_least
-from exactref.momentum.race.filter import enclose
+from exactref.momentum.race.ball_proof import span_by_bands
+from exactref.momentum.race.filter import filter_races
 from exactref.momentum.race.inputs import read_inputs, read_row
-from exactref.momentum.race.proof import span_by_bands
+from exactref.momentum.race.shortcut import quick_counts
 from exactref.numbers.rounding import FORMATS, to_fmpq
 
-__all__ = ["ball_spans", "check", "filter_spans", "long_vector_bound"]
+__all__ = ["ball_spans", "check", "filter_spans", "long_vector_bound", "quick_answer"]
 
-PORTION = 64
+PORTION = 256
 
 
 def filter_spans(cases: Sequence[Mapping[str, Any]], precision: str) -> Any:
@@ -23,10 +23,14 @@ def filter_spans(cases: Sequence[Mapping[str, Any]], precision: str) -> Any:
     spans = []
     for first in range(0, len(cases), PORTION):
         rows = [read_row(args) for args in cases[first : first + PORTION]]
-        found = enclose(rows, FORMATS[precision])
-        least, most = exact_spans(found)
-        spans.append(np.stack([faithful_least(found, least), most], -1))
+        found = filter_races(rows, FORMATS[precision], margins=False)
+        spans.append(np.stack([found.least, found.most], -1))
     return np.concatenate(spans)
+
+
+def quick_answer(args: Mapping[str, Any]) -> list[int] | None:
+    """Give the counts that one call of `race_to_settle` finds without the filter, if it does."""
+    return quick_counts(read_row(args))
 
 
 def ball_spans(args: Mapping[str, Any], precision: str) -> list[tuple[int, int]]:

@@ -21,8 +21,13 @@ Enclosing = TypeVar("Enclosing", Intervals, arb)
 Real = TypeVar("Real", Intervals, Floats, arb)
 
 
+def delta(form: Format) -> float:
+    """Bound the relative error of K roundings."""
+    return K * form.unit / (1 - K * form.unit)
+
+
 def gamma(form: Format) -> float:
-    """Bound the relative error of K roundings, with room for second-order terms."""
+    """The same, with room for the errors that return through the velocity."""
     return (K + (1 if form.bits > 10 else 2)) * form.unit
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import mul
 
 from flint import fmpq
 
@@ -11,35 +12,51 @@ from exactref.numbers.rounding import Format
 Monomial = Sequence[fmpq]  # Its factors.
 
 
+def is_unrounded(block: Block, form: Format, steps: int) -> bool:
+    """Tell whether every faithful form holds the exact weights all the way."""
+    # Seeing that the weights themselves fit is much quicker, and nearly always fails.
+    return all(
+        len(list(walk(block, form, steps))) > steps for walk in (_fitting, unrounded_weights)
+    )
+
+
 @lru_cache(maxsize=4)  # One proof asks several times.
 def unrounded_weights(block: Block, form: Format, steps: int) -> list[list[fmpq]]:
     """List the weights from step 0 on, while every faithful form holds exactly these."""
-    return list(_walk(block, form, steps))
+    path: list[list[fmpq]] = []
+    for weights in _fitting(block, form, steps):
+        sums = _sums(block, path[-1], path[-2:][0]) if path else ([[w]] for w in weights)
+        if not all(never_rounds(monomials, form) for monomials in sums):
+            break
+        path.append(weights)
+    return path
 
 
-def _walk(block: Block, form: Format, steps: int) -> Iterator[list[fmpq]]:
-    lr, beta = block.lr, block.beta
+def _fitting(block: Block, form: Format, steps: int) -> Iterator[list[fmpq]]:
+    """Yield the exact weights from step 0 on, while `form` can hold them."""
     weights = before = list(block.start)
-    if not all(never_rounds([[w]], form) for w in weights):
-        return
-    yield weights
-    for _ in range(steps):
-        after = []
-        for w, old, row in zip(weights, before, block.hessian, strict=True):
-            gradient = list(zip(row, weights, strict=True))
-            pull = [(-lr, *term) for term in gradient]
-            velocity = w - old
-            sums: list[list[Monomial]] = [
-                [(w,), (beta, velocity), *pull],  # Holds the new velocity as a partial sum.
-                [(w,), (beta, w), (-beta, old), *pull],
-                [(w,), (-lr, beta, -velocity / lr), *pull],
-                [(beta, -velocity / lr), *gradient],
-            ]
-            if not all(never_rounds(monomials, form) for monomials in sums):
-                return
-            after.append(w + beta * velocity - lr * sum(h * x for h, x in gradient))
-        before, weights = weights, after
+    for _ in range(steps + 1):
+        if not all(fits(w, form) for w in weights):
+            return
         yield weights
+        after = [
+            w + block.beta * (w - old) - block.lr * sum(map(mul, row, weights))
+            for w, old, row in zip(weights, before, block.hessian, strict=True)
+        ]
+        before, weights = weights, after
+
+
+def _sums(block: Block, weights: list[fmpq], before: list[fmpq]) -> Iterator[list[Monomial]]:
+    """Yield the monomials of each sum in one update of every form."""
+    lr, beta = block.lr, block.beta
+    for w, old, row in zip(weights, before, block.hessian, strict=True):
+        gradient = list(zip(row, weights, strict=True))
+        pull = [(-lr, *term) for term in gradient]
+        velocity = w - old
+        yield [(w,), (beta, velocity), *pull]  # Holds the new velocity as a partial sum.
+        yield [(w,), (beta, w), (-beta, old), *pull]
+        yield [(w,), (-lr, beta, -velocity / lr), *pull]
+        yield [(beta, -velocity / lr), *gradient]
 
 
 def never_rounds(monomials: Iterable[Monomial], form: Format) -> bool:

@@ -11,6 +11,7 @@ from exactref.records import (
     CaseResult,
     Doubt,
     Fragility,
+    ProvedChange,
     Settings,
     Tolerance,
 )
@@ -45,6 +46,8 @@ def _resolve(prove: Prove, doubt: Doubt, settings: Settings) -> CaseResult:
 def _nearest_fix(prove: Prove, doubt: Doubt, settings: Settings) -> Args | None:
     case = doubt.result.case
     for change in doubt.changes():
+        if isinstance(change, ProvedChange):
+            return dict(change)
         if isinstance(change, Tolerance):
             changed, fix = case._replace(tolerance=change), {"atol": change.atol}
         else:

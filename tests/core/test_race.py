@@ -9,6 +9,7 @@ from gmpy2 import mpq
 from oracles import DECIMAL_TIE, ORDINARY, float_race, hard_cases, race_losses, written
 
 import exactref
+from benchmarks.workloads import fragile_races, ordinary_races
 from exactref import check, race_to_settle, race_trajectories, verdicts
 
 HARD = hard_cases("race_to_settle")
@@ -151,9 +152,41 @@ def test_float32_is_judged_by_its_own_rounding():
     assert check_one(args | {"tol": 0.65}, precision="float32").verdict == "safe"
 
 
-def test_nearly_all_ordinary_cases_are_safe_and_a_float_loop_agrees():
-    from benchmarks.workloads import ordinary_races
+def test_nine_in_ten_ordinary_cases_are_safe_in_float32_and_the_rest_say_why():
+    results = check("race_to_settle", ordinary_races(400, seed=6), precision="float32")
+    assert sum(result.verdict == "safe" for result in results) >= 360
+    assert all("at step" in result.reason for result in results if result.verdict == "unproven")
 
+
+def test_a_float32_array_is_judged_on_its_own_values_too():
+    # As a float32, 0.1 is 0.10000000149, whose square is over this tol.
+    args = {"M": ROUND, "start": np.float32([0.1, 0]), "lr": 0.1, "beta": 0, "tol": 0.0100000001}
+    result = check_one(args)
+    assert (result.expected, result.proved) == ([0, 0], ((0, 1), (0, 1)))
+    assert (result.fragility.answer, result.fragility.cause) == ([1, 1], "reading")
+    assert race_to_settle(**args, reading="stored") == [1, 1]
+    assert check_one(args | result.fragility.fix).verdict == "safe"
+
+
+@pytest.mark.parametrize(
+    ("precision", "tol", "answer"), [("float16", 0.63999, [1, 1]), ("bfloat16", 0.6401, [2, 2])]
+)
+def test_16_bit_formats_have_real_witnesses(precision, tol, answer):
+    args = {"M": ROUND, "start": [1, 0], "lr": 0.1, "beta": 0, "tol": tol}
+    assert check_one(args, precision="float32").verdict == "safe"
+    assert check_one(args, precision=precision).fragility.answer == answer
+
+
+def test_one_call_agrees_with_the_batch_and_each_fix_is_safe():
+    cases = ordinary_races(300, seed=7) + fragile_races(12, seed=7)
+    results = check("race_to_settle", cases)
+    assert [race_to_settle(**args) for args in cases] == [result.expected for result in results]
+    mended = [result.case.args | result.fragility.fix for result in results if result.fragility]
+    assert len(mended) > 6
+    assert {result.verdict for result in check("race_to_settle", mended)} == {"safe"}
+
+
+def test_nearly_all_ordinary_cases_are_safe_and_a_float_loop_agrees():
     cases = ordinary_races(4000, seed=5, digits=(3,))
     results = check("race_to_settle", cases)
     assert sum(result.verdict == "safe" for result in results) >= 0.999 * len(cases)

@@ -9,7 +9,7 @@ from flint import arb
 from exactref.momentum.bound import Enclosing, Modes, Rounding, block_bounds, drift, mode_bounds
 from exactref.momentum.descent.inputs import Inputs
 from exactref.momentum.intervals import Floats, Intervals
-from exactref.momentum.prefix import unrounded_weights
+from exactref.momentum.prefix import is_unrounded
 from exactref.momentum.trajectory import Block
 from exactref.numbers.rounding import Format, to_fmpq, upper_float, working_precision
 
@@ -31,7 +31,7 @@ def errors_upper(
 def tightest_error(block: Block, steps: int, form: Format, weight: float, expected: float) -> float:
     """Bound one weight's error by slower means, which know of runs with no rounding."""
     may_be_exact = weight == expected and steps <= LONGEST_PREFIX
-    if may_be_exact and len(unrounded_weights(block, form, steps)) > steps:
+    if may_be_exact and is_unrounded(block, form, steps):
         return 0.0
     return _in_balls(block, steps, form, weight, expected)
 

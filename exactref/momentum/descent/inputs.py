@@ -11,8 +11,8 @@ from flint import fmpq
 
 from exactref.errors import InputError
 from exactref.limits import MAX_STEPS
-from exactref.momentum.inputs import read_beta, read_positive
 from exactref.momentum.intervals import Floats
+from exactref.momentum.rates import read_beta, read_positive
 from exactref.momentum.trajectory import Block
 from exactref.numbers.reading import Reading, entries, read_vector, read_whole
 from exactref.numbers.rounding import nearest_float, to_fmpq

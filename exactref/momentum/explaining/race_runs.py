@@ -6,9 +6,9 @@ from flint import arb
 
 from exactref.momentum.explaining.samples import FloatRun, Run, Runs, Sample
 from exactref.momentum.race import reference
+from exactref.momentum.race.ball_proof import RUN_BITS, loss_bands
 from exactref.momentum.race.floats import float_losses
 from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
-from exactref.momentum.race.proof import RUN_BITS, loss_bands
 from exactref.momentum.readings import centres
 from exactref.numbers.rounding import FORMATS
 from exactref.records import CaseResult, Settings

@@ -10,11 +10,12 @@ from flint import fmpq
 
 from exactref.exercise import Exercise, Hooks, Insight
 from exactref.momentum.race import reference, verdicts
-from exactref.momentum.race.answers import exact_counts
-from exactref.momentum.race.exact import NEVER, count_every_step, public_count
+from exactref.momentum.race.counting import NEVER, count_every_step, public_count
+from exactref.momentum.race.exact_race import exact_counts
 from exactref.momentum.race.floats import float_counts
 from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
 from exactref.momentum.race.right_solutions import RIGHT_SOLUTIONS
+from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Trajectory
 from exactref.numbers.nearby import simpler_numbers
 from exactref.numbers.reading import Reading
@@ -92,7 +93,7 @@ def _exact_answer(args: Args, reading: Reading) -> Answer:
 
 
 def _float_answers(args: Args, precision: Precision) -> dict[str, Answer]:
-    return float_counts(stored_row(read_inputs(args)), precision)
+    return float_counts(stored_row(centres(read_inputs, args)[-1]), precision)
 
 
 def _simpler(args: Args) -> Iterator[Args]:

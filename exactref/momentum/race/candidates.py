@@ -10,7 +10,7 @@ import numpy as np
 from exactref.momentum.decimals import between, shifted, short
 from exactref.momentum.plainness import MOST_DIGITS, extreme_tags
 from exactref.momentum.race.batch_runs import count, traces_of
-from exactref.momentum.race.exact import NEVER
+from exactref.momentum.race.counting import NEVER
 from exactref.momentum.race.inputs import RUNS
 from exactref.momentum.race.recipes import RECIPES, Aim, Race, ordinary, tilted
 from exactref.momentum.race.reference import UPDATES

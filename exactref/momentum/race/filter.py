@@ -1,182 +1,123 @@
-"""The float filter: one array kernel that encloses every loss of many races at once.
+"""The float filter: the proved counts and the margins of many races at once.
 
-It solves each mode in closed form, as a1*r1**t + a2*r2**t, and widens the result by the bound
-of momentum/bound.py. The enclosure holds for every faithful implementation, and so also for the
-exact run under either reading. "The filter's own rounding" in docs/proof.md derives the margins
-below. Arrays are indexed [case, run, mode]; the last axis of a result is the step, 1000 first.
+Most stretches of a run lie far from tol, so only the few others are enclosed step by step.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from exactref.momentum.bound import Modes, drift, mode_constants, step_rounding
+from exactref.momentum.intervals import Floats
+from exactref.momentum.race.counting import NEVER
+from exactref.momentum.race.enclosures import (
+    SIDE,
+    STRETCH_ENDS,
+    Indices,
+    enclose_steps,
+    enclose_stretches,
+)
 from exactref.momentum.race.inputs import Row
-from exactref.momentum.race.reference import UPDATES
+from exactref.momentum.race.model import TRUSTED, Flags, Model, model_of
+from exactref.momentum.race.sharpening import sharper_span
 from exactref.numbers.rounding import FLOAT64, Format
 
-Array = Any
-
-U = FLOAT64.unit
-SLACK = 1 + 2.0**-20  # Covers the relative rounding of the bound's own sums and products.
-INPUT_RANGE = 2.0**200
-CAP = 2.0**220  # Powers are cut off here, which keeps lower bounds true.
-TRUSTED = 2.0**200  # An upper bound under this one was not touched by the cut.
-LEAST_AMPLITUDE = 2.0**-68
-SIDE = 32  # A step is SIDE*j + k, so that two short tables of powers give all of them.
-LAST = SIDE * SIDE - 1 - UPDATES  # Where step 1000 lies when steps run backwards.
-
-_DOUBLINGS = (1, 2, 4, 8, 16)
-_ROW_ENDS = np.arange(SIDE * SIDE - 1.0, 0, -SIDE)[:, None, None, None]
-_BETA_OF_RUN = np.array([[0.0], [1.0]])
-_SIGNS = np.array([1.0, -1.0])
+_WITHIN = np.arange(1, SIDE + 1, dtype=np.int16)[:, None]
 
 
-class Enclosures(NamedTuple):
-    low: Array  # Of loss/tol, at each step. Nothing is known of a case that is not `usable`.
-    high: Array
-    usable: Array  # By case.
-    ceiling: Array  # By case: a loss with `high` under this has no overflow in its monomials.
-    aligned: Array  # By run: at step 1000 no monomial of the loss is negative.
+class Filtered(NamedTuple):
+    usable: Flags  # By case. The others get the widest bounds.
+    least: Indices  # By [case, run]: the least count of any faithful implementation.
+    most: Indices
+    margin_low: Floats  # By case.
+    margin_high: Floats
+    margin_place: Indices  # As run*NEVER + step.
+
+    @property
+    def proved(self) -> Flags:
+        return np.asarray((self.least == self.most).all(-1))
 
 
-@np.errstate(all="ignore")  # Whatever overflows or is NaN ends up not usable.
-def enclose(rows: Sequence[Row] | Array, form: Format) -> Enclosures:
-    values = np.array(rows, dtype=float)[:, None, :]
-    p, q, r, lr, beta, tol = (values[..., i : i + 1] for i in (0, 1, 2, 5, 6, 7))
-    start, coupled = values[..., 3:5], q != 0
+@np.errstate(all="ignore")
+def filter_races(rows: Sequence[Row] | Floats, form: Format, *, margins: bool = True) -> Filtered:
+    """Without `margins`, the bounds on them are true but may be wide."""
+    model = model_of(rows, form)
+    found, usable = _Search(model), model.usable
+    # Start with the stretches that may reach tol, or else with the one that may come closest.
+    found.refine(np.where(usable, np.maximum(_by_case(found.gap_low).min(0), 0), np.nan))
+    if margins:
+        found.refine(np.where(usable, _by_case(found.gap_high).min(0), np.nan))
 
-    def of_block(each: Array) -> Array:
-        return np.maximum(each, each[..., ::-1] * coupled)
-
-    # One Jacobi rotation gives the eigenvalues of M and the start in its eigenbasis.
-    half = (p - r) / 2
-    tangent = q / (half + np.copysign(np.sqrt(half * half + q * q) + ~coupled, half))
-    eigenvalues = values[..., 0:3:2] + tangent * q * _SIGNS
-    modal = (start + tangent * start[..., ::-1] * _SIGNS) / np.sqrt(1 + tangent * tangent)
-    size = np.sqrt(start * start + start[..., ::-1] ** 2 * coupled)
-    moving = size > 0
-
-    beta = beta * _BETA_OF_RUN
-    r1, r2 = _roots((1 + beta) / 2 - lr * eigenvalues, beta)
-    gap, from_one = r1 - r2, 1 - r1
-    rho = of_block(np.abs(r1)) * (1 + 8 * U)
-    _, C, B = mode_constants(
-        rho, np.abs(r2), np.abs(gap) / 2, np.abs(from_one), UPDATES, np.maximum
-    )
-
-    largest = of_block(eigenvalues)
-    step = step_rounding(form, max(form.tiny, 2.0**-900), 2 * largest, lr, np.sqrt(beta), UPDATES)
-    epsilon = step.epsilon + 48 * U * (3 + 2 * lr * largest)
-    start_error = (step.start_error(size) + 24 * U * size) * moving
-    R, W, offset, slope, floor = drift(
-        Modes(rho, of_block(C) * SLACK, of_block(B)),
-        epsilon,
-        step.nu * moving,
-        of_block(B) * size,
-        start_error,
-    )
-    R = R * (1 + 4 * U)
-
-    # From here on, weights are scaled so that their squares add up to loss/tol.
-    weight, top_weight = np.sqrt(eigenvalues / tol), np.sqrt(largest / tol)
-    amplitude = top_weight * W
-    parts = np.empty((*R.shape, 2), complex)
-    parts[..., 0], parts[..., 1] = r1 * (1 - r2), -r2 * from_one
-    parts *= (weight * modal / gap)[..., None]
-    own = np.abs(parts).sum(-1) * U
-    floor = floor * weight * UPDATES
-    offset, slope = weight * offset + floor + 64 * own, weight * slope + 8 * own
-    work: Array = np.empty((3, len(R), 2, SIDE, SIDE))
-    _evaluate(np.stack((r1, r2), -1), R, parts, offset * SLACK, slope * SLACK, amplitude, work)
-    work = work.reshape(3, len(R), 2, -1)
-    error = work[2]
-    error += floor.sum(-1, keepdims=True) * SLACK
-
-    ends = np.abs(work[:2, ..., LAST].transpose(1, 2, 0)) / weight
-    spread = error[..., LAST, None] / weight
-    dominant = (ends - spread) * np.abs(tangent) > (ends + spread)[..., ::-1] * SLACK
-    aligned = (dominant & (tangent * q * _SIGNS > 0) | ~coupled).any(-1)
-
-    by_size, fixed = step.loss_error()
-    theta = (by_size + 32 * U * largest) / eigenvalues + (2 * fixed + step.eta) / tol
-    theta = (theta.max(-1, keepdims=True) + step.gamma + 32 * U) * SLACK
-    low, high = _squares(work, theta)
-
-    peak = (W + 4 / (step.gamma * top_weight)).max((1, 2), keepdims=True)
-    magnitudes = np.abs(values)
-    usable = (
-        (np.maximum(step.update_peak(peak), step.loss_peak(2 * peak)) < form.huge)
-        & (eigenvalues > 0)
-        & (theta < 0.25)
-        & (tol < form.huge)
-        & (~moving | (amplitude > LEAST_AMPLITUDE) & (amplitude < CAP))
-    ).all((1, 2))
-    usable &= ((magnitudes < INPUT_RANGE) & (magnitudes > 1 / INPUT_RANGE) | (values == 0)).all(
-        (1, 2)
-    )
-    ceiling = np.minimum((peak * weight).min((1, 2)) ** 2 / 4, TRUSTED)
-    return Enclosures(low, high, usable, ceiling, aligned)
-
-
-def _roots(mean: Array, beta: Array) -> tuple[Array, Array]:
-    """Solve r**2 - 2*mean*r + beta = 0, the larger root first, keeping the two apart."""
-    square = mean * mean
-    half_gap = np.sqrt(np.maximum(np.abs(square - beta), U * (square + beta) + 2.0**-200))
-    real = square >= beta
-    larger = mean + np.copysign(half_gap, mean)
-    r1 = np.where(real, larger, mean + 1j * half_gap)
-    return r1, np.where(real, beta / larger, r1.conj())
-
-
-def _evaluate(
-    roots: Array, R: Array, parts: Array, offset: Array, slope: Array, amplitude: Array, out: Array
-) -> None:
-    """Write each mode's value, then each run's error, at every step, by two matrix products."""
-    inner, outer = _powers(roots / R[..., None])
-    inner_scale, outer_scale = _powers(R)
-    np.minimum(inner_scale, CAP, out=inner_scale)
-    np.minimum(outer_scale, CAP / (amplitude + LEAST_AMPLITUDE), out=outer_scale)
-    outer *= parts
-    # Re(a*b) is the dot product of a and conj(b), each seen as two reals.
-    np.conjugate(inner, out=inner)
-    left = outer.view(float).transpose(3, 1, 2, 0, 4)
-    right = inner.view(float).transpose(3, 1, 2, 4, 0)
-    left = np.multiply(left, outer_scale.transpose(3, 1, 2, 0)[..., None], order="C")
-    right = np.multiply(right, inner_scale.transpose(3, 1, 2, 0)[..., None, :], order="C")
-    np.matmul(left, right, out=out[:2])
-    reach = (offset + slope * _ROW_ENDS) * outer_scale
-    np.matmul(
-        reach.transpose(1, 2, 0, 3).copy(), inner_scale.transpose(1, 2, 3, 0).copy(), out=out[2]
+    least, most = (np.minimum(each.max(0), NEVER) for each in (found.least, found.most))
+    if form != FLOAT64:  # In float64 the filter's own rounding is most of the bound.
+        for i in np.flatnonzero((least < most) & np.tile(usable, 2)).tolist():
+            least[i], most[i] = sharper_span(model, i, form, int(least[i]), int(most[i]))
+    closest, cases = _by_case(found.gap_high).argmin(0), np.arange(len(rows))
+    return Filtered(
+        usable,
+        np.where(usable, least.reshape(2, -1), 0).T,
+        np.where(usable, most.reshape(2, -1), NEVER).T,
+        np.where(usable, _by_case(found.gap_low).min(0) * (1 - 1e-15), 0),
+        _by_case(found.gap_high)[closest, cases] * (1 + 1e-15),
+        closest % 2 * NEVER + _by_case(found.gap_step)[closest, cases],
     )
 
 
-def _powers(base: Array) -> Array:
-    """Tabulate base**k and base**(SIDE*j) along a new first axis, the highest power first."""
-    tables = np.empty((2, SIDE, *base.shape), base.dtype)
-    tables[:, -1] = 1
-    factors = np.empty((2, 1, *base.shape), base.dtype)
-    factors[0] = base
-    for _ in _DOUBLINGS:
-        base = base * base
-    factors[1] = base
-    for done in _DOUBLINGS:
-        np.multiply(tables[:, -done:], factors, out=tables[:, -2 * done : -done])
-        factors *= factors
-    return tables
+@np.errstate(all="ignore")
+def enclose_every_step(row: Row) -> tuple[Floats, Floats]:
+    """Bound the exact loss/tol of one race from both sides, by [run, step]."""
+    model = model_of([row], FLOAT64)
+    if not model.usable[0]:
+        return np.zeros((2, NEVER)), np.full((2, NEVER), np.inf)
+    lane, stretch = np.divmod(np.arange(2 * SIDE), SIDE)
+    low, high = (end.T.reshape(2, -1)[:, :NEVER] for end in enclose_steps(model, stretch, lane))
+    return low, high
 
 
-def _squares(work: Array, theta: Array) -> tuple[Array, Array]:
-    """Turn the two modes and the error into the two bounds, in place."""
-    low, high, error = work
-    np.square(work[:2], out=work[:2])
-    low += high
-    np.sqrt(low, out=low)
-    np.add(low, error, out=high)
-    low -= error
-    low *= np.abs(low, out=error)  # A negative lower bound stays negative.
-    low *= 1 - theta
-    high *= high
-    high *= 1 / (1 - theta)
-    return low[..., LAST:], high[..., LAST:]
+def gap_bounds(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Bound |loss/tol - 1| from both sides."""
+    most = np.where(high < TRUSTED, np.maximum(high - 1, 1 - low), np.inf)
+    return _least_gap(low, high), most
+
+
+class _Search:
+    """What each stretch says of the count and of the margin, by [stretch, lane]."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        low, high, self._aligned = enclose_stretches(model)
+        ends, every = STRETCH_ENDS.astype(np.int16), np.arange(len(model.theta))
+        self.least = ends * self._not_below(low, high, np.arange(SIDE)[:, None], every)
+        self.most = ends * ~(high < 1)
+        self.gap_low, self.gap_high = _least_gap(low, high), np.full(low.shape, np.inf)
+        self.gap_step = np.full(low.shape, -1, np.int16)
+
+    def refine(self, reach: Floats) -> None:
+        """Go step by step through the stretches that may come within each case's `reach` of tol."""
+        wanted = (_by_case(self.gap_low) <= reach).reshape(SIDE, -1) & (self.gap_step < 0)
+        at = stretch, lane = np.divmod(np.flatnonzero(wanted), wanted.shape[1])
+        if not len(lane):
+            return
+        low, high = enclose_steps(self._model, stretch, lane)
+        counts = (SIDE * stretch).astype(np.int16) + _WITHIN
+        counts[counts > NEVER] = 0
+        self.least[at] = (counts * self._not_below(low, high, stretch, lane)).max(0)
+        self.most[at] = (counts * ~(high < 1)).max(0)
+        nearest = np.where(counts, _least_gap(low, high), np.inf).argmin(0)
+        there = nearest, np.arange(len(lane))
+        self.gap_low[at], self.gap_high[at] = gap_bounds(low[there], high[there])
+        self.gap_step[at] = SIDE * stretch + nearest
+
+    def _not_below(self, low: Floats, high: Floats, stretch: Indices, lane: Indices) -> Flags:
+        # A loss that can overflow to -inf may be taken for below, however large it is.
+        aligned = (stretch == SIDE - 1) & self._aligned[lane]
+        return np.asarray((low > 1) & (aligned | (high <= self._model.ceiling[lane])))
+
+
+def _least_gap(low: Floats, high: Floats) -> Floats:
+    return np.maximum(low - 1, 1 - high)
+
+
+def _by_case(table: np.ndarray) -> np.ndarray:
+    """View a table by [2*stretch + run, case]."""
+    return table.reshape(2 * SIDE, -1)

@@ -1,14 +1,15 @@
 """Real float runs of the race: every faithful update, with several ways to sum the loss."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from exactref.momentum.forms import FORMS, Float, Form, float_type, fma
-from exactref.momentum.race.exact import NEVER, public_count
+from exactref.momentum.intervals import Floats
+from exactref.momentum.race.counting import NEVER, public_count
 from exactref.momentum.race.inputs import Row
-from exactref.numbers.rounding import Precision
+from exactref.numbers.rounding import FORMATS, Precision
 
 Loss = Callable[[Float, Float, Float, Float, Float], Float]
 
@@ -29,38 +30,38 @@ def _fused_loss(p: Float, q: Float, r: Float, xs: Float, ys: Float) -> Float:
 _FUSED_LOSSES = {**LOSSES, "fused loss": _fused_loss}
 
 
+@np.errstate(all="ignore")
+def form_losses(
+    name: str, row: Row, run: int, precision: Precision, length: int = NEVER
+) -> dict[str, Floats]:
+    """Give the first `length` losses of one form, by the name of each way to sum them."""
+    p, q, r, x, y, lr, beta, _ = map(float_type(precision), row)
+    form = FORMS[name]
+    xs, ys = _path(form, p, q, r, x, y, lr, beta if run else 0 * beta, length)
+    sums = _FUSED_LOSSES if form.fused else LOSSES
+    return {f"{name}, {way}": loss(p, q, r, xs, ys).astype(float) for way, loss in sums.items()}
+
+
 def float_losses(
     row: Row, run: int, precision: Precision, length: int = NEVER
-) -> Iterator[tuple[str, Any]]:
+) -> Iterator[tuple[str, Floats]]:
     """Yield each variant's name and its first `length` losses."""
-    p, q, r, x, y, lr, beta, _ = _convert(row, precision)
-    for name, form in FORMS.items():
-        with np.errstate(all="ignore"):
-            xs, ys = _path(form, p, q, r, x, y, lr, beta if run else 0 * beta, length)
-            sums = _FUSED_LOSSES if form.fused else LOSSES
-            each = [(f"{name}, {way}", loss(p, q, r, xs, ys)) for way, loss in sums.items()]
-        yield from each
+    for name in FORMS:
+        yield from form_losses(name, row, run, precision, length).items()
 
 
-@np.errstate(all="ignore")
-def float_counts(
-    row: Row, precision: Precision, lengths: Sequence[int] = (NEVER, NEVER)
-) -> dict[str, list[int | None]]:
-    """Count as each variant does. Steps from `lengths` on must be known to be below."""
-    tol = _convert(row, precision)[-1]
+def count_of(losses: Floats, row: Row, precision: Precision) -> int | None:
+    """Count as a float program does, if all later losses are below."""
+    above = np.flatnonzero(~(losses < FORMATS[precision].round(row[-1])))
+    return public_count(int(above[-1]) + 1 if above.size else 0)
+
+
+def float_counts(row: Row, precision: Precision) -> dict[str, list[int | None]]:
     counts: dict[str, list[int | None]] = {}
-    for run, length in enumerate(lengths):
-        for name, losses in float_losses(row, run, precision, max(length, 1)):
-            above = np.flatnonzero(~(losses < tol))
-            counts.setdefault(name, []).append(
-                public_count(int(above[-1]) + 1 if above.size else 0)
-            )
+    for run in (0, 1):
+        for name, losses in float_losses(row, run, precision):
+            counts.setdefault(name, []).append(count_of(losses, row, precision))
     return counts
-
-
-@np.errstate(all="ignore")
-def _convert(row: Row, precision: Precision) -> list[Float]:
-    return list(map(float_type(precision), row))
 
 
 def _path(form: Form, *numbers: Any) -> tuple[Float, Float]:

@@ -1,14 +1,15 @@
 """Reading and validating the arguments of a race."""
 
+import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactref.errors import InputError
-from exactref.momentum.inputs import read_beta, read_positive
+from exactref.momentum.rates import read_beta, read_positive
 from exactref.momentum.trajectory import Block, Trajectory
-from exactref.numbers.reading import Reading, entries, read_vector
+from exactref.numbers.reading import Reading, entries, has_narrow_floats, read_vector
 from exactref.numbers.rounding import nearest_float, to_fmpq
 from exactref.numbers.text import brief, decimal_text
 from exactref.records import Args
@@ -60,7 +61,10 @@ _LARGE = 1e60  # Under this and over its inverse, the products below are right t
 
 
 def read_row(args: Args) -> Row:
-    """Validate a race and round it to doubles. Clearly valid plain numbers skip Fraction."""
+    """Validate a race and round it to doubles. Clearly valid plain numbers skip Fraction.
+
+    No one row is near both readings of a float32 or float16, so a race with one gets NaN.
+    """
     M, start, lr, beta, tol = args["M"], args["start"], args["lr"], args["beta"], args["tol"]
     if type(M) is np.ndarray or type(start) is np.ndarray:
         M, start = entries(M, "M"), entries(start, "start")
@@ -87,7 +91,8 @@ def read_row(args: Args) -> Row:
             and 0 < tol < _LARGE
         ):
             return row
-    return filter_row(read_inputs(args))
+    inputs = read_inputs(args)
+    return (math.nan,) * len(inputs) if has_narrow_floats(args) else filter_row(inputs)
 
 
 def stored_row(inputs: Inputs) -> Row:

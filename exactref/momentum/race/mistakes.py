@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactref.momentum.race.batch_runs import Traces, count, first, traces_of
-from exactref.momentum.race.exact import NEVER
+from exactref.momentum.race.counting import NEVER
 from exactref.momentum.race.inputs import RUNS
 from exactref.momentum.update_mistakes import (
     MOMENTUM_VARIATIONS,

@@ -1,30 +1,29 @@
-"""Verdicts on races: the filter in batches, and slower proofs only for what it leaves open."""
+"""Verdicts on races: the filter in batches, and slower means only for what it leaves open."""
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 
-from exactref.errors import ExactrefError, InputError, located
-from exactref.momentum.race import decisions
-from exactref.momentum.race.answers import ExactRace
-from exactref.momentum.race.exact import NEVER, public_count
-from exactref.momentum.race.filter import enclose
-from exactref.momentum.race.floats import float_counts
-from exactref.momentum.race.fragility import cause_of, promising_changes
-from exactref.momentum.race.inputs import RUNS, read_inputs, read_row, stored_row
-from exactref.momentum.race.proof import Span, narrow_by_exact_steps, span_by_bands
-from exactref.numbers.reading import OTHER_READING
-from exactref.numbers.rounding import FLOAT64, FORMATS, to_fmpq
+import numpy as np
+
+from exactref.errors import ExactrefError, located
+from exactref.momentum.intervals import Floats
+from exactref.momentum.race.counting import NEVER, public_count
+from exactref.momentum.race.exact_race import ExactRace
+from exactref.momentum.race.filter import Filtered, filter_races
+from exactref.momentum.race.inputs import RUNS, read_inputs, read_row
+from exactref.momentum.race.open_cases import OpenRace
+from exactref.numbers.rounding import FLOAT64, FORMATS, Format
 from exactref.numbers.text import float_if_it_fits
-from exactref.records import Answer, Case, CaseResult, Doubt, Settings, case_place
+from exactref.records import Case, CaseResult, Doubt, Settings, case_place
 
-BATCH = 64  # Cases a kernel call: enough to share its overhead, few enough to stay in cache.
+BATCH = 512  # Cases a filter call: enough to share its overhead, few enough to stay in cache.
+REAL_ROUNDING = 4  # Bits by which real runs stay inside the bound, which is for the worst one.
 
-_OPEN = "The error bound of a loss that decides the count reaches across tol."
+# Results share what they can, since there may be millions.
 _COUNTS = [public_count(count) for count in range(NEVER + 1)]
 _ONLY = [(count, count) for count in _COUNTS]
-_shared_float = cache(float)  # Results share what they can, since there may be millions.
+_shared_float = cache(float)
 _PLACES = [{"run": run, "step": step} for run in RUNS for step in range(NEVER)]
 
 
@@ -33,33 +32,58 @@ def prove(cases: Sequence[Case], settings: Settings) -> Iterator[CaseResult | Do
         yield from _prove_batch(cases[first : first + BATCH], settings)
 
 
-def _prove_batch(cases: Sequence[Case], settings: Settings) -> Iterator[CaseResult | Doubt]:
-    case = cases[0]
+def _prove_batch(cases: Sequence[Case], settings: Settings) -> list[CaseResult | Doubt]:
+    rows, form = _read_rows(cases), FORMATS[settings.precision]
+    # A narrower format widens the enclosures too far to give three digits of the margin.
+    sharp = filter_races(rows, FLOAT64)
+    found = sharp if form == FLOAT64 else filter_races(rows, form, margins=False)
+    results: list[CaseResult | Doubt] = []
+    unlikely = _beyond_real_rounding(rows, found, form)
+    answered = _sharp_results(cases, sharp, settings.near)
+    for i, (result, proved) in enumerate(zip(answered, found.proved.tolist(), strict=True)):
+        if result and proved:
+            results.append(result)
+            continue
+        with located(case_place(cases[i])):
+            race = OpenRace(result or _exact_result(cases[i], settings), settings, found, i)
+            results.append(race.prove(witness_unlikely=i in unlikely))
+    return results
+
+
+def _read_rows(cases: Sequence[Case]) -> Floats:
+    numbers: list[float] = []
     try:
-        rows = [read_row((case := each).args) for each in cases]
+        for case in cases:
+            numbers += read_row(case.args)
     except ExactrefError:
         with located(case_place(case)):
             raise
-    found = enclose(rows, FORMATS[settings.precision])
-    least, most = decisions.exact_spans(found)
-    # A narrower format widens the enclosures too far to give three digits of the margin.
-    sharp = found if settings.precision == "float64" else enclose(rows, FLOAT64)
-    faithful = decisions.faithful_least(found, least)
-    columns = found.usable, faithful, most, *decisions.margin_bounds(sharp)
+    return np.array(numbers, float).reshape(len(cases), -1)
 
-    for case, filtered, first, last, low, high, place in zip(
+
+def _sharp_results(
+    cases: Sequence[Case], sharp: Filtered, near: float
+) -> Iterator[CaseResult | None]:
+    """Yield a safe result where the filter has both counts and three digits of the margin."""
+    known = sharp.proved & (sharp.margin_high < math.inf)
+    columns = known, *sharp.least.T, sharp.margin_low, sharp.margin_high, sharp.margin_place
+    for case, is_known, plain, momentum, low, high, place in zip(
         cases, *(column.tolist() for column in columns), strict=True
     ):
-        digits = f"{low:.2e}"
-        if first == last and digits == f"{high:.2e}" and high < math.inf:
-            margin, (plain, momentum) = _shared_float(digits), first
-            expected, near = [_COUNTS[plain], _COUNTS[momentum]], margin < settings.near
+        if is_known and (digits := f"{low:.2e}") == f"{high:.2e}":
+            margin, expected = _shared_float(digits), [_COUNTS[plain], _COUNTS[momentum]]
             proved = _ONLY[plain], _ONLY[momentum]
-            yield CaseResult(case, expected, "safe", margin, _PLACES[place], near, proved)
+            yield CaseResult(case, expected, "safe", margin, _PLACES[place], margin < near, proved)
         else:
-            with located(case_place(case)):
-                spans = list(zip(first, last, strict=True))
-                yield _prove_open(_exact_result(case, settings), spans, filtered, settings)
+            yield None
+
+
+def _beyond_real_rounding(rows: Floats, found: Filtered, form: Format) -> set[int]:
+    """Find the open cases that a slightly wider format proves, so that no witness is likely."""
+    if form == FLOAT64 or not len(left := np.flatnonzero(found.usable & ~found.proved)):
+        return set()
+    wider = form._replace(bits=form.bits + REAL_ROUNDING)
+    return set(left[filter_races(rows[left], wider, margins=False).proved].tolist())
 
 
 def _exact_result(case: Case, settings: Settings) -> CaseResult:
@@ -71,44 +95,3 @@ def _exact_result(case: Case, settings: Settings) -> CaseResult:
     margin = float_if_it_fits(digits)
     place = _PLACES[run * NEVER + step]
     return result._replace(margin=margin, margin_at=place, near=margin < settings.near)
-
-
-def _prove_open(
-    result: CaseResult, spans: list[Span], filtered: bool, settings: Settings
-) -> CaseResult | Doubt:
-    """Work on the spans that the filter left open, from the cheapest means to the dearest."""
-    form, args = FORMATS[settings.precision], result.case.args
-    inputs = read_inputs(args)
-    runs, tol = inputs.runs(), to_fmpq(inputs.tol)
-
-    def narrow(use_bands: bool) -> bool:
-        for i, run in enumerate(runs):
-            least, most = spans[i]
-            if use_bands and least < most:
-                first, last = span_by_bands(run, tol, form)
-                least, most = max(least, first), min(most, last)
-            spans[i] = narrow_by_exact_steps(run, tol, form, (least, most))
-        return all(least == most for least, most in spans)
-
-    def finished(is_safe: bool) -> CaseResult:
-        proved = tuple((_COUNTS[least], _COUNTS[most]) for least, most in spans)
-        if is_safe:
-            return result._replace(verdict="safe", proved=proved)
-        return result._replace(proved=proved, reason=_OPEN)
-
-    def float_runs() -> Iterator[dict[str, Answer]]:
-        floats = float_counts(stored_row(inputs), form.name, [most for _, most in spans])
-        other = OTHER_READING[settings.reading]
-        with suppress(InputError):  # No double stores some numbers.
-            floats[f"the {other} reading"] = ExactRace(read_inputs(args, other)).counts()
-        yield floats
-
-    if narrow(use_bands=not filtered):
-        return finished(True)
-    return Doubt(
-        finished(False),
-        float_runs,
-        partial(cause_of, args, result.expected, form),
-        partial(promising_changes, args, form),
-        lambda: finished(filtered and narrow(use_bands=True)),
-    )

@@ -1,23 +1,21 @@
-"""The exact counts and margin of one race: the filter decides what it can, exact work the rest."""
+"""The exact counts and margin of one race: by quick means first, then by exact work."""
 
 from decimal import Decimal
 
 import numpy as np
 
-from exactref.momentum.race import decisions
-from exactref.momentum.race.exact import NEVER, Place, least_gap, public_count, settle
-from exactref.momentum.race.filter import enclose
+from exactref.momentum.race.counting import Place, least_gap, public_count, settle
+from exactref.momentum.race.filter import enclose_every_step, gap_bounds
 from exactref.momentum.race.inputs import Inputs, filter_row, read_inputs, read_row
+from exactref.momentum.race.shortcut import quick_counts
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FLOAT64, to_fmpq
+from exactref.numbers.rounding import to_fmpq
 from exactref.records import Args
 
 
 def exact_counts(args: Args, reading: Reading) -> list[int | None]:
-    if reading == "written":
-        (least,), (most,) = decisions.exact_spans(enclose([read_row(args)], FLOAT64))
-        if (counts := least.tolist()) == most.tolist():
-            return list(map(public_count, counts))
+    if reading == "written" and (counts := quick_counts(read_row(args))):
+        return list(map(public_count, counts))
     return ExactRace(read_inputs(args, reading)).counts()
 
 
@@ -25,21 +23,22 @@ class ExactRace:
     def __init__(self, inputs: Inputs) -> None:
         twin = _tamest_twin(inputs)
         self._runs, self._tol = twin.runs(), to_fmpq(twin.tol)
-        self._found = enclose([filter_row(twin)], FLOAT64)
-        self._usable = bool(self._found.usable[0])
+        self._low, self._high = enclose_every_step(filter_row(twin))
 
     def counts(self) -> list[int | None]:
-        (least,), _ = decisions.exact_spans(self._found)
         counts = []
-        for run, first, high in zip(self._runs, least.tolist(), self._found.high[0], strict=True):
-            unsure = np.flatnonzero(high[::-1] >= 1).tolist() if self._usable else range(NEVER)
-            counts.append(settle(run, self._tol, first, [t for t in unsure if t >= first]))
+        for run, low, high in zip(self._runs, self._low, self._high, strict=True):
+            least = int(np.flatnonzero(low > 1).max(initial=-1)) + 1
+            unsure = least + np.flatnonzero(~(high[least:] < 1))
+            counts.append(settle(run, self._tol, least, unsure.tolist()))
         return list(map(public_count, counts))
 
     def margin(self) -> tuple[Decimal, Place] | None:
         if not self._tol:  # A tol under the float range is stored as zero.
             return None
-        return least_gap(self._runs, self._tol, decisions.closest_places(self._found))
+        least, most = gap_bounds(self._low, self._high)
+        close = np.argwhere(least <= most.min() * (1 + 1e-15)).tolist()
+        return least_gap(self._runs, self._tol, [(run, step) for run, step in close])
 
 
 def _tamest_twin(inputs: Inputs) -> Inputs:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from exactref.momentum.bound import ball_root, block_bounds, gamma
-from exactref.momentum.prefix import never_rounds, unrounded_weights
-from exactref.momentum.race.exact import NEVER
+from exactref.momentum.prefix import is_unrounded, never_rounds, unrounded_weights
+from exactref.momentum.race.counting import NEVER
 from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.trajectory import Block, Trajectory
 from exactref.numbers.rounding import (
@@ -77,6 +77,8 @@ def narrow_by_exact_steps(run: Trajectory, tol: fmpq, form: Format, span: Span) 
     """Decide the early steps at which no faithful implementation rounds. This proves ties."""
     least, most = span
     if least == most or tol >= 1 << form.overflow_exponent - 1:
+        return span
+    if not all(is_unrounded(block, form, most - 1) for block in run.blocks):
         return span
     double = nearest_float(to_fraction(tol))
     stored = [double]
