@@ -8,6 +8,7 @@ An affine form keeps them apart: the error as a sum of coefficient times source,
 import cmath
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ SLACK = 1 + 2.0**-20  # Covers the relative rounding of the bound's own sums and
 LEAST = math.ulp(0.0)
 LOOSE = 32  # A radius this many times its probe is worth making tight.
 MOST_KEPT = 8_000_000  # Coefficients in all forms. Dropping one costs time, never soundness.
+NEGLIGIBLE = 1e-3  # The share of a form that its smallest coefficients may be lumped into.
 _PHASES = [cmath.rect(1, n * n * 2.399963) for n in range(1021)]
 
 
@@ -68,23 +70,27 @@ class Bounds:
         # The first-order error of one made-up run. It only hints at where a radius is loose.
         self._probes: list[complex] = []
         self._forms: dict[int, Form] = {}
+        self._tight: set[int] = set()
         self._kept = 0
         # Slopes and backward sums are doubles. Their relative error, at most this, is charged
         # to each entry as part of its own error.
-        self._blur = (64 + sum(len(x.operands) for x in self.tape)) * 2.0**-51
-        self._last_use: NDArray[np.int64] | None = None
-        self._sums = np.zeros(2 * len(self.tape) + 2)
+        operands = sum(len(x.operands) for x in self.tape)
+        self._blur = (64 + operands) * 2.0**-51
+        self.operations = max(len(self.tape), operands // 2)
+        self._last_cut = 0
+        self._sums = np.zeros(2 * len(self.tape))
         self._seen = np.zeros(len(self._sums), bool)
 
     def compute(self) -> None:
         """Bound every entry in turn, or raise NoBound or OverBudget."""
         values, radii, probes, blur = self.values, self.radii, self._probes, self._blur
         kind = grid = None
+        cut = -1  # Where to make the radii tight next.
         with working_precision(128):
             for index, x in enumerate(self.tape):
                 if x.kind is not kind or grid is None:
                     kind, grid = x.kind, self.rules.grid(x.kind)
-                    too_loose, matters = min(grid.ulp**-0.27, 2.0**14) * 2, grid.ulp**0.8
+                    too_loose, matters = min(grid.ulp**-0.27, 2.0**14), grid.ulp**0.8
                 values.append(value := ops.approximate(x.value))
                 size = abs(value)
                 try:
@@ -105,6 +111,9 @@ class Bounds:
                 self.slopes.append(slopes)
                 self.own.append(own)
                 if radius > matters * size and radius > too_loose * abs(probe):
+                    is_urgent = radius > LOOSE * too_loose * abs(probe)
+                    cut = index if is_urgent else cut if cut >= index else self._next_cut(index)
+                if index == cut:
                     self._tighten_live(index)
                 if radius and not size + radii[index] < grid.huge:
                     is_large = not size < grid.huge / 2
@@ -114,7 +123,7 @@ class Bounds:
         """Bound the error of a result, as tightly as is cheap, or as `allowed` needs."""
         radius = self.radii[x.index]
         is_loose = radius > LOOSE * abs(self._probes[x.index]) and self._budget > 0
-        if (radius > allowed or is_loose) and x.index not in self._forms:
+        if radius > allowed or is_loose:
             try:
                 self._tighten(x.index)
             except OverBudget:
@@ -139,29 +148,43 @@ class Bounds:
         return self._backwards(seeds, {})
 
     def _step_again(self, x: Real, size: float, grid: Grid) -> tuple[Slopes, float]:
-        for index in {operand.index for operand in x.operands} - self._forms.keys():
+        for index in {operand.index for operand in x.operands}:
             self._tighten(index)
         try:
             return self.rules.step(x, size, grid)
         except Unbounded as error:
             raise NoBound(str(error), x) from None
 
+    @cached_property
+    def _last_use(self) -> NDArray[np.int64]:
+        last = list(range(len(self.tape)))
+        for x in self.tape:
+            for operand in x.operands:
+                last[operand.index] = x.index
+        return np.array(last)
+
+    @cached_property
+    def _live_counts(self) -> NDArray[np.int64]:
+        """Count, at each entry, those so far that are still to be used."""
+        return np.cumsum(1 - np.bincount(self._last_use))
+
+    def _next_cut(self, index: int) -> int:
+        """Find a place ahead where few entries are live, such as the end of a loop's step."""
+        ahead = self._live_counts[index : index + 1 + (index - self._last_cut) // 4]
+        return index + int(np.argmax(ahead <= 1.1 * ahead.min()))
+
     def _tighten_live(self, index: int) -> None:
-        """Tighten the entries that are still to be used, so that later passes end at them."""
-        if self._last_use is None:
-            last = [0] * len(self.tape)
-            for x in self.tape:
-                for operand in x.operands:
-                    last[operand.index] = x.index
-            self._last_use = np.array(last)
+        """Tighten the entries that will soon be used, so that later passes end at them."""
+        soon, self._last_cut = 2 * index - self._last_cut + 1000, index
         self._budget -= index // 500
         for live in [*np.flatnonzero(self._last_use[:index] > index).tolist(), index]:
-            if self.radii[live] > LOOSE * abs(self._probes[live]) or live == index:
+            if self._last_use[live] < soon or self.radii[live] > LOOSE * abs(self._probes[live]):
                 self._tighten(live)
 
     def _tighten(self, index: int) -> None:
-        if index in self._forms or not self.radii[index]:
+        if index in self._tight or not (self.radii[index] and self.slopes[index]):
             return
+        self._tight.add(index)  # A second form would use its lumped source for something else.
         form = self._form({index: 1.0}, index)
         if not (size := self._size(form)) < math.inf:
             return
@@ -178,7 +201,7 @@ class Bounds:
 
     @np.errstate(all="ignore")
     def _form(self, seeds: Mapping[int, float], index: int) -> Form:
-        """Source 2*i is entry i's own error, and 2*i + 1 the rounding in making its form."""
+        """Source 2*i is entry i's own error, and 2*i + 1 what its form lumps together."""
         sources, coefficients, parts, slack = [], [], [], 0.0
         for entry, weight in self._backwards(seeds, self._forms):
             slack += LEAST * (1 + self.radii[entry]) * 2**22  # For weights that underflow.
@@ -190,7 +213,6 @@ class Bounds:
                 coefficients.append(weight * self.own[entry])
         parts.append(Form(np.array(sources, np.int64), np.array(coefficients)))
         slack += self._blur * sum(map(self._size, parts))
-        parts.append(Form(np.array([2 * index + 1]), np.array([slack])))
         distinct = []
         for part in parts:
             self._budget -= 50 + len(part.sources) // 30
@@ -198,9 +220,13 @@ class Bounds:
             self._seen[part.sources] = True
             self._sums[part.sources] += part.coefficients
         merged = np.concatenate(distinct)
-        form = Form(merged, self._sums[merged])
+        sums = self._sums[merged]
         self._sums[merged], self._seen[merged] = 0, False
-        return form
+        # A loop that converges forgets its early errors, so its forms need not grow.
+        sizes = np.abs(sums)
+        small = sizes < NEGLIGIBLE * sizes.mean()
+        slack += sizes[small].sum() * SLACK
+        return Form(np.append(merged[~small], 2 * index + 1), np.append(sums[~small], slack))
 
     def _backwards(
         self, seeds: Mapping[int, float], ends: Mapping[int, Form]

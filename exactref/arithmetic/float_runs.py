@@ -157,10 +157,10 @@ class FloatRun(Run):
         rounding = self._variant.rounding
         if rounding is Rounding.MAGNIFIED:
             near = _round(value, form, 0)
-            kick = fmpq(self._random.randint(-MAGNIFIED_ULPS, MAGNIFIED_ULPS), 2**form.bits)
+            kick = fmpq(int(MAGNIFIED_ULPS * (2 * self._random.random() - 1)), 2**form.bits)
             return near if near == value else _round(near * (1 + kick), form, 0)
         if rounding is Rounding.RANDOM:
-            return _round(value, form, self._random.choice((-1, 1)))
+            return _round(value, form, 1 if self._random.random() < 0.5 else -1)
         return _round(value, form, (rounding is Rounding.UP) - (rounding is Rounding.DOWN))
 
 

@@ -252,6 +252,10 @@ class Run:
         """Note a step that no bound covers, such as the choice of an eigenvector's sign."""
         self.unmodelled.append((self.site, what))
 
+    def release(self) -> None:
+        """Free the tape now. Its entries point back here, and the collector is slow on cycles."""
+        self.tape, self.comparisons, self.keys, self._constants = [], [], {}, {}
+
     def stop(self, error: ExactrefError) -> NoReturn:
         self.stopped = self.stopped or Stop(error)
         raise self.stopped

@@ -46,6 +46,7 @@ def run_on(program: Program, call: Call, run: Run, read: Reader = exact_result) 
             _compare_keys(run)
             answer = mapped(lambda x: run.nearest(x) if type(x) is Real else x, result)
     except (Exception, Stop, SystemExit) as error:
+        run.release()
         raise explained(error, run.site) from error
     return ExactRun(run, result, answer, run.ball_bits)
 

@@ -43,7 +43,7 @@ class FloatRuns:
     ) -> None:
         self._program, self._call, self._read = program, call, read
         self._proof, self._settings = proof, settings
-        self._operations = len(proof.run.tape) + len(proof.run.comparisons)
+        self._operations = proof.bounds.operations + len(proof.run.comparisons)
         self._variants = variants(FORMATS[settings.precision])
         self._answers: dict[Variant, Answer] = {}
 
@@ -79,6 +79,7 @@ class FloatRuns:
                 with working_precision(192), clock(10 + budget * 1e-5):
                     run = FloatRun(variant, form, self._proof.partial_sums, budget)
                     answer = run_on(self._program, self._call, run, self._read).answer
+                    run.release()
             except (ExactrefError, Stop) as error:
                 answer = _failure(error)
             self._answers[variant] = answer
