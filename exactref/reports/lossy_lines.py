@@ -40,10 +40,12 @@ def source_listings(lines: Sequence[LossyLine]) -> dict[str, list[SourceLine]]:
 def _listing(file: str, lossy: dict[int, LossyLine]) -> Iterator[SourceLine]:
     source = {number: line.source for number, line in lossy.items()}
     linecache.checkcache(file)
+    texts = linecache.getlines(file)
     source |= {
         number: text.rstrip().expandtabs(4)
-        for number, text in enumerate(linecache.getlines(file), 1)
+        for number, text in enumerate(texts, 1)
         if any(abs(number - other) <= CONTEXT for other in lossy)
+        and (number < len(texts) or text.strip())
     }
     for number, text in sorted(source.items()):
         if line := lossy.get(number):
