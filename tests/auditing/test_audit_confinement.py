@@ -117,7 +117,10 @@ def test_one_learners_solutions_may_import_each_other(write_race, hidden):
     assert passing(audit("class", hidden, learner=True, one_learner=True)) == {"final"}
 
 
-def test_exactref_is_closed_where_it_is_installed_beside_other_packages(write_race, folder, hidden):
+def test_exactref_is_closed_where_it_is_installed_beside_other_packages(
+    write_race, folder, hidden, monkeypatch
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(folder / "env", symlinks=True)
     [packages] = (folder / "env").glob("lib/python*/site-packages")
     for name in ("exactref", "library"):
@@ -125,6 +128,7 @@ def test_exactref_is_closed_where_it_is_installed_beside_other_packages(write_ra
         (packages / name / "__init__.py").write_text("value = 1")
     paths = [write_race(f"{n}_user.py", f"from {n} import value") for n in ("exactref", "library")]
     assert passing(audit(paths, hidden, python="env/bin/python", learner=True)) == {"library_user"}
+    assert audit(paths, hidden, python="env/bin/python", learner=True, unconfined=True).ok
 
 
 def test_what_an_honest_solution_may_use(write_race, folder, hidden):
