@@ -33,7 +33,7 @@ def float_path(
 
 
 def _cost(inputs: Inputs, form: Form, steps: int) -> int:
-    length = len(inputs.w0.exact)
+    length = len(inputs.w0.nearest)
     return steps * (length * FUSED_COST if form.fused else min(length, SHORT + length // 50))
 
 

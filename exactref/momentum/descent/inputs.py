@@ -1,9 +1,10 @@
 """Reading and validating the arguments of a descent."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,24 @@ from exactref.numbers.rounding import nearest_float, to_fmpq
 from exactref.records import Args
 
 
-class Vector(NamedTuple):
-    exact: list[fmpq]
-    nearest: Floats
+class Vector:
+    """A vector's nearest doubles and, once they are needed, its exact numbers."""
+
+    _numbers: Iterable[Decimal | Fraction | float]
+
+    def __init__(self, value: object, name: str, reading: Reading) -> None:
+        items = entries(value, name)
+        if {*map(type, items)} == {float} and all(map(math.isfinite, items)):
+            # Plain doubles skip Fraction, which would double the time of a long vector.
+            self.nearest: Floats = np.array(items)
+            self._numbers = map(Decimal, map(repr, items)) if reading == "written" else items
+        else:
+            self._numbers = numbers = read_vector(items, name, reading)
+            self.nearest = np.array(list(map(nearest_float, numbers)), float)
+
+    @cached_property
+    def exact(self) -> list[fmpq]:
+        return [fmpq(*number.as_integer_ratio()) for number in self._numbers]
 
 
 class Inputs(NamedTuple):
@@ -44,20 +60,10 @@ class Inputs(NamedTuple):
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
     lr, beta = read_positive(args["lr"], "lr", reading), read_beta(args["beta"], reading)
     steps = read_whole(args["steps"], "steps", MAX_STEPS)
-    curvature, w0 = (_read_vector(args[name], name, reading) for name in ("curvature", "w0"))
-    if len(curvature.exact) != len(w0.exact):
+    curvature, w0 = (Vector(args[name], name, reading) for name in ("curvature", "w0"))
+    if len(curvature.nearest) != len(w0.nearest):
         raise InputError(
-            f"curvature has length {len(curvature.exact)} and w0 has length {len(w0.exact)}, "
+            f"curvature has length {len(curvature.nearest)} and w0 has length {len(w0.nearest)}, "
             "but they must have the same length."
         )
     return Inputs(curvature, w0, lr, beta, steps)
-
-
-def _read_vector(value: object, name: str, reading: Reading) -> Vector:
-    items = entries(value, name)
-    if {*map(type, items)} == {float} and all(map(math.isfinite, items)):
-        # Plain doubles skip Fraction, which would double the time of a long vector.
-        meant = map(Decimal, map(repr, items)) if reading == "written" else items
-        return Vector([fmpq(*each.as_integer_ratio()) for each in meant], np.array(items))
-    numbers = read_vector(items, name, reading)
-    return Vector(list(map(to_fmpq, numbers)), np.array(list(map(nearest_float, numbers)), float))

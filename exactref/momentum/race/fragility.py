@@ -41,13 +41,12 @@ def cause_of(
     gap = relative_gap(trajectory, to_fmpq(inputs.tol), step)
     if not gap:
         return "tie", f"It is a tie: {loss} equals tol exactly, so rounding picks the side."
-    sides = {is_below(each.runs()[run], to_fmpq(each.tol), step) for each in centres}
-    if witness in READING_WITNESS.values() or len(sides) > 1:
+    if witness in READING_WITNESS.values() or _are_parted(centres, run, step):
         return (
             "reading",
             f"The numbers as written and as stored put {loss} on opposite sides of tol.",
         )
-    if gap < 1000 * form.unit * (step + 1):
+    if gap < min(1000 * form.unit * (step + 1), 0.1):
         return "tie", f"It is all but a tie: {loss} is within {gap:.2e} of tol, relatively."
 
     losses = float_losses[witness, run][: step + 1]
@@ -64,6 +63,12 @@ def cause_of(
         woken = f"Rounding wakes an unstable mode of the {RUNS[run]} run"
         return "unstable mode", f"{woken}, and the noise grows until it decides the count."
     return "cancellation", f"Cancellation leaves rounding noise in {loss} that reaches across tol."
+
+
+def _are_parted(centres: Sequence[Inputs], run: int, step: int) -> bool:
+    """Tell whether a float32's own value puts this loss on the other side of tol."""
+    sides = (is_below(each.runs()[run], to_fmpq(each.tol), step) for each in centres)
+    return len(centres) > 1 and len(set(sides)) > 1
 
 
 def promising_changes(args: Args, inputs: Inputs, form: Format) -> Iterator[Args]:
