@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from exactref.exercise import Exercise, Hooks
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import Precision
+from exactref.numbers.rounding import FORMATS, Precision
 from exactref.records import Answer, Args, Case, CaseResult, LossyLine, Settings
 from exactref.verdicts.judge import judge
 
@@ -25,7 +25,12 @@ def settled(exercise: Exercise, cases: Sequence[Case]) -> Exercise:
 
 def assess(exercise: Exercise, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:
     """Give each case its exact answer and verdict. The caller has checked parameter names."""
-    return judge(_prover(settled(exercise, cases)).prove, cases, settings)
+    results = judge(_prover(settled(exercise, cases)).prove, cases, settings)
+    if exercise.hooks:
+        return results
+    from exactref.verdicts.whole_numbers import by_other_cases
+
+    return by_other_cases(results, FORMATS[settings.precision])
 
 
 def exact_answer(exercise: Exercise, args: Args, reading: Reading = "written") -> Answer:

@@ -8,11 +8,12 @@ from itertools import chain
 
 from flint import fmpq
 
-from exactref.answers import agrees, leaves, mapped, rounded, same_shape, within
+from exactref.answers import agrees, leaves, plain, rounded, same_shape, within
 from exactref.arithmetic.kinds import format_of, kind_of
 from exactref.arithmetic.real import Real
 from exactref.errors import ExactrefError, located
 from exactref.exercise import Exercise
+from exactref.files.cases import collector_paused
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, Format, Precision
 from exactref.numbers.text import brief, decimal_text, float_if_it_fits, significant
@@ -29,13 +30,13 @@ from exactref.records import (
 )
 from exactref.reference.arguments import Call, call_of
 from exactref.reference.program import Program
-from exactref.signatures import Kind
 from exactref.verdicts import tolerances
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.causes import cause_of, nearby_changes
 from exactref.verdicts.exact_runs import ExactRun, run_exactly
 from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
 from exactref.verdicts.tracing import Closest, exact_trace, midpoint, trace_of
+from exactref.verdicts.whole_numbers import by_annotations, typed_like
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, Failure, FloatRuns, plain_answer
 
 _TOO_WIDE = "The error bound exceeds the tolerance."
@@ -49,12 +50,7 @@ class GeneralProver:
         for case in cases:
             with located(case_place(case)):
                 call = self._call(case.args)
-            try:
-                exact = run_exactly(self._program, call, settings)
-            except ExactrefError as error:
-                yield self._unchecked(case, call, error)
-            else:
-                yield self._prove(case, call, exact, settings)
+            yield self._prove(case, call, settings)
 
     def exact_answer(self, args: Args, reading: Reading) -> Answer:
         call = self._call(args)
@@ -80,6 +76,10 @@ class GeneralProver:
             f"at line {closest.line.line}: {closest.line.source}"
         ]
 
+    def _place(self) -> str:
+        code = getattr(self._exercise.reference, "__code__", None)
+        return f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+
     def _call(self, args: Args) -> Call:
         return call_of(self._exercise.signature, args, self._exercise.array_parameters)
 
@@ -94,22 +94,28 @@ class GeneralProver:
             return result._replace(reason=f"{error}{aside}")
         return result._replace(is_rejected=isinstance(raised, ValueError | AssertionError))
 
-    def _prove(
-        self, case: Case, call: Call, exact: ExactRun, settings: Settings
-    ) -> CaseResult | Doubt:
+    @collector_paused()  # Or it would walk the whole tape several times.
+    def _prove(self, case: Case, call: Call, settings: Settings) -> CaseResult | Doubt:
+        try:
+            exact = run_exactly(self._program, call, settings)
+        except ExactrefError as error:
+            return self._unchecked(case, call, error)
         proof = Proof(exact, settings.budget)
         runs, form = FloatRuns(self._program, call, proof, settings), narrowest_format(exact)
         answer = self._typed(exact.answer, call)
+        if case.tolerance:  # A claim of 6.0 with a tolerance asks for a float.
+            answer = typed_like(plain(case.claimed), answer)
         result = self._with_errors(_described(case, answer, exact, settings), exact, proof, form)
         result = result._replace(expected=rounded(answer, result.tolerance))
         if not is_explained(runs, result, answer):
             reason = (
-                f"{self._exercise.name} cannot be run exactly: it gives {brief(runs.plain)} on "
+                f"{self._place()}{self._exercise.name} cannot be run exactly: it gives {brief(runs.plain)} on "
                 f"floats and {brief(answer)} rewritten, and rounding does not explain that. "
                 "It may keep state, read the bits of a float, or catch an error."
             )
             return CaseResult(case, None, "unchecked", reason=reason, model="formula")
         if result.proved is not None and _fits(answer, result):
+            exact.run.release()
             return result._replace(verdict="safe", floats={PLAIN_RUN: runs.plain})
         gap, reason, *_ = proof.obstacle or (
             (Gap.BUDGET, OVER_BUDGET) if proof.is_loose else (None, _TOO_WIDE)
@@ -151,21 +157,7 @@ class GeneralProver:
         return result
 
     def _typed(self, answer: Answer, call: Call) -> Answer:
-        """Make floats of the ints that the annotations show to stand for floats."""
-        kinds, _, returns, _ = self._exercise.signature
-        if int not in map(type, leaves(answer)):
-            return answer
-        if returns & (Kind.FLOAT | Kind.INT | Kind.BOOL) == Kind.FLOAT:
-            return mapped(_float_if_it_holds, answer)
-        floats = {
-            name: mapped(_float_if_it_holds, value)
-            for name, value in call.named.items()
-            if Kind.FLOAT in kinds[name] and int in map(type, leaves(value))
-        }
-        if not floats:
-            return answer
-        on_floats = plain_answer(self._program, call._replace(named={**call.named, **floats}), 10)
-        return _typed_like(on_floats, answer)
+        return by_annotations(answer, self._exercise.signature, self._program, call)
 
 
 def proved_errors(
@@ -181,20 +173,6 @@ def proved_errors(
         return proof.error(leaf, tolerance.allowed(near) - last) + last
 
     return [*map(error, leaves(exact.result), leaves(expected))]
-
-
-def _float_if_it_holds(leaf: Answer) -> Answer:
-    return float(leaf) if type(leaf) is int and abs(leaf) <= 2**53 else leaf
-
-
-def _typed_like(other: Answer, answer: Answer) -> Answer:
-    if not same_shape(answer, other):
-        return answer
-    if isinstance(answer, dict):
-        return {key: _typed_like(other.get(key), item) for key, item in answer.items()}
-    if isinstance(answer, list):
-        return list(map(_typed_like, other, answer))
-    return _float_if_it_holds(answer) if type(other) is float and other == answer else answer
 
 
 def _described(case: Case, answer: Answer, exact: ExactRun, settings: Settings) -> CaseResult:

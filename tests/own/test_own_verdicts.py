@@ -141,3 +141,13 @@ def test_prints_and_mutation_leave_no_trace(capsys):
     result = judge(rude, xs=xs)
     assert (result.expected, result.verdict, xs) == ([1.5], "safe", [0.5])
     assert capsys.readouterr().out == ""
+
+
+def test_ints_that_stand_for_floats_accept_floats():
+    def share(hits, tries):
+        return (hits / tries if tries else 0), hits
+
+    cases = [{"hits": 0, "tries": 0}, {"hits": 1, "tries": 4}]
+    assert repr([r.expected for r in exactref.check(share, cases)]) == "[[0.0, 0], [0.25, 1]]"
+    claims = [{"x": 3, "expected": 6.0, "rtol": 1e-10}, {"x": 3, "expected": 6.0}]
+    assert repr([r.expected for r in exactref.check(lambda x: 2 * x, claims)]) == "[6.0, 6]"
