@@ -1,6 +1,7 @@
 from .auditing import audit as audit
 from .checking import check as check
 from .checking import check_file as check_file
+from .checking import exact_answer as exact_answer
 from .diffing import diff as diff
 from .errors import BudgetError as BudgetError
 from .errors import ExactrefError as ExactrefError

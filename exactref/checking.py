@@ -99,6 +99,18 @@ def _judged(
         progress(first + len(results), len(cases))
 
 
+def exact_answer(
+    exercise: ExerciseSpec, args: Mapping[str, Any], *, reading: Reading = "written"
+) -> Answer:
+    """Give the exact answer to one case, with no verdict.
+
+    >>> exact_answer("momentum_descent", dict(curvature=[1], w0=[1], lr=0.1, beta=0.9, steps=2))
+    [0.72]
+    """
+    found = find_exercise(exercise)
+    return verdicts.exact_answer(found, match_parameters(found, args), reading)
+
+
 def check_one(exercise: Exercise, case: Mapping[str, Any] | Case, settings: Settings) -> CaseResult:
     """Judge one case, and run the float variants on it even if it is safe."""
     (result,) = check(exercise, [case], **settings._asdict())

@@ -11,6 +11,7 @@ from flint import fmpq
 from exactref.answers import agrees, leaves, plain, rounded, same_shape, within
 from exactref.arithmetic.kinds import format_of, kind_of
 from exactref.arithmetic.real import Real
+from exactref.arithmetic.stops import NotExact
 from exactref.errors import ExactrefError, located
 from exactref.exercise import Exercise
 from exactref.files.cases import collector_paused
@@ -52,9 +53,17 @@ class GeneralProver:
                 call = self._call(case.args)
             yield self._prove(case, call, settings)
 
+    @collector_paused()
     def exact_answer(self, args: Args, reading: Reading) -> Answer:
-        call = self._call(args)
-        return self._typed(run_exactly(self._program, call, Settings(reading=reading)).answer, call)
+        call, settings = self._call(args), Settings(reading=reading)
+        exact = run_exactly(self._program, call, settings)
+        exact.run.release()
+        # Only where the plain run differs does it take a proof to tell whether rounding is why.
+        if not agrees(exact.answer, plain_answer(self._program, call, 10), Tolerance(1e-9, 0)):
+            result = self._prove(Case("", args), call, settings)
+            if isinstance(result, CaseResult) and result.verdict == "unchecked":
+                raise NotExact(result.reason)
+        return self._typed(exact.answer, call)
 
     def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
         call, settings = self._call(args), Settings(precision)

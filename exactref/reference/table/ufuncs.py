@@ -10,7 +10,7 @@ import numpy as np
 
 from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many, steps
-from exactref.arithmetic.operations import Function
+from exactref.arithmetic.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT, Function
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import (
@@ -66,6 +66,7 @@ ON_SCALARS |= {
 OF_SCIPY: dict[str, Callable[..., Any]] = {}  # By name.
 _MAY_WRAP = {np.add, np.subtract, np.multiply, np.power, np.square, np.left_shift, np.lcm}
 _MAY_WRAP |= {np.negative, np.absolute, np.matmul}
+_ARITHMETIC = {np.add: ADD, np.subtract: SUBTRACT, np.multiply: MULTIPLY, np.divide: DIVIDE}
 _REDUCTIONS = {np.add: np.sum, np.maximum: np.max, np.minimum: np.min}
 
 
@@ -94,6 +95,8 @@ def call_ufunc(
     on_scalars = ON_SCALARS.get(ufunc) or OF_SCIPY.get(ufunc.__name__)
     if not on_scalars or (out is not None and ufunc.nout > 1):
         run.refuse_callee()
+    if ufunc in _ARITHMETIC:  # The same as the operator, by a shorter way.
+        on_scalars = partial(run.binary, _ARITHMETIC[ufunc])
     arrays = [unwrapped(as_array(*pair)) for pair in zip(operands, loop, strict=False)]
     if where is not True:
         if out is None:
