@@ -64,7 +64,7 @@ def check(
     >>> result.expected, result.verdict, result.fragility.cause
     ([1, 11], 'fragile', 'unstable mode')
     """
-    found, settings = find_exercise(exercise, arrays), _settings(precision, reading, near, budget)
+    found, settings = find_exercise(exercise, arrays, budget), _settings(precision, reading, near)
     settings = settings._replace(witnesses=witnesses)
     if isinstance(cases, str | Mapping | os.PathLike):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
@@ -135,8 +135,8 @@ def check_file(
     """Judge every case of a file, by default for the exercise and precision that it names."""
     found, file = open_cases(path, exercise)
     with located(path):
-        found = find_exercise(found, arrays)
-        settings = _settings(precision or file.precision, reading, near, budget)
+        found = find_exercise(found, arrays, budget)
+        settings = _settings(precision or file.precision, reading, near)
         cases = packed(prepared_cases(found, file.cases))
         found = verdicts.settled(found, cases)
         results = packed(_judged(found, cases, settings, progress))
@@ -184,7 +184,7 @@ def _like(expected: Answer, claimed: Answer) -> Answer:
     return expected if whole else number
 
 
-def _settings(precision: Precision, reading: Reading, near: float, budget: int) -> Settings:
+def _settings(precision: Precision, reading: Reading, near: float) -> Settings:
     for name, value, choices in (
         ("precision", precision, FORMATS),
         ("reading", reading, OTHER_READING),
@@ -193,9 +193,7 @@ def _settings(precision: Precision, reading: Reading, near: float, budget: int) 
             raise InputError(f"{name} is {brief(value)}, but must be {' or '.join(choices)}.")
     if not near >= 0:
         raise InputError(f"near is {brief(near)}, but must be 0 or more.")
-    if type(budget) is not int or budget < 1:
-        raise InputError(f"budget is {brief(budget)}, but must be a whole number, 1 or more.")
-    return Settings(precision, reading, near, budget=budget)
+    return Settings(precision, reading, near)
 
 
 def _prepare(exercise: Exercise, case: Mapping[str, Any] | Case, number: int) -> Case:

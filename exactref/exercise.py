@@ -79,6 +79,7 @@ class Exercise:
     rtol: float | None = None
     atol: float | None = None
     arrays: Sequence[str] | None = None  # None until `verdicts.settled` has seen some cases.
+    budget: int = 1  # Times the usual limits on the work for one case.
     home: Home | None = None  # Set where the function was loaded from a file or a module.
     hooks: Hooks | None = None
 
@@ -86,6 +87,8 @@ class Exercise:
         for name, value in (("rtol", self.rtol), ("atol", self.atol)):
             if value is not None and not (isinstance(value, int | float) and 0 <= value < math.inf):
                 raise InputError(f"{name} is {value!r}, but must be a finite number, 0 or more.")
+        if type(self.budget) is not int or self.budget < 1:
+            raise InputError(f"budget is {brief(self.budget)}, but must be a whole number from 1.")
         if isinstance(self.arrays, str):
             raise InputError(f"arrays is {brief(self.arrays)}, but must be a list of names.")
         for name in set(self.arrays or ()) - set(self.parameters):

@@ -51,7 +51,7 @@ def explain(
     >>> steep.eigenvalue.exact, steep.share.exact, steep.motion["momentum"].regime
     ('6', '0', 'unstable')
     """
-    found, settings = find_exercise(exercise, arrays), Settings(precision, reading, budget=budget)
+    found, settings = find_exercise(exercise, arrays, budget), Settings(precision, reading)
     result = check_one(found, case, settings)
     if result.verdict == "unchecked":
         raise ExactrefError(f"{case_place(result.case)}: {result.reason}")

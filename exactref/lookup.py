@@ -17,13 +17,18 @@ BUILT_IN: Mapping[str, Exercise] = {each.name: each for each in (RACE, DESCENT)}
 _CHOICES = f"{', '.join(BUILT_IN)}, or file.py:name for your own"
 
 
-def find_exercise(spec: ExerciseSpec, arrays: Sequence[str] | None = None) -> Exercise:
+def find_exercise(
+    spec: ExerciseSpec, arrays: Sequence[str] | None = None, budget: int = 1
+) -> Exercise:
     """Find a built-in by name, or load "file.py:name", "module:name" or a plain function.
 
-    `arrays` names the parameters that take NumPy arrays.
+    `arrays` names the parameters that take NumPy arrays, and `budget` raises the limits on work.
     """
     exercise = _find(spec)
-    return exercise if arrays is None or exercise.hooks else replace(exercise, arrays=arrays)
+    if exercise.hooks:
+        return exercise
+    exercise = exercise if arrays is None else replace(exercise, arrays=arrays)
+    return exercise if budget == 1 else replace(exercise, budget=budget)
 
 
 def _find(spec: ExerciseSpec) -> Exercise:

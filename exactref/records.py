@@ -65,7 +65,7 @@ class Settings(NamedTuple):
     reading: Reading = "written"
     near: float = 1e-6
     witnesses: bool = True  # Without the search for one, a fragile case may be called unproven.
-    budget: int = 1  # Times the usual limits on the work for one case of an own exercise.
+    budget: int = 1  # Times the usual limits on one exact run. An exercise brings its own.
 
 
 class Fragility(NamedTuple):

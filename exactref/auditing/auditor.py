@@ -44,6 +44,7 @@ def audit(
     *,
     exercise: ExerciseSpec | None = None,
     arrays: Sequence[str] | None = None,
+    budget: int = 1,
     command: str | Sequence[str] | None = None,
     python: str | os.PathLike[str] | None = None,
     precision: Precision | None = None,
@@ -77,7 +78,7 @@ def audit(
     given: list[Any] = [solutions] if single else list(solutions)  # type: ignore[arg-type]
     confined = learner and not unconfined
     found = find_solutions(given, command, confined)
-    chosen = None if exercise is None else find_exercise(exercise, arrays)
+    chosen = None if exercise is None else find_exercise(exercise, arrays, budget)
     file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
     from_file = None if file is None else file_set(file, chosen, precision)
     chosen = from_file.exercise if from_file else chosen
@@ -111,6 +112,7 @@ def audit(
     options = {
         "exercise": exercise,
         "arrays": arrays,
+        "budget": None if budget == 1 else budget,
         "cases": file,
         "command": command,
         "python": python and os.fspath(python),

@@ -7,6 +7,7 @@ import click
 from exactref.cli.options import (
     REPORT_FORMATS,
     arrays_option,
+    budget_option,
     exercise_option,
     format_option,
     output_option,
@@ -24,6 +25,7 @@ from exactref.reports.document import Report, Reveal
 @click.option("--case", "picked", metavar="ID|JSON", multiple=True, help="Only this case.")
 @exercise_option
 @arrays_option
+@budget_option
 @precision_option
 @click.option("--command", metavar="CMD", help="A program that speaks the JSON Lines protocol.")
 @click.option("--python", metavar="PATH", help="The interpreter that runs the solutions.")

@@ -2,7 +2,13 @@
 
 import click
 
-from exactref.cli.options import arrays_option, exercise_option, precision_option, progress_bar
+from exactref.cli.options import (
+    arrays_option,
+    budget_option,
+    exercise_option,
+    precision_option,
+    progress_bar,
+)
 from exactref.cli.output import force_option, is_forced, refuse_inputs
 from exactref.numbers.rounding import Precision
 from exactref.reports.document import counted
@@ -21,6 +27,7 @@ from exactref.reports.document import counted
 @force_option
 @exercise_option
 @arrays_option
+@budget_option
 @precision_option
 @click.option(
     "--accepted",
@@ -33,6 +40,7 @@ def export(
     output: str,
     exercise: str | None,
     arrays: list[str] | None,
+    budget: int,
     precision: Precision | None,
     accepted: str | None,
 ) -> None:
@@ -57,6 +65,7 @@ def export(
             output,
             exercise=exercise,
             arrays=arrays,
+            budget=budget,
             precision=precision,
             force=is_forced(),
             accepted=accepted,

@@ -32,6 +32,7 @@ _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.
 @options.precision_option
 @click.option("--round", "decimals", type=int, help="For a grader that rounds to so many decimals.")
 @options.arrays_option
+@options.budget_option
 @click.option(
     "--with",
     "with_tags",
@@ -52,6 +53,7 @@ def generate(
     right: tuple[str, ...],
     wrong: tuple[str, ...],
     arrays: list[str] | None,
+    budget: int,
     check: bool,
     verbose: bool,
     form: str,
@@ -77,7 +79,7 @@ def generate(
     from exactref.reports.formats import render
     from exactref.reports.suites import suite_report
 
-    found, stored = find_exercise(exercise, arrays), None
+    found, stored = find_exercise(exercise, arrays, budget), None
     given = {key: value for key, value in choices.items() if value not in (None, ())}
     if check:
         if not output:

@@ -41,8 +41,8 @@ def run(
     from exactref.records import Case, Settings
     from exactref.reports.cases import run_report
 
-    found = find_exercise(exercise, arrays)
-    settings = Settings(precision or "float64", reading, near, budget=budget)
+    found = find_exercise(exercise, arrays, budget)
+    settings = Settings(precision or "float64", reading, near)
     args = match_parameters(found, options.parse_assignments(assignments, found.signature))
     result = check_one(found, Case("run", args), settings)
     options.show(run_report(found.name, result, settings), form)

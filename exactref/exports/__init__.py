@@ -32,6 +32,7 @@ def export(
     *,
     exercise: ExerciseSpec | None = None,
     arrays: Sequence[str] | None = None,
+    budget: int = 1,
     precision: Precision | None = None,
     accepted: AnyPath | None = None,
     force: bool = False,
@@ -52,7 +53,7 @@ def export(
         raise InputError(f"only a problem package takes an accepted solution, and not {to}.")
     else:
         check_output(output, force=force)
-    found = None if exercise is None else find_exercise(exercise, arrays)
+    found = None if exercise is None else find_exercise(exercise, arrays, budget)
     checked = check_file(file, found, precision=precision, progress=progress)
     with located(file):
         _refuse_unfit(checked.results)

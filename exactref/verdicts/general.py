@@ -48,6 +48,7 @@ class GeneralProver:
         self._exercise, self._program = exercise, Program(exercise.reference, exercise.home)
 
     def prove(self, cases: Sequence[Case], settings: Settings) -> Iterator[CaseResult | Doubt]:
+        settings = self._budgeted(settings)
         for case in cases:
             with located(case_place(case)):
                 call = self._call(case.args)
@@ -55,7 +56,7 @@ class GeneralProver:
 
     @collector_paused()
     def exact_answer(self, args: Args, reading: Reading) -> Answer:
-        call, settings = self._call(args), Settings(reading=reading)
+        call, settings = self._call(args), self._budgeted(Settings(reading=reading))
         exact = run_exactly(self._program, call, settings)
         exact.run.release()
         # Only where the plain run differs does it take a proof to tell whether rounding is why.
@@ -66,12 +67,13 @@ class GeneralProver:
         return self._typed(exact.answer, call)
 
     def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:
-        call, settings = self._call(args), Settings(precision)
+        call, settings = self._call(args), self._budgeted(Settings(precision))
         proof = Proof(run_exactly(self._program, call, settings))
         named = FloatRuns(self._program, call, proof, settings).named()
         return {n: got for runs in named for n, got in runs.items() if not isinstance(got, Failure)}
 
     def lossy_lines(self, args: Args, settings: Settings) -> list[LossyLine]:
+        settings = self._budgeted(settings)
         exact = run_exactly(self._program, self._call(args), settings)
         return lossy_lines(Proof(exact, settings.budget))
 
@@ -84,6 +86,9 @@ class GeneralProver:
             f"The reference's closest comparison is of {a} with {b}, "
             f"at line {closest.line.line}: {closest.line.source}"
         ]
+
+    def _budgeted(self, settings: Settings) -> Settings:
+        return settings._replace(budget=self._exercise.budget)
 
     def _place(self) -> str:
         code = getattr(self._exercise.reference, "__code__", None)

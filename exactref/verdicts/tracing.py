@@ -48,7 +48,7 @@ def exact_trace(exercise: Exercise, args: Args, reading: Reading = "written") ->
     """Raises NotExact if the function is at fault, and another ExactrefError if the input is."""
     call = call_of(exercise.signature, args, exercise.array_parameters)
     program = Program(exercise.reference, exercise.home)
-    return trace_of(run_exactly(program, call, Settings(reading=reading)))
+    return trace_of(run_exactly(program, call, Settings(reading=reading, budget=exercise.budget)))
 
 
 def trace_of(exact: ExactRun) -> Trace:

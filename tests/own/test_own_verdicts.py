@@ -151,3 +151,12 @@ def test_ints_that_stand_for_floats_accept_floats():
     assert repr([r.expected for r in exactref.check(share, cases)]) == "[[0.0, 0], [0.25, 1]]"
     claims = [{"x": 3, "expected": 6.0, "rtol": 1e-10}, {"x": 3, "expected": 6.0}]
     assert repr([r.expected for r in exactref.check(lambda x: 2 * x, claims)]) == "[6.0, 6]"
+
+
+def test_a_case_past_the_budget_names_the_option_that_runs_it(monkeypatch):
+    monkeypatch.setattr("exactref.verdicts.exact_runs.MAX_OWN_OPERATIONS", 100)
+    cases = [{"step": 0.25, "goal": 40.0}, {"step": 0.25, "goal": 1.0}]
+    long, short = exactref.check(steps_to, cases)
+    assert (long.verdict, short.expected) == ("unchecked", 4)
+    assert "--budget" in long.reason
+    assert exactref.check(steps_to, cases, budget=2)[0].expected == 160
