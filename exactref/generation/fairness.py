@@ -8,11 +8,12 @@ from exactref import verdicts
 from exactref.answers import agrees, leaves, rounded
 from exactref.errors import ExactrefError
 from exactref.exercise import Exercise
-from exactref.numbers.rounding import Precision
+from exactref.numbers.rounding import FORMATS, Precision
 from exactref.records import FAIR, Args, Case, CaseResult, Settings, Tolerance
 
 ROOM = 4  # Times the proved error, for right solutions outside the proof's model.
-LOOSEST = {"float64": 1e-8, "float32": 1e-1}  # Relative to a weight, or else to the largest.
+# Relative to a weight, or else to the largest.
+LOOSEST = {"float64": 1e-8, "float32": 0.1, "float16": 0.1, "bfloat16": 0.1}
 CLEARANCE = 0.1  # From a rounding boundary, in units of the last decimal kept.
 
 
@@ -58,7 +59,9 @@ def _tight(result: CaseResult, precision: Precision) -> Tolerance | None:
     if result.proved is None:
         return result.tolerance
     sizes, loosest = [abs(value) for value in _floats(result)], LOOSEST[precision]
-    pairs = [(ROOM * error, size) for error, size in zip(result.proved, sizes, strict=True)]
+    unit = FORMATS[precision].unit  # Where a loop does not round at all, a closed form still does.
+    proved = zip(result.proved, sizes, strict=True)
+    pairs = [(ROOM * max(error, unit * size), size) for error, size in proved]
     rtol = max((error / size for error, size in pairs if error < loosest * size), default=0)
     atol = max((error for error, size in pairs if not error < loosest * size), default=0)
     if not atol <= loosest * max(sizes, default=0) < math.inf:

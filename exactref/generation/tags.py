@@ -9,7 +9,15 @@ from exactref.numbers.text import brief
 ALL = "all"
 # Valid input, but an instructor may not want to fail a learner on it.
 EXTREME_TAGS = frozenset(
-    {"empty", "extreme-scale", "many-digits", "no-minimum", "overflow", "repeated-root"}
+    {
+        "empty",
+        "extreme-scale",
+        "many-digits",
+        "many-weights",
+        "no-minimum",
+        "overflow",
+        "repeated-root",
+    }
 )
 # Naming one is no error where an exercise has none, so one command line can serve them all.
 COMMON_TAGS = EXTREME_TAGS | {"diverges", "integer-input", "near-tie", "tie", "zeros"}

@@ -13,7 +13,7 @@ import exactref
 from benchmarks.catching import books, failing, write_solutions
 from benchmarks.plain_inputs import is_plain, largest_loss
 from exactref import InputError
-from exactref.generation import EXTREME_TAGS, inputs
+from exactref.generation import EXTREME_TAGS
 
 NAMES = ["race_to_settle", "momentum_descent"]
 ROOT = Path(__file__).parents[2]
@@ -54,8 +54,8 @@ def test_eleven_cases_catch_wrong_solutions_and_pass_right_ones(name, tags, leas
 
 
 def plain_drafts(name, seed):
-    exercise, rng = exactref.find_exercise(name), random.Random(seed)
-    drafts = inputs.construct(exercise, rng) + [inputs.draw(exercise, rng) for _ in range(20)]
+    hooks, rng = exactref.find_exercise(name).hooks, random.Random(seed)
+    drafts = hooks.construct(rng) + [hooks.draw(rng) for _ in range(20)]
     return [draft for draft in drafts if not draft.tags & EXTREME_TAGS]
 
 
@@ -145,6 +145,18 @@ def test_float32_cases_pass_a_float32_solution():
             v = beta * v + curvature * w0
             w0 = w0 - lr * v
         assert np.allclose(w0, case.claimed, *case.tolerance[:2])
+
+
+def test_16_bit_cases_have_momentum_and_a_long_vector():
+    cases = generate("momentum_descent", precision="float16", with_tags=("all",)).cases
+    assert any(len(c.args["w0"]) == 100 and c.args["beta"] and c.args["steps"] for c in cases)
+    for case in cases:
+        curvature, w, lr, beta, steps = (np.array(v, np.float16) for v in case.args.values())
+        v = np.float16(0)
+        for _ in range(int(steps)):
+            v = beta * v + curvature * w
+            w = w - lr * v
+        assert np.allclose(w.astype(float), case.claimed, *case.tolerance[:2])
 
 
 @pytest.mark.slow

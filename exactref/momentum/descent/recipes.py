@@ -131,6 +131,23 @@ def critical(rng: Random) -> Descent:
     return {**args, "curvature": [1.0, 9.0, between(rng, 2, 7)], "lr": 0.25}
 
 
+def binary(rng: Random, length: int = 0) -> Descent:
+    """Use so few bits that nothing rounds. In 16 bits, no other case can be proved safe."""
+    length = length or rng.randint(1, 4)
+    return {
+        "curvature": [rng.choice((0.5, 2.0, 3.0)) for _ in range(length)],
+        "w0": [rng.choice((-1, 1)) * rng.choice((1.0, 2.0, 3.0, 4.0, 8.0)) for _ in range(length)],
+        "lr": rng.choice((0.5, 1.0)),
+        "beta": rng.choice((0.0, 0.25, 0.5, 0.5, 0.75)),
+        "steps": rng.choice((0, 1, 2, 2, 3, 3)),
+    }
+
+
+def many_weights(rng: Random) -> Descent:
+    """Be longer than a block of vector instructions, and end in a part of one."""
+    return {**binary(rng, 100), "lr": 0.5, "beta": 0.5, "steps": 2}
+
+
 def empty(rng: Random) -> Descent:
     return descent(rng, [], _beta(rng), rng.randint(1, 9))
 
@@ -165,6 +182,8 @@ RECIPES = [
     Recipe(through_zero, 6, "The first update lands on the minimum, with speed.", rescale=False),
     Recipe(turning_point, 6, "The velocity is zero after two updates.", rescale=False),
     Recipe(critical, 8, "Critical damping: the two roots are equal.", rescale=False),
+    Recipe(binary, 40, "Short binary fractions, on which floats do not round.", rescale=False),
+    Recipe(many_weights, 3, "A hundred weights.", ("many-weights",), essential=True, rescale=False),
     Recipe(empty, 1, "Empty vectors.", ("empty",), rescale=False),
 ]
 # fmt: on

@@ -284,7 +284,7 @@ def catalogue() -> Iterator[Mistake]:
         for run in (1, 0):
             name = f"{rule.name} ({RUNS[run]} run only)"
             # Two loops are written twice, so a mistake in counting often sits in one alone.
-            weight = RARE + 2 if rule in COUNTING else 1
+            weight = LIKELY if rule in COUNTING else 1
             yield Mistake(name, rule.sentence, partial(_answers, rule, (run,)), weight, rule.name)
 
 

@@ -134,7 +134,7 @@ def _on_an_axis(rng: Random, a: float, beta: float, step: int) -> Race:
 
 def through_zero(rng: Random) -> Plan:
     args = _on_an_axis(rng, 1.0, between(rng, 0.5, 0.95), 0)
-    return Plan({**args, "tol": _tol(rng)})
+    return Plan({**args, "tol": _tol(rng, 3, 12)})
 
 
 def close_call(rng: Random) -> Plan:
@@ -217,8 +217,8 @@ def idle_unstable(rng: Random) -> Plan:
 def far_start(rng: Random) -> Plan:
     a = rng.choice((between(rng, 0.5, 1.9), between(rng, 2.005, 2.012, 4)))
     args = tilted(rng, a, between(rng, 0.5, 0.9), 1e-12, tilt=0.5, digits=4)
-    M = [[shifted(entry, 1) for entry in row] for row in args["M"]]
-    start = [shifted(signed(rng, 6, 9.9), 5) for _ in "xy"]
+    M = [[round(10 * entry) for entry in row] for row in args["M"]]
+    start = [round(shifted(signed(rng, 6, 9.9), 5)) for _ in "xy"]
     return Plan({**args, "M": M, "start": start, "lr": shifted(args["lr"], -1)})
 
 
@@ -244,13 +244,13 @@ RECIPES = [
     Recipe(one_past, 28, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
     Recipe(late_climb, 8, "Momentum climbs above tol at the very last update.", ("boundary",)),
     Recipe(slow_climb, 8, "Plain climbs just above tol at the last update.", ("boundary",)),
-    Recipe(creeping_climb, 12, "A run creeps away from the minimum, and tops tol at the very end.",
+    Recipe(creeping_climb, 20, "A run creeps away from the minimum, and tops tol at the very end.",
            ("boundary",), False),
     Recipe(tie, 16, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
     Recipe(tie_beside_a_cliff, 12, "A loss equals tol; lr is unstable only where the start is 0.",
            ("tie",), False),
     Recipe(endless_tie, 4, "Both losses equal tol at every step.", ("tie",), False),
-    Recipe(through_zero, 4, "The first update lands on the minimum, and momentum carries on.",
+    Recipe(through_zero, 10, "The first update lands on the minimum, and momentum carries on.",
            (), False),
     Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
@@ -258,7 +258,7 @@ RECIPES = [
     Recipe(crawl, 8, "The loss hardly changes, and still crosses tol.", ("near-tie",)),
     Recipe(settled, 16, "Both runs start just below tol and stay there.", ("near-tie",)),
     Recipe(origin, 6, "Both runs start at the minimum, so an unstable lr does no harm."),
-    Recipe(swing, 12, "Momentum's last wide swing just tops tol; plain diverges.", ("near-tie",)),
+    Recipe(swing, 20, "Momentum's last wide swing just tops tol; plain diverges.", ("near-tie",)),
     Recipe(wide_swing, 10, "Momentum swings far above its start and settles; plain overflows.",
            ("near-tie",)),
     Recipe(both_overflow, 5, "Both runs diverge, to inf and then NaN in floats."),
@@ -267,7 +267,7 @@ RECIPES = [
     Recipe(quiet_then_climb, 16, "Both runs stay far below tol for long, and then climb.",
            (), False),
     Recipe(idle_unstable, 10, "lr is unstable along an axis on which the start is zero."),
-    Recipe(far_start, 12, "A distant start and a small tol.", (), False),
+    Recipe(far_start, 12, "A distant start, given as ints, and a small tol.", (), False),
     Recipe(long_fall, 1, "The loss falls through almost the whole float range.", (), False),
 ]
 # fmt: on
