@@ -20,6 +20,7 @@ from .numbers.reading import as_stored as as_stored
 from .numbers.reading import as_written as as_written
 from .numbers.text import decimal_text as decimal_text
 from .numbers.text import fraction_text as fraction_text
+from .rechecking import recheck as recheck
 from .records import Case as Case
 from .records import CaseResult as CaseResult
 from .records import Tolerance as Tolerance

@@ -44,7 +44,7 @@ def test_examples_and_links(page, tmp_path):
     session = ""
     for language, title, body in BLOCK.findall(text):
         if title:
-            (tmp_path / title).parent.mkdir(exist_ok=True)
+            (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / title).write_text(body, encoding="utf-8")
         elif language == "console":
             for command, expected in COMMAND.findall(body):

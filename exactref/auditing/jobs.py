@@ -1,6 +1,5 @@
 """Running solutions on their calls: here on all cores, or through any Executor."""
 
-import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from exactref.auditing.notebooks import place_in
 from exactref.auditing.processes import WORKER, Launcher, Limits
 from exactref.auditing.protocol import Call, Reply
 from exactref.auditing.solutions import Solution
+from exactref.cores import cores
 
 PROBE = WORKER.with_name("probe.py")
 Files = Mapping[str, bytes]
@@ -41,7 +41,7 @@ class Runner:
         """With `rules`, solutions are confined, and run on their `copies`."""
         self._new_host, self._executor = partial(Host, limits, python, rules), executor
         self._copies = copies
-        self._threads = ThreadPoolExecutor(jobs or _cores())
+        self._threads = ThreadPoolExecutor(jobs or cores())
         self._hosts: dict[int, Host] = {}  # One for each thread.
         self._closed = False
 
@@ -141,10 +141,6 @@ class Host:
                 return self.launcher.run(job, calls, limits, [])
             with confinement.ruleset(Path(folder)) as rulesets:
                 return self.launcher.run(job, calls, limits, rulesets)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _run_elsewhere(new_host: Callable[[], Host], job: Job, files: Files) -> list[Reply]:

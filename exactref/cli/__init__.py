@@ -14,7 +14,7 @@ import click
 
 from exactref.errors import ExactrefError
 
-COMMANDS = ["run", "check", "generate", "export", "audit", "diff", "explain"]
+COMMANDS = ["run", "check", "recheck", "generate", "export", "audit", "diff", "explain"]
 COULD_NOT_CHECK = 2
 
 

@@ -11,7 +11,7 @@ from exactref.cli.options import format_option, output_option, show
 @format_option()
 @output_option
 def diff(old: str, new: str, form: str, output: str | None) -> None:
-    """Compare two case files, or two JSON audit reports, by meaning.
+    """Compare two case files, or two JSON reports of audit or recheck, by meaning.
 
     Order and spelling are no change. Exits with 1 if cases changed or a result got worse.
 

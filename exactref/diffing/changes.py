@@ -29,7 +29,7 @@ class Change(NamedTuple):
 
 
 class Diff(NamedTuple):
-    subject: Literal["cases", "audits"]
+    subject: Literal["cases", "audits", "rechecks"]
     changes: Sequence[Change]
     compared: int  # Cases or solutions found on both sides.
 

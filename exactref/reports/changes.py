@@ -12,13 +12,14 @@ from exactref.reports.cases import answer_text, arguments_text
 from exactref.reports.document import Item, Report, Status, counted
 
 LONGEST_VALUE = 200  # Characters. The JSON report holds every value whole.
+_COMPARED = {"cases": "case", "audits": "solution", "rechecks": "test"}
 _PLURALS = {"regression": "regressions", "fix": "fixes"}
 
 
 def diff_report(found: Diff, old: str, new: str, form: str = "text") -> Report:
     counts = Counter(change.kind for change in found.changes)
     tally = ", ".join(counted(n, kind, _PLURALS.get(kind, kind)) for kind, n in counts.items())
-    compared = counted(found.compared, "case" if found.subject == "cases" else "solution")
+    compared = counted(found.compared, _COMPARED[found.subject])
     summary = f"{tally or 'No change'}; {compared} in both."
     items = [_item(found, change, new, form) for change in found.changes]
     data = {

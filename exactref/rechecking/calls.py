@@ -1,0 +1,265 @@
+"""One call that a test made: what it gave, its exact answer, and what floats may give instead."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactref.answers import is_finite, leaves
+from exactref.arithmetic.float_runs import Rounding, variants
+from exactref.arithmetic.operations import CONSTANT
+from exactref.arithmetic.real import Real
+from exactref.arithmetic.run import current_run
+from exactref.arithmetic.stops import NotExact
+from exactref.errors import InputError
+from exactref.exercise import Home
+from exactref.numbers.rounding import FLOAT64
+from exactref.numbers.text import brief
+from exactref.rechecking.printed import alike
+from exactref.rechecking.randomness import RandomState
+from exactref.rechecking.targets import Watched
+from exactref.rechecking.values import Opaque, Opener, merged, pairs
+from exactref.records import Answer, Case, CaseResult, Settings, Tolerance
+from exactref.reference.arguments import Call
+from exactref.reference.modules import package_of
+from exactref.reference.program import Program
+from exactref.verdicts.exact_runs import run_exactly
+from exactref.verdicts.general import is_explained, narrowest_format, proved_errors
+from exactref.verdicts.proofs import Proof
+from exactref.verdicts.witnesses import PLAIN_RUN, FloatRuns
+
+# {"returns": ..., "arguments": as the call left them, "prints": text}, or {"raises": name}.
+Outcome = dict[str, Answer]
+EXACT = "the exact answer"
+# How far apart, relatively, two results may be that differ only in their last digits.
+_LAST_DIGITS = {"float64": 1e-12, "float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
+_DIRECTED = {each.name for each in variants(FLOAT64) if each.rounding is not Rounding.NEAREST}
+
+
+class Made(NamedTuple):
+    """A call as the test made it, and how it went."""
+
+    watched: Watched
+    args: tuple[Any, ...]  # Copies, from before the call.
+    kwargs: dict[str, Any]
+    given: Answer  # Those arguments, opened.
+    random_state: RandomState
+    outcome: Outcome
+    line: int | None
+
+
+def opener_for(watched: Watched) -> Opener:
+    return Opener(package_of(watched.home.module.__name__))
+
+
+def outcome_of(watched: Watched, arguments: Any, returned: Any, printed: str) -> Outcome:
+    opener = opener_for(watched)
+    return {
+        "arguments": opener.open(arguments),
+        "returns": opener.open(returned),
+        "prints": printed,
+    }
+
+
+def exact_call(made: Made, budget: int) -> "ExactCall":
+    """Raises an ExactrefError if the call cannot be run exactly."""
+    if isinstance(returned := made.outcome.get("returns"), Opaque):
+        raise NotExact(f"it returns a {returned.strip('<>')}, which cannot be looked into.")
+    try:
+        return ExactCall(made, made.watched.home, budget)
+    except InputError as error:
+        # A module that is executed afresh lacks what the test has set in it. Copy it as it is.
+        try:
+            return ExactCall(made, None, budget)
+        except InputError:
+            raise error from None
+
+
+class ExactCall:
+    def __init__(self, made: Made, home: Home | None, budget: int) -> None:
+        self.made, self.real, self._keeps_prints = made, made.outcome, False
+        program, settings = Program(_invoker(made), home), Settings(budget=budget)
+        call = Call((made.watched.function, made.args, made.kwargs), seeded=True)
+        self.run = run_exactly(program, call, settings, self._read)
+        self.exact: Outcome = self.run.answer
+        self.proof, self.form = Proof(self.run, budget), narrowest_format(self.run)
+        self._tolerance = Tolerance(_LAST_DIGITS[self.form.name], 0.0)
+        self.result = CaseResult(Case("", {}), self.exact, "unproven", tolerance=self._tolerance)
+        if not self.proof.obstacle:
+            proved = proved_errors(self.run, self.proof, self.exact, self._tolerance)
+            self.result = self.result._replace(proved=proved)
+        # What a function prints beside its result may be a timing. It is then left as it is.
+        prints = (outcome.get("prints") for outcome in (self.real, self.exact))
+        if self.real.get("returns") is not None and not self.is_near(*prints):
+            self._keeps_prints, self.exact["prints"] = True, self.real["prints"]
+        runs = FloatRuns(program, call, self.proof, settings, self._read)
+        runs.plain = self.real
+        self._runs, self._answers = runs.named(), {EXACT: self.exact}
+        if not self._is_explained(runs):
+            raise NotExact(
+                f"it gives {brief(self.shown(self.real))} on floats and "
+                f"{brief(self.shown(self.exact))} rewritten, and rounding does not explain that."
+            )
+
+    def _read(self, outcome: Outcome, _: object) -> Outcome:
+        keeps = self._keeps_prints and "prints" in outcome
+        return {**outcome, "prints": self.real["prints"]} if keeps else outcome
+
+    def _is_explained(self, runs: FloatRuns) -> bool:
+        if self.is_near(self.real, self.exact):
+            return True
+        if all(type(x) is type(y) is float or x == y for x, y in pairs(self.real, self.exact)):
+            return is_explained(runs, self.result, self.exact)
+        # Rounding has taken another branch only if some float run takes that one too.
+        others = (self.answer(name) for name in self.witnesses())
+        return bool(self.proof.obstacle) and any(self.is_near(self.real, x) for x in others)
+
+    @property
+    def has_floats(self) -> bool:
+        return bool(self.run.run.tape)
+
+    def witnesses(self) -> Iterator[str]:
+        """Name the float runs that right code may match, the likeliest first."""
+        known = 1
+        while True:
+            names = [*self._answers][known:]
+            yield from names
+            known += len(names)
+            if known == len(self._answers) and not self._run_another():
+                return
+
+    def answer(self, name: str) -> Outcome:
+        while name not in self._answers and self._run_another():
+            pass
+        found: Outcome = self._answers.get(name, self.real)
+        return found
+
+    def _run_another(self) -> bool:
+        if not self.has_floats or (runs := next(self._runs, None)) is None:
+            return False
+        for name, answer in runs.items():
+            # No real code rounds upward, so that casts no doubt on 6 / 3 == 2.
+            if name in _DIRECTED and self._never_rounds:
+                self._runs = iter(())
+            elif name != PLAIN_RUN and isinstance(answer, dict):
+                self._answers[name] = answer
+        return True
+
+    @cached_property
+    def _never_rounds(self) -> bool:
+        values = ((x.value, x.estimate()) for x in self.run.run.tape)
+        return all(
+            type(value) is fmpq and is_finite(near) and value == fmpq(*near.as_integer_ratio())
+            for value, near in values
+        )
+
+    @cached_property
+    def errors(self) -> Outcome:
+        """Bound each float that was computed. An argument, or a rounded result, has 0."""
+        bounds = zip(leaves(self.run.result), self.result.proved or (), strict=False)
+        errors = {x.index: error for x, error in bounds if _is_computed(x)}
+        found: Outcome = merged(
+            lambda x: errors.get(x.index, 0.0) if type(x) is Real else 0.0, self.run.result
+        )
+        return found
+
+    def at_bounds(self, side: int) -> Outcome:
+        """Move each float by its whole error bound: up, down, or for 0 each its own way."""
+        random = Random(repr(self.made.given) + self.made.watched.function.__name__)
+
+        def moved(exact: Any, error: float) -> Any:
+            return exact + (side or random.choice((-1, 1))) * error if error else exact
+
+        found: Outcome = merged(moved, self.exact, self.errors)
+        return found
+
+    @cached_property
+    def may_stray(self) -> bool:
+        """Tell whether floats may miss the exact answer by more than its last digits."""
+        return bool(self.proof.obstacle) or not self.is_near(self.at_bounds(1), self.exact)
+
+    def is_near(self, answer: Answer, exact: Answer) -> bool:
+        return all(self._is_near(*pair) for pair in pairs(answer, exact))
+
+    def strays(self, answer: Outcome) -> Outcome:
+        """Give the real outcome, but for the parts of `answer` beyond its last digits."""
+        found: Outcome = merged(
+            lambda real, new: real if self._is_near(real, new) else new, self.real, answer
+        )
+        return found
+
+    def _is_near(self, a: Any, b: Any) -> bool:
+        if isinstance(a, str) and isinstance(b, str):
+            return a == b or alike(a, b, lambda x, y: self._is_near(float(x), float(y)))
+        if not (float in (type(a), type(b)) and is_finite(a) and is_finite(b)):
+            return bool(a == b) or (a != a and b != b)
+        # What cancels to zero has no digits of its own, and nor has the noise of an argument.
+        scale = max(abs(b), self._scale if not b else self.inexact_scale)
+        return bool(abs(a - b) <= self._tolerance.allowed(scale))
+
+    @cached_property
+    def _scale(self) -> float:
+        numbers = filter(is_finite, leaves([self.made.given, self.exact]))
+        return float(max(map(abs, numbers), default=0) or 1)
+
+    @cached_property
+    def inexact_scale(self) -> float:
+        """Give the largest argument that was itself rounded, such as 1 / 3, or else 0."""
+        floats = (x for x in leaves(self.made.given) if isinstance(x, float) and is_finite(x))
+        return max((abs(x) for x in floats if float(f"{x:.14e}") != x), default=0.0)
+
+    def scaled(self, factor: float) -> Outcome:
+        """Scale the floats that it returns, and those that it computes in its arguments."""
+
+        def scale(real: Any, exact: Any, error: Any) -> Any:
+            is_noise = type(real) is not float or type(exact) is not Real or abs(real) <= error
+            return real if is_noise or not exact.estimate() else real * factor
+
+        def scale_computed(real: Any, exact: Any, error: Any) -> Any:
+            return scale(real, exact, error) if _is_computed(exact) else real
+
+        parts = {"returns": scale, "arguments": scale_computed}
+        return self.real | {
+            part: merged(how, self.real[part], self.run.result[part], self.errors[part])
+            for part, how in parts.items()
+            if part in self.real and part in self.exact
+        }
+
+    def shown(self, outcome: Outcome) -> Answer:
+        """Pick what a reader would call the result."""
+        if "raises" in outcome:
+            return f"raises {outcome['raises']}"
+        if outcome["returns"] is None and outcome["prints"]:
+            return outcome["prints"].strip()
+        returned = outcome["returns"]
+        if returned is not None and not str(returned).startswith("<the same "):
+            return returned
+        (args, kwargs), (old_args, old_kwargs) = outcome["arguments"], self.made.given
+        both = zip([*args, *kwargs.values()], [*old_args, *old_kwargs.values()], strict=True)
+        return next((new for new, old in both if new != old), None)
+
+
+def _is_computed(leaf: Any) -> bool:
+    return type(leaf) is Real and leaf.operation is not CONSTANT
+
+
+def _invoker(made: Made) -> Callable[..., Outcome]:
+    """Make the function that a `Program` calls, with twins of the target and of its arguments."""
+
+    def invoke(function: Any, args: Any, kwargs: Any) -> Outcome:
+        run = current_run.get()
+        made.random_state.restore()
+        try:
+            with redirect_stdout(io.StringIO()) as output:
+                returned = run.exact_version(function)(*args, **kwargs)
+        except Exception as error:
+            if run.is_float_run or type(error).__name__ == made.outcome.get("raises"):
+                return {"raises": type(error).__name__}
+            raise
+        return outcome_of(made.watched, [args, kwargs], returned, output.getvalue())
+
+    return invoke

@@ -1,0 +1,169 @@
+"""Trials: runs of one test in which its calls of the target give other results."""
+
+import builtins
+import copy
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from functools import partial
+from types import FrameType
+from typing import Any, NamedTuple
+
+import pytest
+
+from exactref.arithmetic.stops import NotExact
+from exactref.errors import ExactrefError
+from exactref.limits import MAX_OWN_SECONDS
+from exactref.rechecking.calls import ExactCall, Made, Outcome, exact_call, opener_for, outcome_of
+from exactref.rechecking.randomness import RandomState
+from exactref.rechecking.runs import Ending, Runner, calling_line, off_the_clock
+from exactref.rechecking.targets import Watched
+from exactref.rechecking.values import Replacer
+from exactref.rechecking.watching import Watch
+
+Choice = Callable[[ExactCall], Outcome]  # What a call is to give.
+
+
+class Trial(NamedTuple):
+    ending: Ending
+    made: list[Made]
+    calls: list[ExactCall]  # Those that were run exactly, in order.
+    changed: list[ExactCall]  # Those that gave something else than they do.
+    refusals: list[str]
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.changed) and self.ending.kind in ("failed", "broken", "endless")
+
+
+class Trials:
+    """A result that feeds a later call makes that a new call, which is run exactly in its turn."""
+
+    def __init__(
+        self, item: pytest.Item, runner: Runner, watched: Sequence[Watched], budget: int
+    ) -> None:
+        self._item, self._runner, self._watch, self._budget = item, runner, Watch(watched), budget
+        self._known: dict[tuple[object, ...], ExactCall | str] = {}
+        self._spent = 0.0
+
+    @property
+    def is_spent(self) -> bool:
+        return self._spent > 3 * MAX_OWN_SECONDS * self._budget
+
+    @property
+    def modules_run(self) -> set[str]:
+        calls = (call for call in self._known.values() if isinstance(call, ExactCall))
+        return {call.made.watched.home.module.__name__ for call in calls}
+
+    def run(self, choose: Choice | None = None) -> Trial:
+        """With no choice, the calls are only noted."""
+        trial = Trial(Ending("passed"), [], [], [], [])
+        with self._watch.calling(partial(self._call, trial, choose)):
+            ending = self._runner.run(self._item)
+        trial.refusals.extend(filter(None, [self._watch.missed]))
+        return trial._replace(ending=ending)
+
+    def only(self, call: ExactCall, outcome: Outcome) -> Trial:
+        return self.run(lambda each: outcome if each is call else each.real)
+
+    def _call(
+        self,
+        trial: Trial,
+        choose: Choice | None,
+        watched: Watched,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        caller: FrameType,
+    ) -> Any:
+        function, name = watched.function, watched.function.__qualname__
+        try:
+            given, copies = opener_for(watched).open([args, kwargs]), copy.deepcopy((args, kwargs))
+        except Exception as error:
+            why = str(error) if isinstance(error, NotExact) else "its arguments cannot be copied."
+            trial.refusals.append(f"{name}: {why}")
+            given = None
+        if given is None:
+            return function(*args, **kwargs)
+        state, line = RandomState.now(), calling_line(self._item, caller)
+        returned, raised, printed = _tried(function, args, kwargs)
+        try:
+            real = {"raises": type(raised).__name__}
+            real = real if raised else outcome_of(watched, [args, kwargs], returned, printed)
+            trial.made.append(made := Made(watched, *copies, given, state, real, line))
+            if choose:
+                with self._aside(caller.f_globals, watched):
+                    call = self._exact(made)
+                    wanted = choose(call)
+                trial.calls.append(call)
+                if "raises" in wanted or raised:
+                    returned, raised = _raising(wanted, raised)
+                    trial.changed.extend([call] * (wanted != real))
+                else:
+                    replacer = Replacer()
+                    replacer.put([args, kwargs], real["arguments"], wanted["arguments"], True)
+                    returned = replacer.put(returned, real["returns"], wanted["returns"])
+                    trial.changed.extend([call] * (replacer.changed or wanted["prints"] != printed))
+                printed = wanted.get("prints", printed)
+        except Exception as error:
+            why = (
+                str(error) if isinstance(error, ExactrefError) else "its result cannot be replaced."
+            )
+            trial.refusals.append(f"{name}: {why}")
+        sys.stdout.write(printed)
+        if raised:
+            raise raised
+        return returned
+
+    def _exact(self, made: Made) -> ExactCall:
+        key = key_of(made)
+        if key not in self._known:
+            if self._spent > MAX_OWN_SECONDS * self._budget:
+                raise NotExact("the test's time for exact runs is spent. Allow more with --budget.")
+            try:
+                self._known[key] = exact_call(made, self._budget)
+            except ExactrefError as error:
+                self._known[key] = str(error)
+        if isinstance(found := self._known[key], str):
+            raise NotExact(found)
+        return found
+
+    @contextmanager
+    def _aside(self, names: dict[str, Any], watched: Watched) -> Iterator[None]:
+        """Keep exact runs from the test's clock and its random numbers."""
+        state, start, name = RandomState.now(), time.process_time(), names.get("__name__")
+        # A function of the test's is then read with the test's globals. A doctest's have the
+        # name of its module, which an exact run would execute afresh in their place.
+        if names is not vars(watched.home.module):
+            names["__name__"] = "__main__"
+        try:
+            with off_the_clock():
+                yield
+        finally:
+            names["__name__"] = name
+            state.restore()
+            self._spent += time.process_time() - start
+
+
+def key_of(made: Made) -> tuple[object, ...]:
+    outcome = made.outcome
+    told = outcome if outcome.get("returns") is None else {**outcome, "prints": ""}
+    return made.watched.function, made.line, repr(made.given), repr(told)
+
+
+def _tried(function: Any, args: Any, kwargs: Any) -> tuple[Any, Exception | None, str]:
+    returned = raised = None
+    with redirect_stdout(io.StringIO()) as output:
+        try:
+            returned = function(*args, **kwargs)
+        except Exception as error:
+            raised = error
+    return returned, raised, output.getvalue()
+
+
+def _raising(wanted: Outcome, raised: Exception | None) -> tuple[Any, Exception | None]:
+    name = wanted.get("raises")
+    if name is None:
+        return wanted["returns"], None
+    return None, raised if name == type(raised).__name__ else getattr(builtins, name, Exception)()

@@ -1,0 +1,218 @@
+"""The process in which pytest runs.
+
+Each test runs once in its turn, with nothing watched, just as under pytest. A fork of the process
+then repeats it, so that no other result and no state of a repeat reaches the tests that follow.
+"""
+
+import gc
+import multiprocessing
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+from exactref.errors import ExactrefError
+from exactref.limits import MAX_OWN_SECONDS
+from exactref.rechecking import questions
+from exactref.rechecking.judging import judge
+from exactref.rechecking.outcomes import STOPPED, Began, Collected, RecheckedTest, Request
+from exactref.rechecking.runs import Ending, Runner, place_of
+from exactref.rechecking.targets import Targets, Watched
+from exactref.rechecking.trials import Trials
+from exactref.reference import sources
+
+_IMPORT_SECONDS = 30  # Beyond the time of one test, for a file that imports a large library.
+_OUTLASTING = ("class", "module", "package")
+
+
+class Fork(NamedTuple):
+    process: BaseProcess
+    test: RecheckedTest
+    deadline: float
+
+
+class Plugin:
+    def __init__(
+        self,
+        parent: Connection,
+        request: Request,
+        done: Mapping[str, RecheckedTest],
+        runner: Runner,
+    ) -> None:
+        self._parent, self._request, self._done, self._runner = parent, request, done, runner
+        self._ours = set(sys.modules)
+        self._forks: dict[Any, Fork] = {}  # By the connection that each will answer on.
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Any:
+        """Undo those of the project's own options that would stop, spread or report the run."""
+        vars(config.option).update(maxfail=0, usepdb=False, xmlpath=None)
+        vars(config.option).update(numprocesses=0, dist="no", tx=[])
+        config.option.doctestmodules = True
+        self._targets = Targets(self._request.targets, config, self._ours)
+        return (yield)
+
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """To look for doctests is to import, and a script may do anything as it is imported."""
+        path = collection_path
+        if path.suffix != ".py" or not path.is_file():
+            return None
+        if questions.is_question(path.parent):
+            return not self._targets.is_test_file(path) or None
+        is_tests = any(map(path.match, config.getini("python_files")))
+        return not (is_tests or b">>>" in path.read_bytes()) or None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Any:
+        if file_path.name == questions.TESTS and questions.is_question(file_path.parent):
+            return questions.Question.from_parent(parent, path=file_path)
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Any:
+        if not isinstance(collector, pytest.File):
+            return None
+        if collector.nodeid in self._done:
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        file = RecheckedTest(collector.nodeid, "unchecked", os.path.relpath(collector.path))
+        self._parent.send(Began(file, self._request.timeout + _IMPORT_SECONDS))
+        return None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            lines = report.longreprtext.strip().splitlines()
+            why = next(
+                (line[1:].strip() for line in lines if line[:2] == "E " and "Error" in line),
+                lines[-1],
+            )
+            reason = "It is skipped." if report.skipped else f"It cannot be collected: {why}"
+            self._parent.send(
+                RecheckedTest(report.nodeid, "unchecked", report.fspath, reason=reason)
+            )
+
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        self._parent.send(Began(None, None))
+        try:
+            self._targets.check()
+        except ExactrefError as error:
+            self._parent.send(error)
+            os._exit(0)
+        self._parent.send(Collected([item.nodeid for item in session.items]))
+        items = self._left(session.items)
+        for item, following in zip(items, [*items[1:], None], strict=False):
+            self._runner.effects.forbidden = item.nodeid in self._done
+            self._take_turn(item)
+            # A fork still needs what the fixtures of its class or module keep on disk.
+            if following is None or (following.parent is not item.parent and _shares(item)):
+                self._wait(0)
+            with suppress(Exception, pytest.fail.Exception):
+                session._setupstate.teardown_exact(following)
+        os._exit(0)  # Before any plugin writes its report.
+
+    def _left(self, items: list[pytest.Item]) -> list[pytest.Item]:
+        """After a restart, a test may still count on those before it in its file."""
+        files = {item.path for item in items if item.nodeid not in self._done}
+        stopped = {name for name, test in self._done.items() if test.cause == STOPPED}
+        return [item for item in items if item.path in files and item.nodeid not in stopped]
+
+    def _take_turn(self, item: pytest.Item) -> None:
+        test = RecheckedTest(item.nodeid, "unchecked", *place_of(item))
+        self._parent.send(Began(test, 1.5 * self._request.timeout + 2))
+        ending = self._runner.run(item)
+        self._parent.send(Began(None, None))
+        if item.nodeid in self._done:
+            return
+        if reason := self._unfit(ending):
+            cause = STOPPED if ending.kind == "endless" else None
+            self._parent.send(test._replace(reason=reason, cause=cause))
+            return
+        watched = self._targets.of(item)
+        self._wait(self._request.jobs - 1)
+        gc.freeze()  # A collection in the fork would copy every page.
+        ours, theirs = multiprocessing.Pipe(duplex=False)
+        work = (theirs, item, test, ending, watched)
+        process = multiprocessing.get_context("fork").Process(target=self._repeat, args=work)
+        process.start()
+        theirs.close()
+        seconds = 10 * (self._request.timeout + MAX_OWN_SECONDS * self._request.budget)
+        self._forks[ours] = Fork(process, test, time.monotonic() + seconds)
+
+    def _unfit(self, ending: Ending) -> str | None:
+        if ending.kind == "endless":
+            return f"It does not end within {self._request.timeout:g} s. Allow more with --timeout."
+        if ending.kind in ("skipped", "broken"):
+            return ending.message or "It is skipped, or expected to fail."
+        return ending.effect and f"It has side effects: it {ending.effect}, so it ran only once."
+
+    def _repeat(
+        self,
+        answer: Connection,
+        item: pytest.Item,
+        test: RecheckedTest,
+        ending: Ending,
+        watched: list[Watched],
+    ) -> None:
+        self._parent.close()
+        self._runner.effects.forbidden = True
+        trials = Trials(item, self._runner, watched, self._request.budget)
+        try:
+            test = judge(test, ending, trials, self._request.records)
+        except Exception as error:
+            test = test._replace(reason=f"It cannot be judged: {type(error).__name__}: {error}")
+        answer.send((test, [*trials.modules_run]))
+        os._exit(0)
+
+    def _wait(self, most: int) -> None:
+        """Pass on the verdicts that are ready, and wait until at most so many forks are left."""
+        while self._forks:
+            ready = wait([*self._forks], 1 if len(self._forks) > most else 0)
+            late = (key for key, fork in self._forks.items() if fork.deadline < time.monotonic())
+            for connection in {*ready, *late}:
+                self._parent.send(self._verdict(connection))
+            if len(self._forks) <= most:
+                return
+
+    def _verdict(self, connection: Any) -> RecheckedTest:
+        process, test, _ = self._forks.pop(connection)
+        test = test._replace(reason="Its repeats crash, or do not end.")
+        with connection, suppress(EOFError):
+            if connection.poll():
+                test, modules = connection.recv()
+                # Rewritten here, a module is ready in every later fork.
+                for module in filter(None, map(sys.modules.get, modules)):
+                    with suppress(Exception):
+                        sources.module_code(sources.module_source(module), None, True)
+        process.kill()
+        process.join()
+        return test
+
+
+def _shares(item: pytest.Item) -> bool:
+    fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+    return any(each[-1].scope in _OUTLASTING for each in fixtures.values())
+
+
+def main(parent: Connection) -> None:
+    os.set_inheritable(parent.fileno(), False)
+    request, done, folder = parent.recv()
+    scratch = Path(tempfile.mkdtemp(dir=folder)).resolve()
+    tempfile.tempdir = os.environ["TMPDIR"] = tempfile.mkdtemp(dir=scratch)
+    runner = Runner(scratch, request.timeout)
+    plugin = Plugin(parent, request, done, runner)
+    sys.path.insert(0, os.getcwd())  # As under python -m pytest.
+    sys.path.extend(Targets.folders(request.targets))
+    # Forks would share the file that pytest captures into by default.
+    options = ["--capture=sys", "--tb=short", f"--basetemp={scratch}/pytest"]
+    options += ["-o", f"cache_dir={scratch}/cache", "--continue-on-collection-errors"]
+    sys.exit(pytest.main([*options, *request.paths], [plugin, runner]))
+
+
+if __name__ == "__main__":
+    main(Connection(int(sys.argv.pop())))
