@@ -7,10 +7,21 @@ from itertools import chain, groupby, pairwise
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from exactref.arithmetic.operations import DOT, PICK, SUM, Blur, Output, Routine, Value
+from exactref.arithmetic.functions import SQRT, apply, rational_root
+from exactref.arithmetic.operations import (
+    DOT,
+    LIBRARY_ULPS,
+    PICK,
+    SUM,
+    Blur,
+    Output,
+    Routine,
+    Value,
+)
 from exactref.arithmetic.real import Real
 
 Vector = Sequence[Real]
+_SAFE_SQUARES = fmpq(1, 2**40), 2**100
 
 
 def total(terms: Vector) -> Real:
@@ -32,6 +43,20 @@ def dot_products(rows: Sequence[Vector], columns: Sequence[Vector]) -> list[Real
     left, right = vectors[: len(rows)], vectors[len(rows) :]
     values = iter((matrix(left, numbers) * matrix(right, numbers).transpose()).entries())
     return [run.record(DOT, row + column, next(values), kind) for row in left for column in right]
+
+
+def length(sides: Vector) -> Real:
+    """Give the root of the sum of squares. A library finds it with no overflow on the way."""
+    if beyond := [abs(side) for side in sides if not side.is_finite]:
+        return min(beyond, key=lambda side: side.is_nan)
+    squares = sum(side.value * side.value for side in sides)
+    if _SAFE_SQUARES[0] < squares < _SAFE_SQUARES[1]:
+        return apply(SQRT, total([side * side for side in sides]))
+    # Near zero a root has no bounded slope, but a length never moves by more than its sides do.
+    root = rational_root(squares, 2) if type(squares) is fmpq else None
+    root = arb(squares).nonnegative_part().sqrt() if root is None else root
+    routine = Routine(lambda radii: [sum(radii) * (1 + 2.0**-20)])
+    return blurred(routine_results("a length", routine, sides, [root]), LIBRARY_ULPS)[0]
 
 
 def matrix(rows: Sequence[Vector], beside: Vector = ()) -> fmpq_mat | arb_mat:

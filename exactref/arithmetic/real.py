@@ -200,8 +200,8 @@ class Real:
             raise AttributeError(f"{self.kind.type.__name__!r} object has no attribute {name!r}")
         if not (self.kind.is_numpy and hasattr(np.ndarray, name)):
             self.run.refuse(f"float.{name} cannot be run exactly: it shows the bits of a float.")
-        if name == "astype":
-            return lambda *args, **kwargs: self._boxed().astype(*args, **kwargs)[()]
+        if name in ("astype", "copy", "squeeze", "transpose"):
+            return lambda *args, **kwargs: getattr(self._boxed(), name)(*args, **kwargs)[()]
         return self if name == "T" else getattr(self._boxed(), name)
 
     def _boxed(self) -> Any:

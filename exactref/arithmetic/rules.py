@@ -108,6 +108,8 @@ class Rules:
         a, b, r, s = self.values[i], self.values[j], self.radii[i], self.radii[j]
         if not (r or a) or not (s or b) or (not (r or s) and grid.holds(x.value)):
             return (), 0.0
+        if (a == 1 and not r) or (b == 1 and not s):
+            return self._copy(x, x.operands[a == 1 and not r])
         largest = (abs(a) + r) * (abs(b) + s)
         return ((i, b), (j, a)), r * s + grid.ulp * largest + grid.tiny
 
@@ -115,6 +117,8 @@ class Rules:
         top, bottom = x.operands
         i, j = top.index, bottom.index
         a, b, r, s = self.values[i], self.values[j], self.radii[i], self.radii[j]
+        if b == 1 and not s:
+            return self._copy(x, top)
         least = abs(b) - s
         if not (least > abs(b) / 16 and least * grid.huge > 2):
             raise Unbounded("a divisor may be zero")
@@ -150,6 +154,10 @@ class Rules:
             slopes[1] = slopes[1][0], -1.0
             if not size and count == 2 and x.index not in partial and self.same(*x.operands):
                 return (), 0.0
+        if count == 1 and partial.isdisjoint([x.index, *(i for i, _ in slopes)]):
+            for operand, (i, slope) in zip(x.operands, slopes, strict=True):
+                if slope > 0 and (radii[i] or values[i]):
+                    return self._copy(x, operand)
         is_pair = count == len(slopes) == 2
         return slopes, self._added_up(x, Terms(mass, count, quantum), grid, is_pair)
 
@@ -207,8 +215,11 @@ class Rules:
         ]
         if rivals:
             return (), max(radius, *rivals)
-        self.twins[x.index] = self.twins.get(chosen.index, chosen.index)
-        return ((chosen.index, 1.0),), 0.0
+        return self._copy(x, chosen)
+
+    def _copy(self, x: Real, original: Real) -> Step:
+        self.twins[x.index] = self.twins.get(original.index, original.index)
+        return ((original.index, 1.0),), 0.0
 
     def _function(self, function: ops.Function, x: Real, size: float, grid: Grid) -> Step:
         operand = x.operands[0]
@@ -234,7 +245,8 @@ class Rules:
             self._reach = output.routine.reach([self.radii[each.index] for each in x.operands])
             if not all(reach < math.inf for reach in self._reach):
                 raise Unbounded(f"{output.name} is too ill-conditioned")
-        reach = self._reach[output.position]
+        if not (reach := self._reach[output.position]) and grid.holds(x.value):
+            return (), 0.0
         return (), reach + grid.ulp * (size + reach) + grid.tiny
 
 

@@ -63,7 +63,7 @@ class Run:
         self.keys: dict[int, Real] = {}  # Numbers that were hashed, by index.
         self.unmodelled: list[tuple[Site, str]] = []  # What no bound covers, and where.
         self.site: Site = ("", 0)
-        self.callee: object = None  # The last library function that the user called.
+        self.callee: object = None  # The library function that the user has called, while it runs.
         self.printing = False  # Text made for a print is dropped, so its digits do not matter.
         self.stopped: Stop | None = None  # Kept in case a bare `except` swallows it.
         self._fraction_bits, self.ball_bits = fraction_bits, ctx.prec
@@ -263,8 +263,16 @@ class Run:
     def refuse(self, message: str) -> NoReturn:
         self.stop(NotExact(message))
 
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Call the exact version of a function. A refusal names it, unless it is a helper."""
+        outer, self.callee = self.callee, function if self.callee is None else self.callee
+        try:
+            return self.exact_version(function)(*args, **kwargs)
+        finally:
+            self.callee = outer
+
     def refuse_callee(self, how: str = "") -> NoReturn:
-        name = dotted_name(self.callee)
+        name = "an operation on this line" if self.callee is None else dotted_name(self.callee)
         self.refuse(f"{name} cannot be run exactly{how}. Write it out, or leave out the case.")
 
     def undecided(self, what: str) -> NoReturn:

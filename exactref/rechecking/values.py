@@ -16,8 +16,9 @@ from exactref.arithmetic.real import Real
 from exactref.arithmetic.stops import NotExact
 from exactref.limits import MAX_RECHECK_VALUES
 from exactref.records import Answer
-from exactref.reference.arrays import RealArray, shadow
+from exactref.reference.arrays import shadow
 from exactref.reference.modules import is_users, package_of
+from exactref.reference.real_array import RealArray
 
 _SCALARS = (int, float, str, Real)
 
@@ -41,7 +42,7 @@ class Opener:
         if isinstance(value, enum.Enum | Fraction | Decimal | bytes | range):
             return repr(value)
         if isinstance(value, RealArray):
-            return value.items.tolist()
+            return value.items.tolist() if value.dtype.kind == "f" else self.open(value.tolist())
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist() if value.dtype.kind in "biufU" else self.open(value.tolist())
         if value is None or isinstance(value, _SCALARS):

@@ -1,145 +1,23 @@
-"""`RealArray`: what stands in for a float array. It keeps Reals in an object array."""
+"""Making exact arrays as NumPy makes plain ones, and looking inside nested values."""
 
 import math
 from collections import UserList, deque
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from itertools import islice
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
-from numpy.typing import NDArray
 
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.kinds import kind_of
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.numbers.reading import as_stored, as_written
+from exactref.reference.real_array import DType, Items, RealArray
 
-Items = NDArray[Any]
-DType = np.dtype[Any]
-_REARRANGING = frozenset(
-    "copy diagonal flatten ravel repeat reshape squeeze swapaxes take transpose view".split()  # noqa: SIM905
-)
-_OF_THE_SHAPE = frozenset(["flags", "ndim", "shape", "size"])
 _SEQUENCES = (list, tuple, deque, UserList, np.poly1d)
-_IN_PLACE = frozenset(["partition", "sort"])
-
-
-class RealArray(NDArrayOperatorsMixin):
-    """Every item is a Real whose type is that of `dtype`."""
-
-    __slots__ = ("dtype", "items")
-    __hash__ = None  # type: ignore[assignment]
-
-    def __init__(self, items: Items, dtype: DType) -> None:
-        self.items, self.dtype = items, dtype
-
-    def __getattr__(self, name: str) -> Any:
-        if name in _OF_THE_SHAPE:
-            return getattr(self.items, name)
-        if name in ("T", "mT"):
-            return RealArray(getattr(self.items, name), self.dtype)
-        if name in _REARRANGING:
-            return partial(self._rearranged, getattr(self.items, name))
-        if name.startswith("_") or not hasattr(np.ndarray, name):
-            raise AttributeError(f"'numpy.ndarray' object has no attribute {name!r}")
-        run = current_run.get()
-        if not callable(function := getattr(np, name, None)) or name == "resize":
-            run.refuse(f"ndarray.{name} cannot be run exactly.")
-        version = partial(run.exact_version(function), self)
-        if name in _IN_PLACE:
-            return lambda *args, **kwargs: self.fill(version(*args, **kwargs))
-        return version() if name in ("real", "imag") else version
-
-    def _rearranged(self, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        if method.__name__ == "view" and (args or kwargs):
-            current_run.get().refuse("ndarray.view shows the bits of floats, so it is not exact.")
-        return self._holding(method(*args, **kwargs))
-
-    def _holding(self, items: Any) -> Any:
-        return items if type(items) is Real else RealArray(items, self.dtype)
-
-    def __getitem__(self, key: Any) -> Any:
-        return self._holding(self.items[key])
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        new = as_array(value, self.dtype).items
-        if new.ndim and type(self.items[key]) is Real:  # An object array would hold it whole.
-            np.zeros(1)[0] = np.zeros(new.shape)  # This raises, unless NumPy allows it.
-        self.items[key] = new.flat[0] if new.size == 1 else new
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(self._holding, self.items)
-
-    def __contains__(self, value: Any) -> bool:
-        return bool((self == value).any())
-
-    def __bool__(self) -> bool:
-        return bool(self.items)
-
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __float__(self) -> NoReturn:
-        current_run.get().refuse_callee()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        """NumPy asks for this to store floats in an array of ints, and in code that we lack."""
-        if dtype is None or np.dtype(dtype).kind not in "iubO":
-            current_run.get().refuse_callee()
-        return self.astype(dtype)
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Any:
-        function = ufunc if method == "__call__" else getattr(ufunc, method)
-        return current_run.get().exact_version(function)(*args, **kwargs)
-
-    def __copy__(self, *_: object) -> "RealArray":
-        return RealArray(self.items.copy(), self.dtype)
-
-    __deepcopy__ = __copy__
-
-    def __repr__(self) -> str:
-        return self._shown(repr)
-
-    def __str__(self) -> str:
-        return self._shown(str)
-
-    def __format__(self, spec: str) -> str:
-        return format(self.items[()] if not self.items.ndim else str(self), spec)
-
-    def _shown(self, show: Callable[[Any], str]) -> str:
-        run = current_run.get(None)
-        if run and not run.printing:
-            run.outside_model("the digits of an array turned into text")
-        return show(shadow(self))
-
-    @property
-    def flat(self) -> "RealArray":
-        if not self.items.flags.c_contiguous:  # A copy would lose what is written to it.
-            items = self.items.flatten()
-            items.flags.writeable = False
-            return RealArray(items, self.dtype)
-        return RealArray(self.items.reshape(-1), self.dtype)
-
-    @flat.setter
-    def flat(self, value: Any) -> None:
-        self.items.flat[:] = as_array(value, self.dtype).items
-
-    def fill(self, value: Any) -> None:
-        self[...] = value
-
-    def astype(self, dtype: Any, *_: Any, copy: bool = True, **__: Any) -> Any:
-        cast = as_array(self, dtype)
-        return cast.copy() if copy and cast is self else cast
-
-    def item(self, *where: Any) -> Real:
-        return self.items.item(*where).as_python()  # type: ignore[no-any-return]
-
-    def tolist(self) -> Any:
-        return each(Real.as_python, self.items).tolist()
+_EXACT = (Real, RealArray, Complex)
+_PART_OF: dict[type, type] = {complex: float, np.complex64: np.float32, np.complex128: np.float64}
 
 
 def each(function: Callable[..., Any], *arrays: Any) -> Items:
@@ -164,23 +42,34 @@ def parsed(text: str) -> Real:
     return run.constant(as_stored(text) if run.stored else as_written(text))
 
 
-def as_real(value: Any, number_type: type) -> Real:
-    """Convert a scalar as `number_type(value)` would."""
+def as_real(value: Any, number_type: type) -> Any:
+    """Convert a scalar as `number_type(value)` would, to a Real or a Complex."""
     if type(value) is not Real:
-        value = parsed(value) if isinstance(value, str) else _lifted(value)
-    return value.run.cast(value, kind_of(number_type, value.kind.is_data))  # type: ignore[no-any-return]
+        value = _lifted(value)
+    if number_type in _PART_OF:
+        return Complex(*(as_real(x, _PART_OF[number_type]) for x in (value.real, value.imag)))
+    value = value.real  # NumPy drops an imaginary part, with a warning.
+    return value.run.cast(value, kind_of(number_type, value.kind.is_data))
 
 
-def _lifted(value: Any) -> Real:
-    if isinstance(value, RealArray):
-        return value.item()
+def _lifted(value: Any) -> Any:
+    if isinstance(value, RealArray | Complex):
+        return value.item() if isinstance(value, RealArray) else value
+    if isinstance(value, str):
+        return parsed(value)
+    if isinstance(value, np.ndarray):
+        return _lifted(value.item())
     return current_run.get().lift(math.nan if value is None else value)
 
 
 def as_reals(items: Items, dtype: DType) -> RealArray:
     """Wrap an object array. It is copied only if an item needs converting, so views stay views."""
     wanted = dtype.type
-    if not all(type(item) is Real and item.kind.type is wanted for item in items.flat):
+    if dtype.kind == "c":
+        is_ready = all(type(item) is Complex and item.type is wanted for item in items.flat)
+    else:
+        is_ready = all(type(item) is Real and item.kind.type is wanted for item in items.flat)
+    if not is_ready:
         items = each(lambda item: as_real(item, wanted), items)
     return RealArray(items, dtype)
 
@@ -193,8 +82,13 @@ def as_array(value: Any, dtype: Any = None) -> Any:
         return like(np.empty(0, dtype), value.items)
     if type(value) is Real and (dtype is None or np.dtype(dtype).kind == "f"):
         return like(np.empty(0, dtype or value.kind.type), boxed(value))
+    if isinstance(value, np.ndarray) and dtype is None and value.dtype.kind not in "fc":
+        return value
     plain = np.asarray(shadow(value), dtype)
-    if plain.dtype.kind not in "fc" and (plain is value or not holds_reals(value)):
+    if plain.dtype.kind not in "fc" and not holds_reals(value):
+        is_cast = isinstance(value, np.ndarray | np.integer) and value.dtype.kind in "iu"
+        if is_cast and plain.dtype.kind in "iu" and np.any(plain != value):
+            refuse_overflow(plain.dtype)
         return plain
     return like(plain, np.array(unwrapped(value), object))
 
@@ -206,22 +100,29 @@ def like(plain: Any, exact: Any) -> Any:
         return type(plain)(*parts) if hasattr(plain, "_fields") else type(plain)(parts)
     if isinstance(exact, RealArray):
         exact = exact.items
-    if isinstance(plain, float | np.floating):
+    if isinstance(plain, float | complex | np.inexact):
         return as_real(boxed(exact).item(), type(plain))
     if isinstance(plain, np.generic):
         return like(np.asarray(plain), boxed(exact))[()]
     if not isinstance(plain, np.ndarray):
         return exact
     items = boxed(exact)
-    if plain.dtype.kind == "c":
-        current_run.get().refuse("complex numbers cannot be run exactly.")
-    if plain.dtype.kind == "f":
+    if plain.dtype.kind in "fc":
         return as_reals(items.astype(object, copy=False), plain.dtype)
     if items.dtype == object and plain.dtype.kind in "US":
-        return each(str, items).astype(plain.dtype.kind)
+        return each(str, items).astype(plain.dtype if plain.size else "U32")
     if items.dtype == object and plain.dtype == object:
         return each(lambda item: item.as_python() if type(item) is Real else item, items)
-    return items.astype(plain.dtype, copy=False)
+    try:
+        return items.astype(plain.dtype, copy=False)
+    except (OverflowError, ValueError):
+        current_run.get().refuse(f"a float that {plain.dtype} cannot hold is cast to it.")
+
+
+def refuse_overflow(dtype: DType) -> NoReturn:
+    current_run.get().refuse(
+        f"an integer overflows {dtype}, and NumPy wraps it around. Use floats or Python's ints."
+    )
 
 
 def shadow(value: Any) -> Any:
@@ -229,8 +130,9 @@ def shadow(value: Any) -> Any:
     if type(value) is Real:
         return value.kind.type(value.estimate())
     if isinstance(value, RealArray):
-        near = np.fromiter(map(Real.estimate, value.items.flat), float, value.items.size)
-        return near.astype(value.dtype, copy=False).reshape(value.items.shape)
+        return value.estimate()
+    if type(value) is Complex:
+        return value.type(value.estimate())
     if isinstance(value, np.ndarray) and holds_reals(value):
         return each(shadow, value)
     return _inside(shadow, value)
@@ -255,22 +157,22 @@ def holds_reals(value: Any) -> bool:
     return holds_reals([*value.values()]) if type(value) is dict else isinstance(value, _EXACT)
 
 
-def holds_floats(value: Any, depth: int = 2) -> bool:
+def holds_floats(value: Any, depth: int = 6) -> bool:
     if isinstance(value, np.ndarray | np.generic):
         return value.dtype.kind in "fc"
-    if isinstance(value, list | tuple):
-        return depth > 0 and any(holds_floats(item, depth - 1) for item in value[:64])
+    if isinstance(value, list | tuple | dict):
+        items = value.items() if isinstance(value, dict) else value
+        return depth > 0 and any(holds_floats(item, depth - 1) for item in islice(items, 64))
     return isinstance(value, float | complex)
 
 
 def as_floats(value: Any) -> RealArray:
     """Make a float array, of float64 unless it is one already."""
     array = as_array(value)
+    if array.dtype.kind == "c":
+        current_run.get().refuse_callee(" on complex numbers")
     return array if isinstance(array, RealArray) else as_array(array, float)
 
 
 def scalar_or_array(array: Any) -> Any:
     return array if array.ndim else array[()]
-
-
-_EXACT = (Real, RealArray)

@@ -8,14 +8,20 @@ from typing import Any
 import numpy as np
 
 from exactref.answers import set_order
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
 from exactref.numbers.text import brief
 from exactref.records import Answer
-from exactref.reference.arrays import RealArray
+from exactref.reference.real_array import RealArray
 
 
 def exact_result(result: Any, run: Run) -> Answer:
+    if type(result) is Complex or (isinstance(result, RealArray) and result.dtype.kind == "c"):
+        run.refuse(
+            "the function returns a complex number, which an answer cannot hold. "
+            "Return its real and imaginary parts."
+        )
     if isinstance(result, RealArray):
         return result.items.tolist()
     if isinstance(result, np.ndarray | np.generic):

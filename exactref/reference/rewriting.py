@@ -30,6 +30,12 @@ def prints(statement: ast.stmt) -> bool:
     return getattr(callee, "id", getattr(callee, "attr", None)) in _LOGGERS
 
 
+def _is_new_axis(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return node.value is None or node.value is ...
+    return getattr(node, "attr", getattr(node, "id", None)) == "newaxis"
+
+
 def runtime_call(name: str, *args: ast.expr) -> ast.Call:
     return ast.Call(_runtime(name), list(args), [])
 
@@ -96,6 +102,18 @@ class Rewriter(ast.NodeTransformer):
         old = cast(ast.expr, type(target)(**{**dict(ast.iter_fields(target)), "ctx": ast.Load()}))
         new = runtime_call(f"i{_OPERATORS[type(node.op)]}", old, node.value, self._site(node))
         return [*before, ast.Assign([target], new)]
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        may_wrap = isinstance(node.op, ast.USub) and not isinstance(node.operand, ast.Constant)
+        return runtime_call("neg", node.operand) if may_wrap else node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        adds_axes = all(map(_is_new_axis, parts)) and isinstance(node.ctx, ast.Load)
+        self.generic_visit(node)
+        node.value = runtime_call("with_axes", node.value) if adds_axes else node.value
+        return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)

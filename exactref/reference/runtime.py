@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.kinds import FLOAT, kind_of
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
@@ -22,9 +23,11 @@ from exactref.numbers.reading import as_stored, as_written
 from exactref.numbers.rounding import to_fmpq
 from exactref.reference import table
 from exactref.reference.arguments import Spelled
+from exactref.reference.arrays import as_array, refuse_overflow
+from exactref.reference.real_array import RealArray
 from exactref.reference.rewriting import RUNTIME
 from exactref.reference.table.python import percent_format
-from exactref.reference.table.ufuncs import call_ufunc, refuse_overflow
+from exactref.reference.table.ufuncs import call_ufunc
 from exactref.reference.twins import Twins
 
 Operator = Callable[["Runtime", Any, Any, Site], Any]
@@ -51,6 +54,8 @@ def _operator(name: str, ufunc: np.ufunc) -> tuple[Operator, Operator]:
             if isinstance(a, int) and isinstance(b, int):
                 if ufunc is np.divide or (ufunc is np.power and b < 0):
                     return self.fraction_of_ints(apply, a, b)
+            elif ufunc is np.power and _is_fractional_power(a, b):
+                a, b = self.run.lift(a), self.run.lift(b)
             elif ufunc is np.remainder and isinstance(a, str):
                 return percent_format(a, b)
             result = apply(a, b)
@@ -59,6 +64,12 @@ def _operator(name: str, ufunc: np.ufunc) -> tuple[Operator, Operator]:
         return method
 
     return version(getattr(operator, name), False), version(getattr(operator, f"i{name}"), True)
+
+
+def _is_fractional_power(a: Any, b: Any) -> bool:
+    """Fractions compute these in floats."""
+    is_whole = isinstance(b, int | Fraction) and b.denominator == 1
+    return Fraction in (type(a), type(b)) and RealArray not in (type(a), type(b)) and not is_whole
 
 
 def _numpy_operator(apply: Any, ufunc: np.ufunc, a: Any, b: Any, in_place: bool) -> Any:
@@ -71,7 +82,7 @@ def _numpy_operator(apply: Any, ufunc: np.ufunc, a: Any, b: Any, in_place: bool)
         return result
     has_array = isinstance(a, np.ndarray) or isinstance(b, np.ndarray)
     listed = (list, tuple, range) if has_array or ufunc is not np.multiply else ()
-    if not all(isinstance(x, (*_NUMPY, int, Real, *listed)) for x in (a, b)):
+    if not all(isinstance(x, (*_NUMPY, int, Real, Complex, *listed)) for x in (a, b)):
         return apply(a, b)
     if in_place and isinstance(a, list):
         return apply(a, b)
@@ -105,6 +116,13 @@ class Runtime:
             return self.run.constant(Fraction(a, b))  # Python divides these before it rounds.
         return apply(self.run.constant(int(a)), self.run.lift(b))
 
+    def neg(self, x: Any) -> Any:
+        return call_ufunc(np.negative, x) if isinstance(x, np.ndarray | np.integer) else -x
+
+    def with_axes(self, x: Any) -> Any:
+        """A NumPy scalar takes a subscript such as `[..., None]`."""
+        return as_array(x) if type(x) is Real and x.kind.is_numpy else x
+
     def literal(self, text: str) -> Real:
         if text not in self._literals:
             self._literals[text] = table.parsed(text)
@@ -123,6 +141,8 @@ class Runtime:
 
     def seen(self, value: Any) -> Any:
         """Take in an attribute, which may be a library's constant."""
+        if isinstance(value, complex | np.complexfloating):
+            return Complex(self.seen(value.real), self.seen(value.imag))
         if not isinstance(value, float | np.floating):
             return table.STAND_INS.get(id(value), value)
         kind = kind_of(type(value)) if isinstance(value, np.floating) else FLOAT
@@ -142,9 +162,13 @@ class Runtime:
 
     def _call(self, function: Any, version: Any, site: Site, /, *args: Any, **kwargs: Any) -> Any:
         self.run.site = site
-        if USER_CODE in sys._getframe(1).f_globals:  # A refusal names what the user called.
-            self.run.callee = function
-        return version(*args, **kwargs)
+        if USER_CODE not in sys._getframe(1).f_globals:
+            return version(*args, **kwargs)
+        outer, self.run.callee = self.run.callee, function  # A refusal names what the user called.
+        try:
+            return version(*args, **kwargs)
+        finally:
+            self.run.callee = outer
 
     def exact_version(self, function: Any) -> Any:
         return table.exact_version(function, self.twins)

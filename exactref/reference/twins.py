@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.stops import USER_CODE, Stop
 from exactref.exercise import Home
@@ -61,6 +62,8 @@ class Twins:
             return value
         if isinstance(value, float | np.floating):
             return self._runtime.read(value, self.is_data)
+        if isinstance(value, complex | np.complexfloating):
+            return Complex(self.of(value.real), self.of(value.imag))
         if id(value) not in self._copies:
             self._keep(value, self._copy(value))
         return self._copies[id(value)][1]
@@ -137,7 +140,7 @@ class Twins:
     def _array(self, value: Any) -> Any:
         if type(value) is not np.ndarray:
             return value
-        if value.dtype.kind not in "fO":
+        if value.dtype.kind not in "fcO":
             return value.copy()
         items = np.fromiter(map(self.of, value.flat), object, value.size).reshape(value.shape)
         return items if value.dtype == object else as_reals(items, value.dtype)

@@ -223,9 +223,9 @@ def swallows(x):
 @pytest.mark.parametrize(
     ("function", "name"),
     [
-        (lambda x: math.frexp(x), "math.frexp"),
+        (lambda x: math.nextafter(x, 1), "math.nextafter"),
         (lambda x: np.nextafter(x, 1), "nextafter"),
-        (lambda x: x * json.loads("0.1"), "json.loads"),
+        (lambda x: x * len(json.dumps(x)), "json.dumps"),
         (lambda x: x * random.random(), "Random.random .* no seed"),
         (lambda x: x * np.random.default_rng().normal(), "no seed"),
         (lambda x: x / np.prod(np.arange(1, 30)), "overflows int64"),

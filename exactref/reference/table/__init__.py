@@ -2,25 +2,32 @@
 
 import operator
 import random
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodType
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, holds_floats, parsed, shadow
+from exactref.reference.arrays import holds_floats, parsed, shadow
 from exactref.reference.modules import package_of
+from exactref.reference.real_array import RealArray
 from exactref.reference.rewriting import RUNTIME
 from exactref.reference.table import (  # noqa: F401  (each enters its part of the table)
+    complex_numbers,
     constructors,
     counting,
+    index_tricks,
     interpolating,
+    itemwise,
     linalg_ranks,
     mathematics,
+    outside,
     products,
     python,
     rearranging,
@@ -31,7 +38,8 @@ from exactref.reference.table import (  # noqa: F401  (each enters its part of t
 )
 from exactref.reference.table.random_draws import draw
 from exactref.reference.table.registry import STAND_INS, Version, entry_for
-from exactref.reference.table.ufuncs import call_ufunc, ufunc_method
+from exactref.reference.table.ufunc_methods import ufunc_method
+from exactref.reference.table.ufuncs import call_ufunc
 
 if TYPE_CHECKING:
     from exactref.reference.twins import Twins
@@ -41,13 +49,17 @@ __all__ = ["STAND_INS", "exact_version", "parsed"]
 _AS_THEY_ARE = frozenset(
     map(id, (abs, dict, dir, enumerate, globals, len, list, locals, range, set, super, vars, zip))
 )
-_CONTAINERS = (list, dict, set, tuple, str, Real, RealArray)
+_CONTAINERS = (list, dict, set, tuple, str, Real, RealArray, Complex)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_OF_FLOATS = (np.ufunc, np.vectorize, MethodDescriptorType)
 _HARMLESS = {"tqdm", "typing_extensions"}
-_CLOCKS = {"time"}  # Their floats are only ever printed. In arithmetic they would be refused.
 _WRITTEN_IN_PYTHON = {"numpy", "scipy", "statistics", "colorsys"}
 _CLASSES_OF_FLOATS = {"NormalDist", "poly1d"}
-_WITHOUT_FLOATS = {"numpy._core.numerictypes", "numpy._core._ufunc_config"}
+_WITHOUT_FLOATS = {
+    "numpy._core.numerictypes",
+    "numpy._core._ufunc_config",
+    "numpy._core.arrayprint",
+}
 _INT_ARRAY_METHODS = {"astype", "clip", "cumprod", "cumsum", "dot", "mean", "prod", "round"}
 _INT_ARRAY_METHODS |= {"searchsorted", "std", "sum", "trace", "var"}
 
@@ -68,19 +80,31 @@ def exact_version(callee: Any, twins: "Twins") -> Version:
         return partial(draw, callee)
     if isinstance(owner, np.ndarray | np.generic):
         return _array_method(owner, callee, twins)
+    if isinstance(callee, np.vectorize):
+        return exact_version(np.vectorize, twins)(callee.pyfunc, callee.otypes)  # type: ignore[no-any-return]
+    if getattr(callee, "__objclass__", None) in (float, np.ndarray):
+        return partial(_of_any_owner, callee.__name__, twins)
     if isinstance(callee, FunctionType) and RUNTIME in callee.__globals__:
         return callee
     module = getattr(callee, "__module__", None) or type(owner or callee).__module__
     package = package_of(module)
     if twins.is_users(module):
-        return twins.of(callee) if isinstance(callee, FunctionType) else callee  # type: ignore[no-any-return]
-    if package == "exactref" or package in _CLOCKS:
+        return _of_the_users(callee, twins)  # type: ignore[no-any-return]
+    if package == "exactref":
         return callee  # type: ignore[no-any-return]
     if package in _WRITTEN_IN_PYTHON:
         return partial(_from_its_source, callee, twins)
     if package in sys.stdlib_module_names or package in _HARMLESS:
-        return partial(_guarded, callee, twins)
+        return partial(_passing_on, callee, twins)
     return lambda *args, **kwargs: current_run.get().refuse_callee()
+
+
+def _of_the_users(callee: Any, twins: "Twins") -> Any:
+    if isinstance(callee, FunctionType):
+        return twins.of(callee)
+    if isinstance(callee, MethodType) and isinstance(callee.__func__, FunctionType):
+        return MethodType(exact_version(callee.__func__, twins), callee.__self__)
+    return callee if isinstance(callee, type) else partial(_guarded, callee)
 
 
 def _array_method(array: Any, method: Any, twins: "Twins") -> Version:
@@ -88,23 +112,41 @@ def _array_method(array: Any, method: Any, twins: "Twins") -> Version:
     if (name := method.__name__.strip("_")) in ("truediv", "pow", "add", "sub", "mul"):
         return partial(exact_version(getattr(operator, name), twins), array)
     if method.__name__ not in _INT_ARRAY_METHODS:
-        return partial(_guarded, method, twins)
+        return partial(_guarded, method)
     return partial(exact_version(getattr(np, method.__name__), twins), array)
 
 
-def _guarded(callee: Callable[..., Any], twins: "Twins", /, *args: Any, **kwargs: Any) -> Any:
-    """Call the library itself. It may pass Reals around, but may make no float."""
+def _of_any_owner(name: str, twins: "Twins", owner: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return exact_version(getattr(owner, name), twins)(*args, **kwargs)
 
-    def inner(value: Any) -> Any:  # As in map(float, xs).
-        makes_floats = callable(value) and (
-            entry_for(value) or package_of(getattr(value, "__module__", "")) == "numpy"
-        )
-        return exact_version(value, twins) if makes_floats or type(value) is np.ufunc else value
 
-    kwargs |= {name: inner(kwargs[name]) for name in {"key", "default_factory"} & kwargs.keys()}
-    result = callee(*map(inner, args), **kwargs)
+def _passing_on(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) -> Any:
+    """Call a library that may call its arguments in turn, as in `map(float, xs)`."""
+
+    def inner(value: Any) -> Any:
+        if not callable(value):
+            return value
+        homes = (getattr(x, "__module__", "") for x in (value, type(getattr(value, "__self__", 0))))
+        is_numeric = isinstance(value, _OF_FLOATS) or _WRITTEN_IN_PYTHON & {*map(package_of, homes)}
+        return exact_version(value, twins) if is_numeric or entry_for(value) else value
+
+    return _guarded(callee, *map(inner, args), **{key: inner(x) for key, x in kwargs.items()})
+
+
+def _guarded(callee: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call the library itself. It may pass Reals around, but may neither get nor make a float."""
+    run = current_run.get()
+    for value in args:
+        if isinstance(value, float | np.floating):
+            run.lift(value)
+    try:
+        result = callee(*args, **kwargs)
+    except TypeError as error:
+        if re.search(r"\bReal(Array)?\b", str(error)):
+            run.refuse_callee()
+        raise
     if holds_floats(result):
-        current_run.get().refuse_callee()
+        run.refuse_callee()
     return result
 
 
@@ -120,8 +162,8 @@ def _from_its_source(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) 
     if isinstance(callee, MethodType):
         callee, args = callee.__func__, (callee.__self__, *args)
     source = getattr(callee, "_implementation", callee)
-    if not isinstance(source, FunctionType) or source.__module__ in _WITHOUT_FLOATS:
-        return _guarded(callee, twins, *args, **kwargs)
+    if not isinstance(source, FunctionType) or source.__globals__["__name__"] in _WITHOUT_FLOATS:
+        return _guarded(callee, *args, **kwargs)
     try:
         return twins.function(source)(*args, **kwargs)
     except (AttributeError, TypeError):

@@ -10,7 +10,6 @@ import numpy as np
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import (
-    RealArray,
     as_array,
     as_floats,
     each,
@@ -20,6 +19,7 @@ from exactref.reference.arrays import (
     shadow,
     unwrapped,
 )
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.registry import exact
 
 
@@ -54,13 +54,13 @@ def _fromiter(iter: Iterable[Any], dtype: Any, count: int = -1) -> Any:
 
 
 for _type in {*np.sctypeDict.values()}:
-    if issubclass(_type, np.floating | np.integer | np.bool_):
+    if np.dtype(_type).kind in "biufc":
         exact(_type)(lambda x=0, /, _type=_type: scalar_or_array(array(x, _type)))
 
 
 def _of_whole_numbers(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     plain = function(*shadow(args), **shadow(kwargs))
-    return like(plain, plain.astype(int)) if plain.dtype.kind in "fc" else plain
+    return like(plain, plain.real.astype(int)) if plain.dtype.kind in "fc" else plain
 
 
 _function: Any
@@ -121,7 +121,9 @@ def linspace(
 
 
 @exact(np.vectorize)
-def _vectorize(pyfunc: Callable[..., Any], otypes: Any = None) -> Callable[..., Any]:
+def _vectorize(pyfunc: Any = None, otypes: Any = None) -> Callable[..., Any]:
+    if pyfunc is None:
+        return partial(_vectorize, otypes=otypes)
     function = current_run.get().exact_version(pyfunc)
 
     def on_arrays(*args: Any, **kwargs: Any) -> Any:
@@ -132,7 +134,7 @@ def _vectorize(pyfunc: Callable[..., Any], otypes: Any = None) -> Callable[..., 
 
         items = each(on_items, *(as_array(x, object) for x in (*args, *kwargs.values())))
         # As in NumPy, the first result sets the dtype of all, even if it is an int.
-        return as_array(items, otypes[0] if otypes else as_array(items.flat[0]).dtype)
+        return as_array(items, otypes[0] if otypes else as_array(items.flat[0]).dtype.char)
 
     return on_arrays
 
@@ -163,20 +165,6 @@ class _Converter:
         return scalar_or_array(array) if to_scalar or all(self.scalar_input) else array
 
 
-@exact(np.nan_to_num)
-def _nan_to_num(
-    x: Any, copy: bool = True, nan: Any = 0, posinf: Any = None, neginf: Any = None
-) -> Any:
-    x = array(x, copy=copy)
-    if isinstance(x, RealArray):
-        near, largest = shadow(x), np.finfo(x.dtype).max
-        for places, value, limit in ((near > 0, posinf, largest), (near < 0, neginf, -largest)):
-            if (places := places & np.isinf(x)).any():
-                x[places] = current_run.get().binary_value(limit) if value is None else value
-        x[np.isnan(near)] = nan
-    return scalar_or_array(x)
-
-
 def _on_shadows(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     return function(*map(_blank, args), **kwargs)
 
@@ -187,7 +175,7 @@ def _blank(value: Any) -> Any:
 
 for _function in (
     *(np.shape, np.ndim, np.size, np.isscalar, np.iterable, np.result_type, np.can_cast, np.finfo),
-    *(np.iscomplexobj, np.isrealobj, np.iscomplex, np.isreal, np.common_type, np.min_scalar_type),
+    *(np.iscomplexobj, np.isrealobj, np.common_type, np.min_scalar_type),
     *(np.diag_indices_from, np.tril_indices_from, np.triu_indices_from),
 ):
     exact(_function)(partial(_on_shadows, _function))

@@ -7,7 +7,8 @@ import numpy as np
 
 from exactref.arithmetic import linear_systems
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, as_floats, like, shadow
+from exactref.reference.arrays import as_array, as_floats, like, shadow
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.linalg_solving import inverse
 from exactref.reference.table.linalg_spectra import singular_values, svd
 from exactref.reference.table.matrices import (
@@ -23,7 +24,7 @@ from exactref.reference.table.registry import exact
 
 @exact(np.linalg.norm, "scipy.linalg.norm")
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
-    x, order = as_floats(x), shadow(ord)
+    x, order = as_floats(abs(as_array(x)) if np.iscomplexobj(shadow(x)) else x), shadow(ord)
     plain = np.linalg.norm(np.ones(x.shape, x.dtype), order, axis, keepdims)
     axes = tuple(range(x.ndim)) if axis is None else tuple(np.atleast_1d(axis).tolist())
     if order in (None, "fro", "f") or (order == 2 and len(axes) == 1):

@@ -10,7 +10,8 @@ from numpy.linalg import LinAlgError
 from exactref.arithmetic import linear_systems, many
 from exactref.arithmetic.operations import Routine
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, as_array, as_floats
+from exactref.reference.arrays import as_array, as_floats
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.matrices import (
     checked,
     exactly,

@@ -15,7 +15,7 @@ from exactref.arithmetic.operations import Routine, Value
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.arithmetic.spectra import Floats, Spectrum
-from exactref.reference.arrays import RealArray
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.matrices import checked, for_each_matrix, matrix_of, rows_of
 from exactref.reference.table.registry import exact
 

@@ -3,8 +3,11 @@
 import math
 import operator
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
+
+from flint import fmpq
 
 from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many
@@ -15,7 +18,7 @@ from exactref.reference.table import scalars
 from exactref.reference.table.python import add_up, runtime, to_float
 from exactref.reference.table.registry import exact
 
-_OF_ONE = "sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh"
+_OF_ONE = "sqrt cbrt exp exp2 expm1 log1p sin cos tan asin acos atan sinh cosh tanh"
 _OF_ONE += " asinh acosh atanh erf erfc"
 
 
@@ -46,8 +49,29 @@ def _off_its_poles(function: Function, x: Real) -> Real:
     return fn.apply(function, x)
 
 
-def _log(x: Real, base: Real | None = None) -> Real:
-    return fn.apply(fn.LOG, x) if base is None else scalars.logarithm(x, base)
+def _log_of_any_size(function: Function, x: Any, /) -> Any:
+    """Python takes the logarithm of an int that no float holds, such as 200!."""
+    log = _strict(partial(fn.apply, function))
+    if type(x) is not int or x < 2**1000:
+        return log(x)
+    return log(Fraction(x, 2 ** x.bit_length())) + x.bit_length() * log(2)
+
+
+exact(math.log2)(partial(_log_of_any_size, fn.LOG2))
+exact(math.log10)(partial(_log_of_any_size, fn.LOG10))
+
+
+@exact(math.log)
+def _log(x: Any, base: Any = None, /) -> Any:
+    result = _log_of_any_size(fn.LOG, x)
+    if base is None:
+        return result
+    quotient = result / _log_of_any_size(fn.LOG, base)
+    values = [fmpq(each) if type(each) is int else _real(each).value for each in (x, base)]
+    if all(type(value) is fmpq for value in values) and not quotient.run.is_float_run:
+        known = fn.whole_logarithm(*values)
+        quotient.value = quotient.value if known is None else known
+    return quotient
 
 
 def _pow(x: Real, y: Real) -> Real:
@@ -64,15 +88,16 @@ _VERSIONS: dict[str, Callable[..., Any]] = {
     **{name: partial(fn.apply, getattr(fn, name.upper())) for name in _OF_ONE.split()},
     "gamma": partial(_off_its_poles, fn.GAMMA),
     "lgamma": partial(_off_its_poles, fn.LGAMMA),
-    "log": _log,
     "pow": _pow,
     "fabs": abs,
-    "hypot": scalars.hypot,
+    "hypot": lambda *sides: many.length([_real(0), *sides]),
     "atan2": scalars.arctan2,
     "copysign": scalars.copysign,
     "fmod": _fmod,
     "remainder": lambda x, y: x - round(x / y) * y,
-    "modf": lambda x: (x - int(x), _real(int(x))),
+    "modf": scalars.fraction_and_whole,
+    "frexp": scalars.mantissa_and_exponent,
+    "ulp": lambda x: abs(scalars.spacing(x)),
     "fma": lambda x, y, z: x * y + z,
     "degrees": scalars.degrees,
     "radians": scalars.radians,

@@ -7,7 +7,8 @@ import numpy as np
 
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, as_floats, as_reals, like, unwrapped
+from exactref.reference.arrays import as_floats, as_reals, like, unwrapped
+from exactref.reference.real_array import RealArray
 
 
 def checked(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -> tuple[Any, Any]:

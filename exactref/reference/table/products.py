@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic import many
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import Items, RealArray, as_array, as_reals, scalar_or_array
+from exactref.reference.arrays import as_array, as_reals, scalar_or_array
+from exactref.reference.real_array import Items, RealArray
+from exactref.reference.table.integers import whole_numbers
 from exactref.reference.table.registry import exact
-from exactref.reference.table.ufuncs import call_ufunc, whole_numbers
+from exactref.reference.table.ufuncs import call_ufunc
 
 
 def _product(rows: Items, columns: Items) -> Items:
@@ -17,6 +20,8 @@ def _product(rows: Items, columns: Items) -> Items:
     shape = len(rows), len(columns)
     if not (rows.size and columns.size):
         return np.zeros(shape, object)
+    if type(rows.flat[0]) is Complex:
+        return rows @ columns.T
     products = many.dot_products(rows.tolist(), columns.tolist())
     return np.fromiter(products, object, len(products)).reshape(shape)
 
@@ -26,7 +31,7 @@ def _on_floats(plain: Any, a: Any, b: Any, *options: Any) -> tuple[Any, Items, I
     if not (isinstance(a, RealArray) or isinstance(b, RealArray)):
         return None
     blank = np.asarray(plain(np.zeros(a.shape, a.dtype), np.zeros(b.shape, b.dtype), *options))
-    dtype = blank.dtype if blank.dtype.kind == "f" else np.dtype(float)
+    dtype = blank.dtype if blank.dtype.kind in "fc" else np.dtype(float)
     return blank.astype(dtype), as_array(a, dtype).items, as_array(b, dtype).items
 
 
@@ -63,3 +68,9 @@ def _multi_dot(arrays: Any) -> Any:
     if len(arrays) > 2:
         current_run.get().outside_model("the order of products in numpy.linalg.multi_dot")
     return dot(arrays[0], _multi_dot(arrays[1:]) if len(arrays) > 2 else arrays[1])
+
+
+@exact(np.vecdot, np.linalg.vecdot)
+def _vecdot(a: Any, b: Any, /, *, axis: int = -1) -> Any:
+    a, b = (as_array(x).swapaxes(axis, -1) for x in (a, b))
+    return scalar_or_array(matmul(a.conj()[..., None, :], b[..., None])[..., 0, 0])

@@ -13,13 +13,16 @@ import numpy as np
 from flint import fmpq
 
 from exactref.arithmetic import many
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.numbers.rounding import to_fraction
-from exactref.reference.arrays import RealArray, as_real
-from exactref.reference.table.registry import exact
+from exactref.reference.arrays import as_real
+from exactref.reference.real_array import RealArray
+from exactref.reference.table.registry import STAND_INS, exact
 
 _PERCENT = re.compile(r"%(?:\((\w+)\))?([-+ #0]*)(\d*)(\.\d+)?([a-zA-Z%])")
+_STANDING_IN = (Real, RealArray, Complex)
 _MISSING = object()
 
 
@@ -31,6 +34,8 @@ def plain_type(value: object) -> type:
     """Give the type that a value has in the plain run."""
     if type(value) is Real:
         return value.kind.type
+    if type(value) is Complex:
+        return value.type  # type: ignore[no-any-return]
     return np.ndarray if type(value) is RealArray else type(value)
 
 
@@ -41,7 +46,7 @@ def _type(*args: Any, **kwargs: Any) -> Any:
 
 @exact(isinstance)
 def _isinstance(value: object, kinds: Any) -> bool:
-    if type(value) in (Real, RealArray):
+    if type(value) in _STANDING_IN:
         return issubclass(plain_type(value), kinds)
     return isinstance(value, kinds)
 
@@ -53,7 +58,10 @@ def _issubclass(kind: type, kinds: Any) -> bool:
 
 @exact(hasattr)
 def _hasattr(value: object, name: str) -> bool:
-    return hasattr(plain_type(value) if type(value) in (Real, RealArray) else value, name)
+    return hasattr(plain_type(value) if type(value) in _STANDING_IN else value, name)
+
+
+STAND_INS.update({id(Real): float, id(RealArray): np.ndarray})  # As `x.__class__`.
 
 
 @exact(getattr)
@@ -61,7 +69,7 @@ def _getattr(*args: Any) -> Any:
     return runtime().seen(getattr(*args))
 
 
-@exact(eval, exec, input, complex)
+@exact(eval, exec, input)
 def _refused(*args: Any, **kwargs: Any) -> Any:
     current_run.get().refuse_callee()
 
@@ -71,13 +79,15 @@ def to_float(value: Any = 0) -> Real:
     if isinstance(value, RealArray | np.ndarray):
         float(np.zeros(value.shape))  # This raises, unless NumPy allows it.
         value = value.item()
+    if type(value) is Complex and value.type is complex:
+        raise TypeError("float() argument must be a string or a real number, not 'complex'")
     if isinstance(value, Decimal):
         value = str(value)
-    elif not isinstance(value, Real | str | int | float | Fraction | np.generic):
+    elif not isinstance(value, Real | Complex | str | int | float | Fraction | np.generic):
         if not hasattr(type(value), "__float__"):
             float(value)  # It raises the usual error.
         value = value.__float__()
-    return as_real(value, float)
+    return as_real(value, float)  # type: ignore[no-any-return]
 
 
 @exact(Fraction)
@@ -98,7 +108,8 @@ def _decimal(value: Any = "0", context: Any = None) -> Decimal:
     return Decimal(value, context)
 
 
-for _name in ("add", "sub", "mul", "truediv", "pow", "mod", "matmul"):
+_OPERATORS = ("add", "sub", "mul", "truediv", "pow", "mod", "matmul")
+for _name in (*_OPERATORS, *(f"i{name}" for name in _OPERATORS)):
 
     @exact(getattr(operator, _name))
     def _by_operator(a: Any, b: Any, name: str = _name) -> Any:
@@ -155,6 +166,8 @@ def _sorted(items: Iterable[Any], key: Any = None, reverse: bool = False) -> lis
 
 def percent_format(template: str, values: Any) -> str:
     """Do `template % values`, where Python would ask a Real for its float."""
+    if isinstance(values, RealArray) and not values.ndim:
+        values = values[()]
     listed = values if isinstance(values, tuple) else (values,)
     if not any(type(v) is Real for v in (values.values() if isinstance(values, dict) else listed)):
         return str(template % values)

@@ -1,6 +1,8 @@
 """Seeded random draws are data: the exact run takes the very floats that the plain run gets."""
 
+import copy
 import random
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,7 +15,8 @@ from exactref.arithmetic.kinds import kind_of
 from exactref.arithmetic.operations import CONSTANT
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, as_array, as_reals, each, holds_reals, shadow
+from exactref.reference.arrays import as_array, as_reals, each, holds_reals, shadow
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.registry import exact
 
 _SEEDING = {"seed", "set_state", "setstate"}
@@ -64,6 +67,10 @@ def draw(method: Any, /, *args: Any, **kwargs: Any) -> Any:
     population = args[:1] if name in _CHOOSING else ()
     options = args[len(population) :]
     if _is_computed([options, [*kwargs.values()]]):
+        if name in _FORMULAS and not isinstance(generator, random.Random):
+            found = _FORMULAS[name](generator, *args, **kwargs)
+            if found is not None:
+                return found
         run.outside_model("a random draw with computed parameters")
     if not (population and holds_reals(population)):
         return _as_data(method(*population, *shadow(options), **shadow(kwargs)))
@@ -73,6 +80,46 @@ def draw(method: Any, /, *args: Any, **kwargs: Any) -> Any:
         return method(items, *shadow(options), **shadow(kwargs))
     chosen = method(items.items, *shadow(options), **shadow(kwargs))
     return RealArray(chosen, items.dtype) if isinstance(chosen, np.ndarray) else chosen
+
+
+def _size(size: Any, *parameters: Any) -> Any:
+    return np.broadcast_shapes(*map(np.shape, shadow(parameters))) or None if size is None else size
+
+
+def _uniform(generator: Any, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
+    unit = _as_data(generator.uniform(size=_size(size, low, high)))
+    return _like(unit, as_array(low, float) + (as_array(high, float) - low) * unit)
+
+
+def _normal(generator: Any, loc: Any = 0, scale: Any = 1, size: Any = None) -> Any:
+    if np.any(as_array(scale) < 0):
+        raise ValueError("scale < 0")
+    unit = _as_data(generator.normal(size=_size(size, loc, scale)))
+    return _like(unit, as_array(loc, float) + as_array(scale, float) * unit)
+
+
+def _like(unit: Any, drawn: Any) -> Any:
+    return drawn.as_python() if type(unit) is Real else drawn
+
+
+def _choice(
+    generator: Any, a: Any, size: Any = None, replace: bool = True, p: Any = None, **more: Any
+) -> Any:
+    if more or not replace:
+        return None
+    copy.deepcopy(generator).choice(shadow(a), size, p=shadow(p))  # For its errors.
+    edges, units = as_array(p, float).cumsum(), _as_data(generator.uniform(size=size))
+    places = each(partial(bisect_right, [*edges[:-1] / edges[-1]]), as_array(units).items)
+    places = places.astype(int) if size is not None else places.item()
+    return as_array(a)[places] if np.ndim(shadow(a)) else places
+
+
+# NumPy's own formulas for these draws, through which the parameters' errors can be followed.
+_FORMULAS: dict[str, Callable[..., Any]] = {
+    "uniform": _uniform,
+    "normal": _normal,
+    "choice": _choice,
+}
 
 
 def _is_computed(value: Any) -> bool:

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, as_array, holds_reals, like, shadow, unwrapped
-from exactref.reference.table.registry import STAND_INS, exact
-from exactref.reference.table.ufuncs import whole_numbers
+from exactref.reference.arrays import as_array, holds_reals, like, shadow, unwrapped
+from exactref.reference.table.integers import whole_numbers
+from exactref.reference.table.python import runtime
+from exactref.reference.table.registry import exact
 
 _MOVING = """append array_split atleast_1d atleast_2d atleast_3d block broadcast_arrays broadcast_to
 choose column_stack compress concatenate delete diag diagflat diagonal dsplit dstack expand_dims
-extract flip fliplr flipud hsplit hstack insert matrix_transpose meshgrid moveaxis ravel real repeat
+extract flip fliplr flipud hsplit hstack insert matrix_transpose meshgrid moveaxis ravel repeat
 reshape resize roll rollaxis rot90 select split squeeze stack swapaxes take take_along_axis tile
 transpose tril triu unstack vsplit vstack where nonzero argwhere flatnonzero count_nonzero
+shares_memory may_share_memory
 trim_zeros lib.stride_tricks.sliding_window_view linalg.matrix_transpose linalg.diagonal"""
 _COMPUTING = """convolve correlate cross cumprod cumsum diff ediff1d einsum inner kron outer trace
 vander vdot linalg.outer linalg.trace"""
@@ -27,7 +29,10 @@ def on_objects(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     if not holds_reals([args, kwargs]) and not _is_float(plain):
         return plain
     kwargs.pop("dtype", None)
-    return like(plain, function(*unwrapped(args), **unwrapped(kwargs)))
+    result = function(*unwrapped(args), **unwrapped(kwargs))
+    if type(result) is np.ndarray and _is_float(result) and np.all(result % 1 == 0):
+        result = result.astype(int)  # Ints that were joined to an empty list.
+    return like(plain, result)
 
 
 def _is_float(value: Any) -> bool:
@@ -35,6 +40,8 @@ def _is_float(value: Any) -> bool:
 
 
 def _computing(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if kwargs.get("dtype") is not None:
+        args = tuple(as_array(x, kwargs["dtype"]) if holds_reals(x) else x for x in args)
     if holds_reals([args, kwargs]) or _is_float(function(*args, **kwargs)):
         return on_objects(function, *args, **kwargs)
     return whole_numbers(function, *args, **kwargs)
@@ -51,8 +58,12 @@ for _names, _version in ((_MOVING, on_objects), (_COMPUTING, _computing)):
 
 @exact(np.pad)
 def _pad(array: Any, pad_width: Any, mode: str = "constant", **options: Any) -> Any:
-    if mode not in ("constant", "edge", "reflect", "symmetric", "wrap") and holds_reals(array):
-        current_run.get().refuse_callee(f" in the mode {mode!r}")
+    if (
+        mode not in ("constant", "edge", "reflect", "symmetric", "wrap")
+        or "reflect_type" in options
+    ):
+        source = runtime().twins.function(np.pad._implementation)  # type: ignore[attr-defined]
+        return source(array, pad_width, mode, **options)
     return on_objects(np.pad, array, pad_width, mode, **options)
 
 
@@ -64,9 +75,21 @@ for _function in (np.broadcast, np.ndenumerate):
     exact(_function)(partial(_iterating, _function))
 
 
-@exact(np.imag)
-def _imag(val: Any) -> Any:
-    return current_run.get().exact_version(np.zeros_like)(val)[()]
+@exact(np.nditer)
+def _nditer(op: Any, flags: Any = (), *args: Any, **kwargs: Any) -> Any:
+    return np.nditer(unwrapped(op), [*flags, "refs_ok"], *args, **kwargs)
+
+
+@exact(np.lib.stride_tricks.as_strided)
+def _as_strided(x: Any, shape: Any, strides: Any, writeable: bool = True) -> Any:
+    """Give a copy that cannot be written to: a stray view of objects would crash Python."""
+    x, steps = as_array(x), np.divmod(strides, as_array(x).itemsize)
+    places = np.tensordot(steps[0], np.indices(shape), 1)
+    if steps[1].any() or not x.flags.c_contiguous or np.any((places < 0) | (places >= x.size)):
+        current_run.get().refuse_callee(" unless it stays inside one contiguous array")
+    windows = x.ravel()[places]
+    windows.flags.writeable = False
+    return windows
 
 
 def _writing(function: Callable[..., None], place: int, target: Any, *args: Any, **kw: Any) -> None:
@@ -81,23 +104,3 @@ for _function, _place in (
     *((np.put, 1), (np.put_along_axis, 1), (np.putmask, 1), (np.place, 1)),
 ):
     exact(_function)(partial(_writing, _function, _place))
-
-
-class _Joining:
-    """np.r_ and np.c_."""
-
-    def __init__(self, plain: Any) -> None:
-        self._plain = plain
-
-    def __getitem__(self, key: Any) -> Any:
-        parts = key if isinstance(key, tuple) else (key,)
-        arange = current_run.get().exact_version(np.arange)
-        parts = tuple(arange(x.start, x.stop, x.step) if isinstance(x, slice) else x for x in parts)
-        arrays = [as_array(x) if holds_reals(x) else x for x in parts]
-        exact_parts = [
-            x.items.reshape(x.shape or 1) if isinstance(x, RealArray) else x for x in arrays
-        ]
-        return like(self._plain[shadow(parts)], self._plain[tuple(exact_parts)])
-
-
-STAND_INS.update({id(joiner): _Joining(joiner) for joiner in (np.r_, np.c_)})

@@ -9,22 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from exactref.arithmetic import many, steps
+from exactref.arithmetic import many
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import (
-    RealArray,
     as_array,
     as_floats,
     as_reals,
-    each,
     holds_reals,
-    parsed,
     scalar_or_array,
-    unwrapped,
 )
+from exactref.reference.real_array import RealArray
+from exactref.reference.table.integers import whole_numbers
 from exactref.reference.table.registry import exact
-from exactref.reference.table.ufuncs import whole_numbers
 
 Axes = int | tuple[int, ...] | None
 
@@ -33,6 +31,7 @@ def along(
     function: Callable[[list[Real]], Any], a: RealArray, axis: Axes, keepdims: bool = False
 ) -> Any:
     """Apply a function to each list of items along some axes. It gives Reals, or ints."""
+    axis = None if not a.ndim and axis in (0, -1) else axis
     axes = tuple(range(a.ndim)) if axis is None else normalize_axis_tuple(axis, a.ndim)
     kept = [i for i in range(a.ndim) if i not in axes]
     sizes = [math.prod(a.shape[i] for i in part) for part in (kept, axes)]
@@ -43,10 +42,14 @@ def along(
     return scalar_or_array(items.astype(np.intp) if is_whole else as_reals(items, a.dtype))
 
 
-def _numbers(a: Any, dtype: Any = None) -> Any:
+def numbers_of(a: Any, dtype: Any = None) -> Any:
     """An object array of numbers is summed as a float array would be."""
     a = as_array(a, dtype)
     return as_floats(a.tolist()) if a.dtype == object and holds_reals(a) else a
+
+
+def _total_of_pairs(terms: Sequence[Any]) -> Any:
+    return Complex(many.total([z.real for z in terms]), many.total([z.imag for z in terms]))
 
 
 def _fold(
@@ -61,13 +64,14 @@ def _fold(
     initial: Any = None,
     where: Any = True,
 ) -> Any:
-    a, start = _numbers(a, dtype), neutral if initial is None else initial
+    a, start = numbers_of(a, dtype), neutral if initial is None else initial
     if where is not True:
         a = current_run.get().exact_version(np.where)(where, a, neutral)
     if not isinstance(a, RealArray):
         options = {} if initial is None else {"initial": initial}
         return whole_numbers(plain, a, axis=axis, dtype=dtype, keepdims=keepdims, **options)
     first = as_array(start, a.dtype)[()]
+    combine = _total_of_pairs if a.dtype.kind == "c" and plain is np.sum else combine
     return along(lambda row: combine([first, *row]), a, axis, keepdims)
 
 
@@ -77,7 +81,7 @@ exact(np.prod)(partial(_fold, np.prod, partial(reduce, operator.mul), 1))
 
 def _count(a: Any, axis: Axes, where: Any, keepdims: bool) -> Any:
     if where is not True:
-        return np.broadcast_to(where, a.shape).sum(axis, keepdims=keepdims).astype(np.int16)
+        return as_array(np.broadcast_to(where, a.shape).sum(axis, keepdims=keepdims), a.dtype)
     axes = range(a.ndim) if axis is None else normalize_axis_tuple(axis, a.ndim)
     return math.prod(a.shape[i] for i in axes)
 
@@ -94,7 +98,8 @@ def mean(
 ) -> Any:
     if dtype is not None and np.dtype(dtype).kind != "f":
         current_run.get().refuse_callee(" into ints")
-    a = as_floats(_numbers(a, dtype))
+    a = numbers_of(a, dtype)
+    a = a if isinstance(a, RealArray) else as_floats(a)
     return total(a, axis, keepdims=keepdims, where=where) / _count(a, axis, where, keepdims)
 
 
@@ -108,10 +113,12 @@ def variance(
     keepdims: bool = False,
     *,
     where: Any = True,
+    mean: Any = None,
+    correction: Any = 0,
 ) -> Any:
-    a = as_floats(_numbers(a, dtype))
-    deviations = a - mean(a, axis, keepdims=True, where=where)
-    freedom = _count(a, axis, where, keepdims) - ddof
+    a = as_floats(numbers_of(a, dtype))
+    deviations = a - (a.mean(axis, keepdims=True, where=where) if mean is None else mean)
+    freedom = _count(a, axis, where, keepdims) - (ddof or correction)
     freedom = np.maximum(freedom, 0) if where is not True else max(freedom, 0)
     return total(deviations * deviations, axis, keepdims=keepdims, where=where) / freedom
 
@@ -128,9 +135,12 @@ def _extreme(
     out: None = None,
     keepdims: bool = False,
     initial: Any = None,
+    where: Any = True,
 ) -> Any:
     plain: Callable[..., Any] = np.max if largest else np.min
-    a = _numbers(a)
+    a = numbers_of(a)
+    if where is not True:
+        a = current_run.get().call(np.where, where, a, as_array(initial, a.dtype))
     first = [] if initial is None else [initial]
     if not isinstance(a, RealArray):
         return plain(a, axis, None, keepdims, *first)
@@ -151,7 +161,7 @@ def _ptp(a: Any, axis: Axes = None, out: None = None, keepdims: bool = False) ->
 def _place(
     largest: bool, a: Any, axis: int | None = None, out: None = None, *, keepdims: bool = False
 ) -> Any:
-    a, plain = _numbers(a), np.argmax if largest else np.argmin
+    a, plain = numbers_of(a), np.argmax if largest else np.argmin
     if not (isinstance(a, RealArray) and a.size):
         return plain(np.zeros(a.shape) if isinstance(a, RealArray) else a, axis, keepdims=keepdims)
     return along(partial(many.place_of_extreme, largest=largest), a, axis, keepdims)
@@ -167,40 +177,3 @@ def _of_truth(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -
 
 exact(np.all)(partial(_of_truth, np.all))
 exact(np.any)(partial(_of_truth, np.any))
-
-
-@exact(np.round, np.around)
-def _round(a: Any, decimals: int = 0) -> Any:
-    a = _numbers(a)
-    if not isinstance(a, RealArray):
-        return scalar_or_array(np.round(a, decimals))
-    items = each(partial(steps.rounded, decimals=operator.index(decimals)), a.items)
-    return scalar_or_array(RealArray(items, a.dtype))
-
-
-@exact(np.clip)
-def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    exact_version = current_run.get().exact_version
-    low, high = min if a_min is None else a_min, max if a_max is None else a_max
-    a = exact_version(np.array)(a)
-    if not holds_reals([a, low, high]):
-        return np.clip(a, low, high)
-    a = a if low is None else exact_version(np.maximum)(a, low)
-    return a if high is None else exact_version(np.minimum)(a, high)
-
-
-@exact(np.isclose)
-def _isclose(a: Any, b: Any, rtol: Any = None, atol: Any = None, equal_nan: bool = False) -> Any:
-    def close(x: Real, y: Real, relative: Real, absolute: Real) -> bool:
-        if x.is_finite and y.is_finite:
-            return bool(abs(x - y) <= absolute + relative * abs(y))
-        return bool(x == y) or (equal_nan and x.is_nan and y.is_nan)
-
-    rtol, atol = parsed("1e-5") if rtol is None else rtol, parsed("1e-8") if atol is None else atol
-    arrays = (unwrapped(as_floats(x)) for x in (a, b, rtol, atol))
-    return scalar_or_array(each(close, *arrays).astype(bool))
-
-
-@exact(np.allclose)
-def _allclose(*args: Any, **kwargs: Any) -> bool:
-    return bool(np.all(_isclose(*args, **kwargs)))

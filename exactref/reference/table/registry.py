@@ -60,6 +60,7 @@ def _checked(function: Version) -> Version:
     @wraps(function)
     def version(*args: Any, **kwargs: Any) -> Any:
         kwargs = given(kwargs)
+        kwargs.pop("device", None)  # It can only be the CPU.
         out = kwargs.pop("out", None)
         try:
             result = function(*args, **kwargs)

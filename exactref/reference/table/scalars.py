@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from flint import fmpq
+import numpy as np
 
 from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many
@@ -35,10 +35,7 @@ def fmod(x: Real, y: Real) -> Real:
 
 
 def hypot(*sides: Real) -> Real:
-    for side in sides:
-        if not (side.is_finite or side.is_nan):
-            return abs(side)
-    return apply(fn.SQRT, many.total([side * side for side in sides]))
+    return many.length(sides)
 
 
 def arctan2(y: Real, x: Real) -> Real:
@@ -56,19 +53,38 @@ def arctan2(y: Real, x: Real) -> Real:
     return from_library(angle if side > 0 else angle + copysign(pi, y))
 
 
-def logarithm(x: Real, base: Real) -> Real:
-    quotient = apply(fn.LOG, x) / apply(fn.LOG, base)
-    if type(x.value) is type(base.value) is fmpq and not x.run.is_float_run:
-        known = fn.whole_logarithm(x.value, base.value)
-        quotient.value = quotient.value if known is None else known
-    return quotient  # type: ignore[no-any-return]
-
-
 def log_add_exp(x: Real, y: Real) -> Real:
     high, low = many.extreme([x, y], largest=True), many.extreme([x, y], largest=False)
     if not (high.is_finite and low.is_finite):
         return high
     return high + apply(fn.LOG1P, apply(fn.EXP, low - high))  # type: ignore[no-any-return]
+
+
+def log_add_exp2(x: Real, y: Real) -> Real:
+    log_two = apply(fn.LOG, x.run.constant(2, x.kind))
+    return log_add_exp(x * log_two, y * log_two) / log_two  # type: ignore[no-any-return]
+
+
+def fraction_and_whole(x: Real) -> tuple[Real, Real]:
+    whole = whole_valued(math.trunc)(x)
+    return x.run.constant(0, x.kind) if is_infinite(x) else x - whole, whole
+
+
+def mantissa_and_exponent(x: Real) -> tuple[Real, int]:
+    if not (x.is_finite and x):
+        return x, 0
+    exponent = math.frexp(x.estimate())[1]
+    exponent -= bool(abs(x) < Fraction(2) ** (exponent - 1))
+    exponent += bool(abs(x) >= Fraction(2) ** exponent)
+    return times_power_of_two(x, -exponent), exponent
+
+
+def spacing(x: Real) -> Real:
+    """Like an epsilon, this is a fact about the format. It is the same for all x in a binade."""
+    if not (x.is_finite and x):
+        return x.run.binary_value(np.spacing(x.kind.type(x.estimate())), x.kind)
+    binade = x.kind.type(math.ldexp(0.5, mantissa_and_exponent(x)[1]))
+    return copysign(x.run.binary_value(np.spacing(binade), x.kind), x)
 
 
 def degrees(x: Real) -> Real:

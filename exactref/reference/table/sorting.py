@@ -10,7 +10,8 @@ import numpy as np
 from exactref.arithmetic import many
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import RealArray, as_array, as_floats, holds_reals, like, shadow
+from exactref.reference.arrays import as_array, as_floats, holds_reals, like, shadow
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.reductions import Axes, along
 from exactref.reference.table.registry import exact
 

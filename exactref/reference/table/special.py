@@ -78,7 +78,7 @@ def _with_no_bound(name: str, ball: Callable[..., arb], *numbers: Real) -> Any:
     if not is_regular or (name == "betainc" and end > 1):
         end.run.refuse_callee(" outside its domain")
     value = ball(*(arb(x.value) for x in numbers))
-    return many.routine_results(name, Routine(None), numbers, [value], end.kind)[0]
+    return many.routine_results(name, Routine(None), numbers, [value])[0]
 
 
 def _normal_cdf(x: Real) -> Any:

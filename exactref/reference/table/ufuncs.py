@@ -4,28 +4,28 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many, steps
+from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT, Function
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import (
-    DType,
-    RealArray,
     as_array,
     as_reals,
     each,
+    holds_floats,
     holds_reals,
-    like,
     scalar_or_array,
-    shadow,
     unwrapped,
 )
+from exactref.reference.real_array import DType, RealArray
 from exactref.reference.table import scalars
+from exactref.reference.table.integers import whole_numbers
 from exactref.reference.table.registry import given
 
 
@@ -48,11 +48,12 @@ ON_SCALARS: dict[Any, Callable[..., Any]] = {
     np.minimum: lambda x, y: many.extreme([x, y], False), np.fmin: partial(_skipping_nan, False),
     np.floor: scalars.whole_valued(math.floor), np.ceil: scalars.whole_valued(math.ceil),
     np.trunc: scalars.whole_valued(math.trunc), np.rint: scalars.whole_valued(steps.nearest_whole),
-    np.modf: lambda x: (x - int(x), x.run.constant(int(x), x.kind)),
+    np.modf: scalars.fraction_and_whole, np.frexp: scalars.mantissa_and_exponent,
     np.sign: scalars.sign, np.copysign: scalars.copysign, np.signbit: lambda x: x < 0,
     np.heaviside: scalars.heaviside, np.fmod: scalars.fmod, np.hypot: scalars.hypot,
     np.arctan2: scalars.arctan2, np.logaddexp: scalars.log_add_exp,
-    np.ldexp: scalars.times_power_of_two,
+    np.ldexp: scalars.times_power_of_two, np.spacing: scalars.spacing,
+    np.logaddexp2: scalars.log_add_exp2,
     np.degrees: scalars.degrees, np.rad2deg: scalars.degrees,
     np.radians: scalars.radians, np.deg2rad: scalars.radians,
     np.isnan: lambda x: x.is_nan, np.isinf: scalars.is_infinite, np.isfinite: lambda x: x.is_finite,
@@ -64,10 +65,10 @@ ON_SCALARS |= {
     if isinstance(function, Function) and isinstance(function.plain, np.ufunc)
 }
 OF_SCIPY: dict[str, Callable[..., Any]] = {}  # By name.
-_MAY_WRAP = {np.add, np.subtract, np.multiply, np.power, np.square, np.left_shift, np.lcm}
-_MAY_WRAP |= {np.negative, np.absolute, np.matmul}
 _ARITHMETIC = {np.add: ADD, np.subtract: SUBTRACT, np.multiply: MULTIPLY, np.divide: DIVIDE}
-_REDUCTIONS = {np.add: np.sum, np.maximum: np.max, np.minimum: np.min}
+_AS_WRITTEN: Any = (np.add, np.subtract, np.multiply, np.divide, np.power, np.negative, np.positive)
+_AS_WRITTEN += (np.absolute, np.square, np.reciprocal, np.equal, np.not_equal)
+ON_COMPLEX = {ufunc: ON_SCALARS[ufunc] for ufunc in _AS_WRITTEN}
 
 
 def call_ufunc(
@@ -78,40 +79,48 @@ def call_ufunc(
     if out is ...:
         return as_array(call_ufunc(ufunc, *args, where=where, **options))
     out = args[ufunc.nin] if len(args) > ufunc.nin else out[0] if type(out) is tuple else out
-    operands = [x if isinstance(x, Real | int) else as_array(x) for x in args[: ufunc.nin]]
+    operands = [
+        x if isinstance(x, Real | Complex | int) else as_array(x) for x in args[: ufunc.nin]
+    ]
     dtypes = [_dtype(x) for x in operands]
-    if any(isinstance(dtype, np.dtype) and dtype.kind in "OUSMm" for dtype in dtypes):
-        return _natively(ufunc, operands, out=out, where=where, **options)
+    options |= {} if where is True else {"where": where}  # np.matmul takes none.
+    is_of_objects = ufunc.__name__.endswith("(vectorized)")  # From frompyfunc.
+    if is_of_objects or any(isinstance(x, np.dtype) and x.kind in "OUSMm" for x in dtypes):
+        return _natively(ufunc, operands, out=out, **options)
     target = None if out is None else out.dtype
     loop = _loop(ufunc, tuple(dtypes), target, options.get("dtype"), options.get("casting"))
-    if not (any(dtype.kind == "f" for dtype in loop) or holds_reals(operands)):
+    if not (any(dtype.kind in "fc" for dtype in loop) or holds_reals(operands)):
         if isinstance(out, RealArray):
             return _stored(whole_numbers(ufunc, *operands), out, where)
-        options |= {} if where is True else {"where": where}  # np.matmul takes none.
         return whole_numbers(ufunc, *operands, out=out, **options)
     if ufunc is np.matmul:
         product = run.exact_version(np.linalg.matmul)(*operands)
         return product if out is None else _stored(product, out, True)
     on_scalars = ON_SCALARS.get(ufunc) or OF_SCIPY.get(ufunc.__name__)
+    if loop[0].kind == "c":
+        on_scalars = ON_COMPLEX.get(ufunc) or run.refuse_callee(" on complex numbers")
     if not on_scalars or (out is not None and ufunc.nout > 1):
         run.refuse_callee()
-    if ufunc in _ARITHMETIC:  # The same as the operator, by a shorter way.
+    if ufunc in _ARITHMETIC and loop[0].kind == "f":  # The same as the operator, by a shorter way.
         on_scalars = partial(run.binary, _ARITHMETIC[ufunc])
     arrays = [unwrapped(as_array(*pair)) for pair in zip(operands, loop, strict=False)]
     if where is not True:
         if out is None:
-            run.refuse_callee(" with where= and no out=")
+            shape = np.broadcast_shapes(np.shape(where), *(x.shape for x in arrays))
+            out = as_array(np.full(shape, run.flips_choices), loop[-1])
+            if not np.all(where):
+                run.outside_model("what a ufunc with where= and no out= leaves in memory")
         mask, *arrays = np.broadcast_arrays(np.broadcast_to(where, out.shape), *arrays)
         out[mask] = _result(each(on_scalars, *(x[mask] for x in arrays)), loop[-1])
         return out
     items = each(on_scalars, *arrays)
     if ufunc.nout > 1:
-        return tuple(_result(each(operator.itemgetter(i), items), loop[-1]) for i in (0, 1))
+        return tuple(_result(each(operator.itemgetter(i), items), loop[i - 2]) for i in (0, 1))
     return _result(items, loop[-1]) if out is None else _stored(_result(items, loop[-1]), out, True)
 
 
 def _result(items: Any, dtype: DType) -> Any:
-    return scalar_or_array(as_reals(items, dtype) if dtype.kind == "f" else items.astype(dtype))
+    return scalar_or_array(as_reals(items, dtype) if dtype.kind in "fc" else items.astype(dtype))
 
 
 def _stored(result: Any, out: Any, where: Any) -> Any:
@@ -125,8 +134,8 @@ def _stored(result: Any, out: Any, where: Any) -> Any:
 
 def _dtype(x: Any) -> Any:
     """Python's own numbers are weak: they take on the dtype of the array beside them."""
-    kind = x.kind.type if type(x) is Real else type(x)
-    if kind in (int, float):
+    kind = x.kind.type if type(x) is Real else x.type if type(x) is Complex else type(x)
+    if kind in (int, float, complex):
         return kind
     return x.dtype if isinstance(x, RealArray | np.ndarray) else np.dtype(kind)
 
@@ -146,63 +155,7 @@ def _natively(ufunc: np.ufunc, operands: list[Any], **options: Any) -> Any:
     operands = [as_array(x, object) if holds_reals(x) else x for x in operands]
     if ufunc is np.divide:
         operands[1] = each(lambda x: current_run.get().lift(x), as_array(operands[1], object))
-    return ufunc(*operands, **options)
-
-
-def whole_numbers(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
-    """Call NumPy on ints, and refuse a result that has wrapped around."""
-    may_wrap = not isinstance(function, np.ufunc) or function in _MAY_WRAP
-    # Floats cannot wrap, and err far less than a wrap does. They come first, as `out` may overlap.
-    near = None
-    if may_wrap and function not in (np.left_shift, np.lcm):
-        kept = {
-            key: value for key, value in options.items() if key not in ("out", "where", "dtype")
-        }
-        near = function(*map(_as_doubles, args), **kept)
-    elif may_wrap:
-        near = np.asarray(function(*(np.asarray(x, object) for x in args)), float)
-    result = function(*args, **options)
-    dtype = getattr(result, "dtype", None)
-    if near is not None and dtype is not None and dtype.kind in "iu":
-        wrapped = ~(np.abs(near - result) < 2.0 ** (8 * dtype.itemsize - 1))
-        if np.any(wrapped & options.get("where", True)):
-            refuse_overflow(dtype)
+    result = ufunc(*operands, **options)
+    if holds_floats(np.asarray(result, object).ravel().tolist()):
+        current_run.get().refuse_callee(" on an array of objects")
     return result
-
-
-def _as_doubles(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.integer | list) and np.asarray(value).dtype.kind in "iub":
-        return np.asarray(value, float)
-    return value
-
-
-def refuse_overflow(dtype: DType) -> NoReturn:
-    current_run.get().refuse(
-        f"an integer overflows {dtype}, and NumPy wraps it around. Use floats or Python's ints."
-    )
-
-
-def ufunc_method(ufunc: np.ufunc, name: str, *args: Any, **options: Any) -> Any:
-    run = current_run.get()
-    options = {
-        key: value for key, value in given(options).items() if value is not None or key == "axis"
-    }
-    if name == "outer":
-        a, b = map(as_array, args)
-        return call_ufunc(ufunc, a.reshape(a.shape + (1,) * b.ndim), b, **options)
-    if not holds_reals(args) and ufunc is not np.divide:
-        method = getattr(ufunc, name)
-        is_checked = ufunc in _MAY_WRAP and name in ("reduce", "accumulate")
-        return whole_numbers(method, *args, **options) if is_checked else method(*args, **options)
-    if name == "reduce" and ufunc in _REDUCTIONS:
-        axis = args[1] if len(args) > 1 else options.pop("axis", 0)
-        return run.exact_version(_REDUCTIONS[ufunc])(args[0], axis, **options)
-    if ufunc not in ON_SCALARS or options.keys() - {"axis", "keepdims"}:
-        run.refuse_callee()
-    plain = getattr(ufunc, name)(*shadow(args), **options)
-    on_items = getattr(np.frompyfunc(ON_SCALARS[ufunc], ufunc.nin, 1, identity=None), name)
-    if name != "at":
-        return like(plain, on_items(as_array(args[0], plain.dtype).items, *args[1:], **options))
-    if not isinstance(args[0], RealArray):
-        run.refuse_callee()
-    return on_items(args[0].items, args[1], *(as_array(x, args[0].dtype).items for x in args[2:]))

@@ -1,0 +1,171 @@
+"""`RealArray`: what stands in for an array of floats. It keeps Reals in an object array."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import NDArray
+
+from exactref.arithmetic.run import current_run
+
+Items = NDArray[Any]
+DType = np.dtype[Any]
+_REARRANGING = {"compress", "copy", "diagonal", "flatten", "ravel", "repeat", "reshape", "squeeze"}
+_REARRANGING |= {"swapaxes", "take", "transpose", "view"}
+_OF_THE_SHAPE = {"flags", "ndim", "setflags", "size"}
+_IN_PLACE = {"partition", "sort"}
+
+
+class RealArray(NDArrayOperatorsMixin):
+    """Every item is a Real whose type is that of `dtype`, or else such a Complex."""
+
+    __slots__ = ("dtype", "items")
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, items: Items, dtype: DType) -> None:
+        self.items, self.dtype = items, dtype
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _OF_THE_SHAPE:
+            return getattr(self.items, name)
+        if name in ("T", "mT"):
+            return RealArray(getattr(self.items, name), self.dtype)
+        if name in _REARRANGING:
+            return partial(self._rearranged, getattr(self.items, name))
+        if name in ("itemsize", "nbytes"):
+            return self.dtype.itemsize * (self.size if name == "nbytes" else 1)
+        if name == "strides":
+            return tuple(n // self.items.itemsize * self.itemsize for n in self.items.strides)
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"'numpy.ndarray' object has no attribute {name!r}")
+        run = current_run.get()
+        if not callable(function := getattr(np, name, None)) or name == "resize":
+            run.refuse(f"ndarray.{name} cannot be run exactly.")
+        version = partial(run.call, function, self)
+        if name in _IN_PLACE:
+            return lambda *args, **kwargs: self.fill(version(*args, **kwargs))
+        return version
+
+    def _rearranged(self, method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        if method.__name__ == "view" and (args or kwargs):
+            current_run.get().refuse("ndarray.view shows the bits of floats, so it is not exact.")
+        return self._holding(method(*args, **kwargs))
+
+    def _holding(self, items: Any) -> Any:
+        return RealArray(items, self.dtype) if type(items) is np.ndarray else items
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._holding(self.items[key])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        new = _converted(value, self.dtype).items
+        if new.ndim and type(self.items[key]) is not np.ndarray:  # It would be held whole.
+            np.zeros(1)[0] = np.zeros(new.shape)  # This raises, unless NumPy allows it.
+        self.items[key] = new.flat[0] if new.size == 1 else new
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._holding, self.items)
+
+    def __contains__(self, value: Any) -> bool:
+        return bool((self == value).any())
+
+    def __bool__(self) -> bool:
+        return bool(self.items)
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> NoReturn:
+        current_run.get().refuse_callee()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """NumPy asks for this to store floats in an array of ints, and in code that we lack."""
+        if dtype is None or np.dtype(dtype).kind not in "iubO":
+            current_run.get().refuse_callee()
+        return self.astype(dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Any:
+        function = ufunc if method == "__call__" else getattr(ufunc, method)
+        return current_run.get().exact_version(function)(*args, **kwargs)
+
+    def __copy__(self, *_: object) -> "RealArray":
+        return RealArray(self.items.copy(), self.dtype)
+
+    __deepcopy__ = __copy__
+
+    def __repr__(self) -> str:
+        return self.shown(repr)
+
+    def __str__(self) -> str:
+        return self.shown(str)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.items[()] if not self.items.ndim else str(self), spec)
+
+    def shown(self, show: Callable[[Any], str]) -> str:
+        run = current_run.get(None)
+        if run and not run.printing:
+            run.outside_model("the digits of an array turned into text")
+        return show(self.estimate())
+
+    def estimate(self) -> NDArray[Any]:
+        """Give nearby floats. Nothing that the function does may rest on them unchecked."""
+        near = np.array([item.estimate() for item in self.items.flat])
+        return near.astype(self.dtype, copy=False).reshape(self.items.shape)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.items.shape
+
+    @shape.setter
+    def shape(self, shape: Any) -> None:
+        self.items = self.items.reshape(shape)
+
+    @property
+    def real(self) -> Any:
+        return self if self.dtype.kind == "f" else self._part("real")
+
+    @property
+    def imag(self) -> Any:
+        return self._part("imag")
+
+    def _part(self, name: str) -> "RealArray":
+        parts = [getattr(item, name) for item in self.items.flat]
+        items = np.fromiter(parts, object, self.size).reshape(self.shape)
+        items.flags.writeable = False  # It is a copy, where NumPy gives a view.
+        return RealArray(items, np.finfo(self.dtype).dtype)
+
+    @property
+    def flat(self) -> "RealArray":
+        if not self.items.flags.c_contiguous:  # A copy would lose what is written to it.
+            items = self.items.flatten()
+            items.flags.writeable = False
+            return RealArray(items, self.dtype)
+        return RealArray(self.items.reshape(-1), self.dtype)
+
+    @flat.setter
+    def flat(self, value: Any) -> None:
+        self.items.flat[:] = _converted(value, self.dtype).items
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def astype(self, dtype: Any, *_: Any, copy: bool = True, **__: Any) -> Any:
+        cast = _converted(self, dtype)
+        return cast.copy() if copy and cast is self else cast
+
+    def item(self, *where: Any) -> Any:
+        return self.items.item(*where).as_python()
+
+    def tolist(self) -> Any:
+        plain = [item.as_python() for item in self.items.flat]
+        return np.fromiter(plain, object, self.size).reshape(self.shape).tolist()
+
+
+def _converted(value: Any, dtype: Any) -> Any:
+    return current_run.get().exact_version(np.asarray)(value, dtype)

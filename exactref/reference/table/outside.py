@@ -1,0 +1,52 @@
+"""Where numbers meet the world outside the formula: clocks, JSON and NumPy's printing."""
+
+import json
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+
+from exactref.arithmetic.run import current_run
+from exactref.reference.arrays import as_array, holds_reals, parsed
+from exactref.reference.table.registry import exact
+
+
+class _Time:
+    """What a clock reads. It may be computed with and printed, but may decide nothing."""
+
+    def _same(self, *_: object) -> "_Time":
+        return self
+
+    def _refuse(self, *_: object) -> NoReturn:
+        current_run.get().refuse("the time cannot be run exactly, since each run reads another.")
+
+    def __format__(self, spec: str = "") -> str:
+        return "" if current_run.get().printing else self._refuse()
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __round__ = _same
+    __truediv__ = __rtruediv__ = _same
+    __lt__ = __le__ = __gt__ = __ge__ = __bool__ = __int__ = __float__ = _refuse
+    __repr__ = __format__
+
+
+@exact(time.time, time.perf_counter, time.process_time, time.monotonic)
+@exact(time.time_ns, time.perf_counter_ns)
+def _now() -> _Time:
+    return _Time()
+
+
+@exact(json.loads)
+def _loads(s: str) -> Any:
+    return json.loads(s, parse_float=parsed, parse_constant=parsed)
+
+
+def _as_text(function: Callable[..., str], a: Any, *args: Any, **kwargs: Any) -> Any:
+    if not holds_reals(a):
+        return function(a, *args, **kwargs)
+    return as_array(a).shown(lambda near: function(near, *args, **kwargs))
+
+
+for _function in (np.array2string, np.array_str, np.array_repr):
+    exact(_function)(partial(_as_text, _function))
