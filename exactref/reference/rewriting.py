@@ -115,6 +115,18 @@ class Rewriter(ast.NodeTransformer):
         node.value = runtime_call("with_axes", node.value) if adds_axes else node.value
         return node
 
+    def visit_Match(self, node: ast.Match) -> list[ast.stmt]:
+        """A pattern such as `float()` must name its class, so a stand-in gets a name first."""
+        before: list[ast.stmt] = []
+        for pattern in (part for case in node.cases for part in ast.walk(case.pattern)):
+            if isinstance(pattern, ast.MatchClass):
+                name = f"__exact_class_{len(before)}__"
+                stand_in = runtime_call("pattern_class", pattern.cls)
+                before.append(ast.Assign([ast.Name(name, ast.Store())], stand_in))
+                pattern.cls = ast.Name(name, ast.Load())
+        self.generic_visit(node)
+        return [*before, node]
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
         return runtime_call("seen", node) if isinstance(node.ctx, ast.Load) else node

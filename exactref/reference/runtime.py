@@ -26,7 +26,7 @@ from exactref.reference.arguments import Spelled
 from exactref.reference.arrays import as_array, refuse_overflow
 from exactref.reference.real_array import RealArray
 from exactref.reference.rewriting import RUNTIME
-from exactref.reference.table.python import percent_format
+from exactref.reference.table.python import pattern_class, percent_format
 from exactref.reference.table.ufuncs import call_ufunc
 from exactref.reference.twins import Twins
 
@@ -91,6 +91,7 @@ def _numpy_operator(apply: Any, ufunc: np.ufunc, a: Any, b: Any, in_place: bool)
 
 class Runtime:
     key = np.s_  # Gives back a subscript, slices included.
+    pattern_class = staticmethod(pattern_class)
 
     def __init__(self, run: Run, home: Home | None) -> None:
         self.run, self.twins = run, Twins(self, home)

@@ -130,7 +130,9 @@ def _passing_on(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) -> An
         is_numeric = isinstance(value, _OF_FLOATS) or _WRITTEN_IN_PYTHON & {*map(package_of, homes)}
         return exact_version(value, twins) if is_numeric or entry_for(value) else value
 
-    return _guarded(callee, *map(inner, args), **{key: inner(x) for key, x in kwargs.items()})
+    if isinstance(callee, type) or not any(isinstance(value, type) for value in args):
+        args = tuple(map(inner, args))  # A function that is given a type only asks about it.
+    return _guarded(callee, *args, **{key: inner(x) for key, x in kwargs.items()})
 
 
 def _guarded(callee: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -51,6 +51,14 @@ def _isinstance(value: object, kinds: Any) -> bool:
     return isinstance(value, kinds)
 
 
+def pattern_class(kind: type) -> type:
+    """Give a class that, in a `match`, takes in Reals wherever `kind` takes in floats."""
+    if kind.__module__.partition(".")[0] not in ("builtins", "numbers", "numpy", "collections"):
+        return kind
+    meta = type("Meta", (type,), {"__instancecheck__": lambda _, x: _isinstance(x, kind)})
+    return meta(kind.__name__, (float,), {})  # type: ignore[no-any-return]  # `float(x)` binds x.
+
+
 @exact(issubclass)
 def _issubclass(kind: type, kinds: Any) -> bool:
     return issubclass(kind, kinds)
