@@ -17,9 +17,13 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exactref.arithmetic import operations as ops
+from exactref.arithmetic.float_runs import is_mean
+from exactref.arithmetic.functions import SQRT
+from exactref.arithmetic.kinds import format_of
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.rules import Grid, Rules, Slopes, Unbounded
+from exactref.arithmetic.rules import Grid, Grouping, Rules, Slopes, Unbounded
 from exactref.arithmetic.run import Comparison, Run
+from exactref.arithmetic.signs import Signs
 from exactref.limits import MAX_BOUND_STEPS
 from exactref.numbers.rounding import working_precision
 
@@ -44,27 +48,35 @@ class Form(NamedTuple):
     coefficients: NDArray[np.float64]
 
 
-def partial_sums(run: Run, results: list[Real]) -> set[int]:
-    """Find the sums whose only use is as a term of another sum of the same format."""
+def grouping_of(run: Run, results: list[Real]) -> Grouping:
+    """Find the sums whose only use is as a term of a sum of the same format, or in a mean."""
+    as_term, in_mean, otherwise = 2, 3, 4  # Any two uses add up to more than the first two.
     uses = [0] * len(run.tape)
     for x in run.tape:
         joins = x.operation in ops.SUMS and x.operation is not ops.DOT
+        use = in_mean if x.operation is ops.DIVIDE and is_mean(*x.operands) else otherwise
         for operand in x.operands:
-            entry = run.tape[operand.index]
-            alike = entry.kind is x.kind or not (entry.kind.is_narrow or x.kind.is_narrow)
-            uses[operand.index] += 1 if joins and alike else 2
+            kind = run.tape[operand.index].kind
+            is_term = joins and (
+                kind is x.kind or format_of(kind, run.precision) == format_of(x.kind, run.precision)
+            )
+            uses[operand.index] += as_term if is_term else use
     for comparison in run.comparisons:
-        uses[comparison.a.index] = uses[comparison.b.index] = 2
+        uses[comparison.a.index] = uses[comparison.b.index] = otherwise
     for result in results:
-        uses[result.index] = 2
-    return {x.index for x in run.tape if uses[x.index] == 1 and x.operation in ops.SUMS}
+        uses[result.index] = otherwise
+    sums = [x.index for x in run.tape if x.operation in ops.SUMS]
+    return Grouping(
+        *({index for index in sums if uses[index] == use} for use in (as_term, in_mean))
+    )
 
 
 class Bounds:
-    def __init__(self, run: Run, partial: set[int], budget: int = MAX_BOUND_STEPS) -> None:
+    def __init__(self, run: Run, grouping: Grouping, budget: int = MAX_BOUND_STEPS) -> None:
         self.tape, self._budget = run.tape, budget
-        self.rules = Rules(run.precision, partial)
+        self.rules = Rules(run.precision, grouping)
         self.values, self.radii = self.rules.values, self.rules.radii
+        self._signs = Signs(self.tape, self.rules, grouping.partial)
         self.slopes: list[Slopes] = []
         self.own: list[float] = []
         # The first-order error of one made-up run. It only hints at where a radius is loose.
@@ -135,7 +147,9 @@ class Bounds:
         """Tell whether every run of the model takes the exact run's side."""
         a, b, difference, *_ = comparison
         reach = self.radii[a.index] + self.radii[b.index]
-        if not reach or self.rules.same(a, b):
+        # Python compares an int with a float as it is, though the float may be that int rounded.
+        is_long_int = a.kind.is_whole != b.kind.is_whole and abs(self.values[a.index]) >= 2**53
+        if not reach or (self.rules.same(a, b) and not is_long_int):
             return True
         gap = abs(ops.approximate(difference)) / SLACK**2
         if gap > reach:
@@ -153,6 +167,8 @@ class Bounds:
         try:
             return self.rules.step(x, size, grid)
         except Unbounded as error:
+            if x.operation is SQRT and self._signs.is_never_negative(x.operands[0]):
+                return self.rules.root_near_zero(x, size, grid)
             raise NoBound(str(error), x) from None
 
     @cached_property

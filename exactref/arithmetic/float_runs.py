@@ -102,10 +102,10 @@ class FloatRun(Run):
     ) -> Value:
         if operation in ops.SUMS:
             return self._sum(operation, operands, form)
+        if operation in (ops.PICK, ops.NEGATE, ops.ABSOLUTE, ops.THRESHOLD):
+            return value
         if not operands or operation is ops.CAST:
             return _round(value, form, 0)
-        if operation in (ops.PICK, ops.NEGATE, ops.ABSOLUTE):
-            return value
         if operation is ops.DIVIDE and self._variant.reciprocal:
             a, b = operands
             weight = self._round(1 / b.value, form)

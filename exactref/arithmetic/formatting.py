@@ -22,18 +22,19 @@ def formatted(x: "Real", spec: str) -> str:
         return format(steps.pinned_whole(x), spec)
     given, style = _DIGITS_AND_STYLE.search(spec).groups()  # type: ignore[union-attr]
     if not (given or style):
-        # The shortest spelling shows every bit, so it holds only if no rounding reaches x.
         near = x.kind.type(x.run.nearest(x))
-        x.run.compare(x, x.run.constant(Fraction(str(near)), x.kind) if near - near == 0 else x)
+        if math.isfinite(near):
+            steps.pin_shortest_digits(x, Decimal(str(near)))
         return format(near, spec)
     digits = int(given or 6)
     if style in ("f", "F", "%"):
         decimals = digits + 2 * (style == "%")
+        whole = steps.nearest_whole(x * Fraction(10) ** decimals)
     else:
         near = x.run.nearest(x)
         leading = Decimal(repr(near)).adjusted() if x.run.sign(x) else 0
         decimals = (digits if style in ("e", "E") else max(digits, 1) - 1) - leading
-    whole = steps.nearest_whole(x * Fraction(10) ** decimals)
+        whole = steps.significant_whole(x * Fraction(10) ** decimals, decimals + leading + 1)
     shown = Decimal(f"{whole}e{-decimals}")
     if not whole:  # It prints as -0.00 if x is negative.
         return format(math.copysign(0, x.run.sign(x)), spec)

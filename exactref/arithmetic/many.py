@@ -8,6 +8,7 @@ from itertools import chain, groupby, pairwise
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactref.arithmetic.functions import SQRT, apply, rational_root
+from exactref.arithmetic.kinds import kind_of
 from exactref.arithmetic.operations import (
     DOT,
     LIBRARY_ULPS,
@@ -71,6 +72,10 @@ def extreme(numbers: Vector, largest: bool) -> Real:
         if number.is_nan or (not number.is_finite and (number.value > 0) == largest):
             return next((other for other in numbers if other.is_nan), number)
     finite = [number for number in numbers if number.is_finite]
+    if any(
+        number.kind.is_data for number in numbers
+    ):  # The result depends on data, whichever wins.
+        finite = [x.run.cast(x, kind_of(x.kind.type, is_data=True)) for x in finite]
     if len(finite) < 2:
         return (finite or numbers)[0]
     beats = operator.gt if largest else operator.lt

@@ -26,6 +26,7 @@ SUBTRACT = Arithmetic("subtract", operator.sub)
 MULTIPLY = Arithmetic("multiply", operator.mul)
 DIVIDE = Arithmetic("divide", operator.truediv)
 CONSTANT = Operation("constant")  # An argument, a literal, or a rounded result such as round(x, 4).
+THRESHOLD = Operation("threshold")  # Where floor or round steps. No float run rounds it.
 NEGATE = Operation("negate")
 ABSOLUTE = Operation("absolute")
 CAST = Operation("cast")  # To a narrower format.

@@ -75,7 +75,7 @@ def _of_zero(x: "Real", y: "Real") -> "Real":
 
 
 def _of_negative(x: "Real", y: "Real") -> "Real":
-    if y == (whole := steps.whole_estimate(y)):
+    if steps.is_exactly(y, whole := steps.whole_estimate(y)):
         return _whole_power(x, whole)
     if not x.kind.is_numpy:
         x.run.refuse("a negative number to a fractional power is complex, which is not supported.")

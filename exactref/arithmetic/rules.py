@@ -1,10 +1,11 @@
 """For each entry of the tape, how errors pass through it and what its rounding adds.
 
-docs/proof.md states the model. If e_j is the error of operand j in any run of the model, then
+docs/proof-own.md states the model. If e_j is the error of operand j in any run of the model, then
 |e - sum(slope_j * e_j)| <= own, apart from the rounding of these doubles themselves.
 """
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from exactref.numbers.rounding import Format, upper_float
 
 Slopes = Sequence[tuple[int, float]]  # By the operand's index.
 Step = tuple[Slopes, float]  # The slopes, and `own`.
+_LEAST_NORMAL = sys.float_info.min
+_EXACT_IF_HELD = ("sqrt", "power", "exp2", "log2")
 
 
 class Unbounded(Exception):
@@ -36,7 +39,11 @@ class Grid(NamedTuple):
         if type(value) is not fmpq:
             return False
         near = ops.approximate(value)
-        return self.form.round(near) == near < math.inf and fmpq(*near.as_integer_ratio()) == value
+        return (
+            math.isfinite(near)
+            and self.form.round(near) == near
+            and fmpq(*near.as_integer_ratio()) == value
+        )
 
     def after(self, roundings: float) -> float:
         """Bound the relative error of so many roundings."""
@@ -58,15 +65,23 @@ class Terms(NamedTuple):
     quantum: float  # Each is a multiple of it, with no error. 0 if there is no such number.
 
 
+class Grouping(NamedTuple):
+    """The sums whose own value a run need not compute, by index."""
+
+    partial: set[int]  # Its only use is as a term of another sum.
+    averaged: set[int]  # Its only use is in a mean.
+
+
 class Rules:
     """`values` and `radii` are by index, and the caller fills them in as it goes."""
 
-    def __init__(self, precision: Format, partial_sums: set[int]) -> None:
+    def __init__(self, precision: Format, grouping: Grouping) -> None:
         self.values: list[float] = []
         self.radii: list[float] = []
         self.twins: dict[int, int] = {}  # Entries that equal an earlier one in every run.
-        self._precision, self._partial_sums = precision, partial_sums
+        self._precision, (self._partial_sums, self._averaged) = precision, grouping
         self.terms: dict[int, Terms] = {}
+        self._sum_roundings: dict[int, float] = {}
         self._reach: Sequence[float] = ()  # Of the last routine.
         self._grids: dict[Kind, Grid] = {}
         self._by_operation: dict[ops.Operation, Callable[[Real, float, Grid], Step]] = {
@@ -80,6 +95,7 @@ class Rules:
             ops.ABSOLUTE: self._absolute,
             ops.CAST: self._cast,
             ops.PICK: self._pick,
+            ops.THRESHOLD: lambda x, size, grid: ((), 0.0),
         }
 
     def grid(self, kind: Kind) -> Grid:
@@ -123,19 +139,30 @@ class Rules:
         if not (least > abs(b) / 16 and least * grid.huge > 2):
             raise Unbounded("a divisor may be zero")
         by_power_of_two = not s and abs(math.frexp(b)[0]) == 0.5
-        own = 0.0
-        if is_mean(top, bottom) and i in self.terms:
-            mass, count, quantum = self.terms[i]
+        weighted = 0.0
+        if is_mean(top, bottom):
+            mass, _, quantum = self.terms[i]
             if mass and not (by_power_of_two and quantum / least >= grid.tiny and not r):
-                own = grid.after(count + 2) * mass / least + count * grid.tiny * (1 + mass)
-        if not (own or r) and (not a or (by_power_of_two and grid.holds(x.value))):
+                weighted = self._weighted(i, least, grid)
+        if not (weighted or r) and (not a or (by_power_of_two and grid.holds(x.value))):
             return (), 0.0
         quotient, largest = a / b, (abs(a) + r) / least
         curvature = (r + abs(quotient) * s) / least * (s / abs(b))
-        rounding = grid.after(2) * largest + grid.tiny * (1 + abs(a) + r)
-        # Dividing first keeps the slope in range, and its underflow is within `tiny` times s.
-        slopes = (i, 1 / b), (j, -quotient / b)
-        return slopes, own + curvature + rounding + grid.tiny * s * (1 + 1 / least)
+        rounding = grid.after(2) * largest + grid.tiny * (2 + abs(a) + r)
+        own = curvature + max(rounding, weighted)
+        if _LEAST_NORMAL < abs(slope := -quotient / b) < math.inf:
+            return ((i, 1 / b), (j, slope)), own
+        return ((i, 1 / b),), own + abs(quotient) * (s / abs(b))  # No double holds that slope.
+
+    def _weighted(self, total: int, divisor: float, grid: Grid) -> float:
+        """Bound what a mean adds to its sum's error if each term is scaled first."""
+        mass, count, _ = self.terms[total]
+        whole = grid.after(count + 1) * mass / divisor
+        underflow = grid.tiny * (2 * count + mass) * (1 + grid.after(count))
+        # Such a run does not round the sum itself. That allowance is spare, unless the sum has
+        # another use: then the mean may err one way and the sum the other.
+        of_sum = self._sum_roundings.get(total, 0.0) / divisor
+        return underflow + (max(whole - of_sum, 0) if total in self._averaged else whole + of_sum)
 
     def _sum(self, x: Real, size: float, grid: Grid) -> Step:
         values, radii, partial = self.values, self.radii, self._partial_sums
@@ -191,7 +218,8 @@ class Rules:
         if is_pair:
             errors = sum(self.radii[operand.index] for operand in x.operands)
             mass = abs(self.values[x.index]) + errors  # There is only one order.
-        return relative * mass + grid.tiny
+        self._sum_roundings[x.index] = own = relative * mass + count * grid.tiny * (1 + relative)
+        return own
 
     def _absolute(self, x: Real, size: float, grid: Grid) -> Step:
         i = x.operands[0].index
@@ -224,7 +252,7 @@ class Rules:
     def _function(self, function: ops.Function, x: Real, size: float, grid: Grid) -> Step:
         operand = x.operands[0]
         radius = self.radii[operand.index]
-        if not radius and grid.holds(x.value) and function.floor is None:
+        if not radius and grid.holds(x.value) and _is_exact_at(function, operand.value, grid):
             return (), 0.0
         slope, curvature, largest = 0.0, 0.0, size
         if radius:
@@ -238,16 +266,33 @@ class Rules:
         rounding = grid.after(function.ulps) * (largest + (function.floor or 0))
         return ((operand.index, slope),), curvature + rounding + function.ulps * grid.tiny
 
+    def root_near_zero(self, x: Real, size: float, grid: Grid) -> Step:
+        """For an operand that is never negative, |sqrt(a) - sqrt(b)| <= sqrt(|a - b|)."""
+        reach = math.sqrt(self.radii[x.operands[0].index])
+        return (), reach + grid.ulp * (size + reach) + grid.tiny
+
     def _output(self, output: ops.Output, x: Real, size: float, grid: Grid) -> Step:
         if output.routine.reach is None:  # The proof has made sure that nothing uses it.
             return (), 0.0
         if not output.position:
-            self._reach = output.routine.reach([self.radii[each.index] for each in x.operands])
+            underflow = (
+                len(x.operands) * grid.tiny
+            )  # Inside the routine, as an error of its inputs.
+            self._reach = output.routine.reach(
+                [self.radii[a.index] + underflow for a in x.operands]
+            )
             if not all(reach < math.inf for reach in self._reach):
                 raise Unbounded(f"{output.name} is too ill-conditioned")
         if not (reach := self._reach[output.position]) and grid.holds(x.value):
             return (), 0.0
         return (), reach + grid.ulp * (size + reach) + grid.tiny
+
+
+def _is_exact_at(function: ops.Function, argument: ops.Value, grid: Grid) -> bool:
+    """Libraries miss some results that a float holds: cbrt(3375), and log10(1000) in float32."""
+    if function.name == "log10" and grid.form.bits == 53:
+        return True
+    return function.name in _EXACT_IF_HELD or (argument in (0, 1) and function.floor is None)
 
 
 def _quantum(value: float) -> float:

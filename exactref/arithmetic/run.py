@@ -104,6 +104,14 @@ class Run:
             self._constants[key, kind] = known
         return known
 
+    def threshold(self, value: int | Fraction, kind: Kind) -> Real:
+        """Take in a number that floats are compared with exactly, though no float may hold it."""
+        if not value:
+            return self.constant(0, kind)
+        if (key := ((ops.THRESHOLD, value), kind)) not in self._constants:
+            self._constants[key] = self.record(ops.THRESHOLD, (), to_fmpq(value), kind)
+        return self._constants[key]
+
     def irrational(self, name: str, ball: Callable[[], arb]) -> Real:
         """Take in a constant such as pi, under its name in sympy."""
         if (name, FLOAT) not in self._constants:
@@ -136,7 +144,7 @@ class Run:
     def cast(self, x: Real, kind: Kind) -> Real:
         """Keep the exact value. A narrower format adds its rounding to the bound."""
         if kind.is_narrow and x.is_finite and x.kind is not kind:
-            if x.operation is ops.CONSTANT and not x.kind.is_narrow and type(x.value) is fmpq:
+            if x.operation is ops.CONSTANT and not self.tape[x.index].kind.is_narrow:
                 return self.constant(x.value, kind)
             same_format = x.kind.is_data and not kind_of(kind.type).is_narrow
             if not same_format:
@@ -178,7 +186,7 @@ class Run:
         if not x.is_finite:
             return self.non_finite(-x.value, x.kind)
         if x.operation is ops.CONSTANT:  # So that the literal -0.1 ties with the argument -0.1.
-            return self.constant(-x.value, x.kind)
+            return self.constant(-x.value, self.tape[x.index].kind).seen_as(x.kind)
         return self.record(ops.NEGATE, (x,), -x.value, x.kind)
 
     def absolute(self, x: Real) -> Real:

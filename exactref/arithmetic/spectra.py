@@ -4,6 +4,7 @@ LAPACK's doubles are refined by the iteration of Ogita and Aishima, so its choic
 """
 
 from collections.abc import Sequence
+from functools import cmp_to_key, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,11 @@ class Spectrum(NamedTuple):
     vectors: list[list[Value]]  # One for each value, of length 1.
 
 
-def symmetric_spectrum(a: fmpq_mat | arb_mat, start: Floats) -> Spectrum:
-    """Refine the eigenvectors in the columns of `start`. A ball that is not finite is undecided."""
+def symmetric_spectrum(a: fmpq_mat | arb_mat, start: Floats, direction: int) -> Spectrum:
+    """Refine the eigenvectors in the columns of `start`. A ball that is not finite is undecided.
+
+    The values rise for a `direction` of 1, fall for -1, and for 0 keep the order of `start`.
+    """
     n, balls = a.nrows(), arb_mat(a)
     x, norm = arb_mat(start.tolist()), _norm(balls)
     for steps_left in range(ctx.prec.bit_length() - 4, -1, -1):
@@ -47,7 +51,16 @@ def symmetric_spectrum(a: fmpq_mat | arb_mat, start: Floats) -> Spectrum:
             apart = (4 * radius / gap for gap in gaps if gap > 4 * radius)
             error = (sum(apart, arb(0)) + _norm(skew)).upper()
         vectors.append([_exact_if_it_is(entry + arb(0, error)) for entry in column])
-    return Spectrum(values, vectors)
+
+    def side(i: int, j: int, least_gap: Value) -> int:
+        gap = middles[i] - middles[j]
+        return direction if gap > least_gap else -direction if gap < -least_gap else 0
+
+    # Doubles may have close values in the wrong order. The vectors of equal ones keep theirs.
+    by_value, by_vector = (
+        sorted(range(n), key=cmp_to_key(partial(side, least_gap=gap))) for gap in (0, 4 * radius)
+    )
+    return Spectrum([values[i] for i in by_value], [vectors[i] for i in by_vector])
 
 
 def _correction(middles: list[arb], off: arb_mat, skew: arb_mat, radius: arb) -> arb_mat:
@@ -83,7 +96,7 @@ def _with_rational_roots(a: fmpq_mat | arb_mat, values: list[arb]) -> list[Value
 
 
 def right_singular(a: fmpq_mat | arb_mat, v: Floats) -> Spectrum:
-    squares, vectors = symmetric_spectrum(a.transpose() * a, v)
+    squares, vectors = symmetric_spectrum(a.transpose() * a, v, -1)
     return Spectrum([*map(_root, squares)], vectors)
 
 
@@ -97,7 +110,7 @@ def singular_triples(a: fmpq_mat | arb_mat, u: Floats, v: Floats) -> tuple[Spect
         if value > 0:
             left.append((arb_mat(a) * arb_mat([vector]).transpose() / value).entries())
     if len(left) < len(u):
-        left += symmetric_spectrum(a * a.transpose(), u).vectors[len(left) :]
+        left += symmetric_spectrum(a * a.transpose(), u, -1).vectors[len(left) :]
     return Spectrum(values, left), Spectrum(values, right.vectors)
 
 

@@ -1,12 +1,13 @@
 """Step functions. Each hides comparisons, which are made openly here so that they get checked."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
 
-from exactref.arithmetic.kinds import promoted
+from exactref.arithmetic.kinds import format_of, promoted
 from exactref.arithmetic.operations import Value
 
 if TYPE_CHECKING:
@@ -64,6 +65,27 @@ def pinned_whole(x: "Real") -> int:
     return whole
 
 
+def is_exactly(x: "Real", whole: int) -> bool:
+    return not _side(x, whole)
+
+
+def pin_shortest_digits(x: "Real", digits: Decimal) -> None:
+    """The shortest spelling shows every bit, so no rounding may reach x but that of `digits`."""
+    form = format_of(x.kind, x.run.precision)
+    is_short = len(digits.normalize().as_tuple().digits) <= (form.bits - 1) * math.log10(2)
+    if form.bits == 53 or (is_short and abs(digits) >= form.least_normal):
+        x.run.compare(x, x.run.constant(Fraction(digits), x.kind))
+    else:
+        _side(x, Fraction(digits))
+
+
+def significant_whole(x: "Real", digits: int) -> int:
+    """Round a number of so many whole digits. Just under a power of ten, one more would show."""
+    if abs(whole := nearest_whole(x)) == 10 ** (digits - 1):
+        _side(abs(x), abs(whole) - Fraction(1, 20))
+    return whole
+
+
 def rounded(x: "Real", decimals: int) -> "Real":
     if not x.is_finite or decimals > _MOST_DECIMALS:
         return x
@@ -73,12 +95,7 @@ def rounded(x: "Real", decimals: int) -> "Real":
 
 
 def _side(x: "Real", bound: int | Fraction) -> float:
-    side = x.run.compare(x, x.run.constant(bound, x.kind))
-    if type(x.value) is not fmpq:
-        return side
-    # A float run rounds the bound as it takes it in, which its own floor and round never do.
-    difference = x.value - fmpq(bound.numerator, bound.denominator)
-    return int(difference > 0) - int(difference < 0)
+    return x.run.compare(x, x.run.threshold(bound, x.kind))
 
 
 def divide_with_remainder(a: "Real", b: "Real") -> tuple["Real", "Real"]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from exactref.answers import leaves
-from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, partial_sums
+from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, grouping_of
 from exactref.arithmetic.operations import SUMS, Output
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Comparison, Run
@@ -39,8 +39,8 @@ class Proof:
         self.results = [x for x in leaves(exact.result) if type(x) is Real and x.is_finite]
         self.unmodelled = self.run.unmodelled + _unbounded_outputs(self.run, self.results)
         self.is_loose = False  # Whether the budget ran out before a result's bound was tight.
-        self._partial = partial_sums(self.run, self.results)
-        self.bounds = Bounds(self.run, self._partial, MAX_BOUND_STEPS * budget)
+        self._grouping = grouping_of(self.run, self.results)
+        self.bounds = Bounds(self.run, self._grouping, MAX_BOUND_STEPS * budget)
         try:
             self.obstacle = self._obstacle()
         except OverBudget:
@@ -81,7 +81,7 @@ class Proof:
     def partial_sums(self) -> set[int]:
         """Number the partial sums in turn among all sums, as a float run counts them."""
         sums = (x.index for x in self.run.tape if x.operation in SUMS)
-        return {turn for turn, index in enumerate(sums) if index in self._partial}
+        return {turn for turn, index in enumerate(sums) if index in self._grouping.partial}
 
 
 def _unbounded_outputs(run: Run, results: list[Real]) -> list[tuple[Site, str]]:

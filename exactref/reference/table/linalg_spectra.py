@@ -58,7 +58,8 @@ def _symmetric(rows: Rows, start: Floats | None = None) -> Spectrum:
     values, vectors = np.linalg.eigh(_near(rows))
     if current_run.get().is_float_run:
         return _as_computed(values, vectors)
-    return spectra.symmetric_spectrum(many.matrix(rows), vectors if start is None else start)
+    start, direction = (vectors, 1) if start is None else (start, 0)
+    return spectra.symmetric_spectrum(many.matrix(rows), start, direction)
 
 
 @exact(np.linalg.eigh)
