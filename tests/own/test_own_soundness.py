@@ -120,3 +120,8 @@ def test_a_quotient_is_proved_at_any_scale(x):
 def test_the_root_of_a_sum_of_squares_is_proved_at_zero():
     assert judge(lambda xs: np.std(xs), xs=[0.1, 0.1, 0.1])[1:3] == (0.0, "safe")
     assert judge(lambda x: math.sqrt(x * 3 - 0.3), x=0.1).verdict == "fragile"
+
+
+def test_a_mean_of_one_term_and_the_length_of_zero_are_proved():
+    assert judge(lambda xs: sum(xs) / 3, xs=[0.1, 0.0]).verdict == "safe"
+    assert judge(lambda x: math.hypot(x, x) == 0, x=0.0).verdict == "safe"
