@@ -140,7 +140,7 @@ class Rules:
             raise Unbounded("a divisor may be zero")
         by_power_of_two = not s and abs(math.frexp(b)[0]) == 0.5
         weighted = 0.0
-        if is_mean(top, bottom):
+        if is_mean(top, bottom) and i in self.terms:
             mass, _, quantum = self.terms[i]
             if mass and not (by_power_of_two and quantum / least >= grid.tiny and not r):
                 weighted = self._weighted(i, least, grid)
@@ -275,12 +275,9 @@ class Rules:
         if output.routine.reach is None:  # The proof has made sure that nothing uses it.
             return (), 0.0
         if not output.position:
-            underflow = (
-                len(x.operands) * grid.tiny
-            )  # Inside the routine, as an error of its inputs.
-            self._reach = output.routine.reach(
-                [self.radii[a.index] + underflow for a in x.operands]
-            )
+            radii = [self.radii[each.index] for each in x.operands]
+            underflow = len(radii) * grid.tiny  # Inside the routine, as an error of its inputs.
+            self._reach = output.routine.reach([r and r + underflow for r in radii])
             if not all(reach < math.inf for reach in self._reach):
                 raise Unbounded(f"{output.name} is too ill-conditioned")
         if not (reach := self._reach[output.position]) and grid.holds(x.value):
