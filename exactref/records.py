@@ -155,6 +155,7 @@ class Draft(NamedTuple):
     name: str = "case"  # The stem of its id.
     ordinary: bool = False  # Fit to open a suite: an input that a textbook might show.
     tolerance: Tolerance | None = None  # The tightest that is fair to other formulas, if known.
+    claimed: Answer = UNCLAIMED  # A float run's answer, which shows the ints that stand for floats.
 
 
 def case_place(case: Case) -> str:

@@ -52,7 +52,9 @@ def failures(solutions: Sequence[Mistake], results: Sequence[CaseResult]) -> Arr
 
 
 def confirm(exercise: Exercise, result: CaseResult) -> None:
-    """Check an answer against a whole exact run, which shares nothing with the filter."""
+    """Check a built-in's answer against a whole exact run, which shares nothing with its filter."""
+    if not exercise.hooks:
+        return
     exact = rounded(verdicts.exact_answer(exercise, result.case.args), result.tolerance)
     if exact != result.expected:
         raise ExactrefError(

@@ -14,7 +14,7 @@ from exactref.generation.domain.inference import completed, infer_domain
 from exactref.generation.float_calls import float_answer
 from exactref.lookup import find_exercise
 from exactref.numbers.text import brief
-from exactref.records import Case, Settings, case_place
+from exactref.records import Case, case_place
 from exactref.reference.guard import explained
 
 Like = Iterable[Case | Mapping[str, Any]] | str | os.PathLike[str]
@@ -30,24 +30,23 @@ def read_domain(exercise: Exercise, like: Like, valid: Valid | None) -> Domain:
         exercise, file = open_cases(like, exercise)
         place, like = os.fspath(like), file.cases
     with located(place):
-        examples = _runnable(exercise, list(like))
-    cases = examples or [Case("", args) for args in infer_domain(exercise, ()).examples]
-    exercise = verdicts.settled(exercise, cases)
+        given = list(like)
+        examples = list(prepared_cases(exercise, given[:: max(len(given) // _MOST_EXAMPLES, 1)]))
+    drawn = () if examples else infer_domain(exercise, ()).examples
+    exercise = verdicts.settled(exercise, examples or [Case("", args) for args in drawn])
     with located(place):
+        examples = _runnable(exercise, examples)
         validity = _validity(exercise, valid, examples) if valid else None
     return infer_domain(exercise, [case.args for case in examples], validity)
 
 
-def _runnable(exercise: Exercise, given: list[Case | Mapping[str, Any]]) -> list[Case]:
+def _runnable(exercise: Exercise, examples: list[Case]) -> list[Case]:
     """Leave out cases that the reference turns down: a file may test its errors too."""
-    step = max(len(given) // _MOST_EXAMPLES, 1)
-    spread = list(prepared_cases(exercise, given[::step]))
-    results = verdicts.assess(exercise, spread, Settings(witnesses=False)) if spread else []
-    cases = [result.case for result in results if result.verdict != "unchecked"]
-    if results and not cases:
-        raise InputError(
-            f"no example can be run. {case_place(results[0].case)}: {results[0].reason}"
-        )
+    answers = [float_answer(exercise, exercise.reference, case.args) for case in examples]
+    pairs = zip(examples, answers, strict=True)
+    cases = [case for case, answer in pairs if not isinstance(answer, Exception)]
+    if examples and not cases:
+        raise InputError(f"no example runs. {case_place(examples[0])}: {explained(answers[0])}")
     return cases
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import TypeGuard
 
 from exactref import verdicts
 from exactref.answers import agrees, leaves, rounded
@@ -22,13 +23,13 @@ def fair_results(
 ) -> list[CaseResult]:
     """Keep the inputs that are valid and fair, with tight tolerances."""
     cases = [Case("candidate", args) for args in inputs]
-    return [result for result in judge_cases(exercise, cases, precision) if result]
+    return [result for result in judge_cases(exercise, cases, precision) if is_fair(result)]
 
 
 def judge_cases(
     exercise: Exercise, cases: list[Case], precision: Precision, decimals: int | None = None
 ) -> list[CaseResult | None]:
-    """Give a result for each input, or None if it is invalid, unfair or too loose to be useful."""
+    """Give a result for each case, or None if it is invalid or too loose to be useful."""
     settings = Settings(precision, witnesses=False)
     results = _assess(exercise, cases, settings)
     for index, result in enumerate(results):
@@ -38,7 +39,11 @@ def judge_cases(
             if tolerance != result.tolerance:
                 case = result.case._replace(tolerance=tolerance)
                 results[index] = _assess(exercise, [case], settings)[0] if tolerance else None
-    return [result if result and result.verdict in FAIR else None for result in results]
+    return results
+
+
+def is_fair(result: CaseResult | None) -> TypeGuard[CaseResult]:
+    return result is not None and result.verdict in FAIR
 
 
 def _assess(exercise: Exercise, cases: list[Case], settings: Settings) -> list[CaseResult | None]:

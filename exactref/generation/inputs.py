@@ -1,85 +1,93 @@
 """An exercise's inputs and known mistakes: from its hooks, or from its source and examples."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from random import Random
 from typing import NamedTuple
 
 from exactref import verdicts
 from exactref.errors import InputError
-from exactref.exercise import Exercise, Function
-from exactref.generation import choosing, search
+from exactref.exercise import Exercise, Function, Hooks
+from exactref.generation import choosing, scoreboard
+from exactref.generation.candidates import Candidate
 from exactref.generation.domain.inference import assumptions, infer_domain
 from exactref.generation.examples import Like, Valid, read_domain
 from exactref.generation.given_mistakes import as_mistakes
 from exactref.generation.mutants import mutants_of
 from exactref.generation.pool import Pool
-from exactref.generation.search import Search, as_draft
+from exactref.generation.search import Search
 from exactref.generation.shrinking import simpler_inputs
-from exactref.generation.tags import TagChoice
+from exactref.generation.source import CandidateSource
 from exactref.numbers.rounding import Precision
 from exactref.records import Args, Case, Draft, Mistake
 from exactref.reference.modules import importing_from
 
 
-class Pointed(NamedTuple):
-    """Drafts from which a small suite is chosen, and the mistakes that it should catch."""
+class Shortlist(NamedTuple):
+    """Fair candidates from which a small suite is chosen, and what it should catch."""
 
-    drafts: list[Draft]
+    candidates: list[Candidate]
     mistakes: list[Mistake]
-    differing: frozenset[str] = frozenset()  # Names of mistakes that a wider search could catch.
+    cost_of_a_character: int
+    catchable: Set[str] = frozenset()  # Names of mistakes that inputs beyond these can catch.
+    assumed: Sequence[str] = ()  # What the examples share, and so the candidates.
 
 
-class Inputs:
-    """The inputs of one exercise. For a user's own, `like` and `valid` describe them."""
+class BuiltInInputs(NamedTuple):
+    exercise: Exercise
+    hooks: Hooks
 
-    def __init__(
-        self,
-        exercise: Exercise,
-        like: Like = (),
-        valid: Valid | None = None,
-        precision: Precision = "float64",
-        decimals: int | None = None,
-    ) -> None:
-        self.exercise = exercise
-        if exercise.hooks and (like or valid):
-            raise InputError(
-                f"{exercise.name} knows its own inputs, so it takes no --like or --valid."
-            )
-        if not exercise.hooks:
-            with importing_from(exercise.home):
-                domain = read_domain(exercise, like, valid)
-                self.pool = Pool(domain, precision, decimals, Random(0))
-            self.exercise = domain.exercise
+    def draw(self, rng: Random) -> Draft:
+        return self.hooks.draw(rng)
+
+    def shortlist(
+        self, source: CandidateSource, wrong: list[Mistake], size: int, rng: Random
+    ) -> Shortlist:
+        drafts = self.hooks.construct(rng)
+        source.tags.refuse_unknown({tag for draft in drafts for tag in draft.tags})
+        mistakes = [*self.hooks.mistakes(), *wrong]
+        return Shortlist(source.fair(drafts), mistakes, choosing.COST_OF_A_CHARACTER)
+
+
+class OwnInputs(NamedTuple):
+    exercise: Exercise
+    pool: Pool
 
     def draw(self, rng: Random) -> Draft | None:
         """Try for one valid case, cheaply. It may turn out fragile."""
-        if self.exercise.hooks:
-            return self.exercise.hooks.draw(rng)
         with importing_from(self.exercise.home):
             found = self.pool.random(rng)
-        return found and as_draft(found, self.pool, set(), Counter())._replace(name="random")
+        return found and self.pool.draft(found, set(), Counter())._replace(name="random")
 
-    def assumed(self, cases: Sequence[Args]) -> list[str]:
-        return [] if self.exercise.hooks else assumptions(self.pool.domain, cases)
+    def shortlist(
+        self, source: CandidateSource, wrong: list[Mistake], size: int, rng: Random
+    ) -> Shortlist:
+        source.tags.refuse_unknown({"boundary", "integer-input", "near-tie", "tie", "zeros"})
+        authors, domain = as_mistakes(self.exercise) + wrong, self.pool.domain
+        search = Search(self.pool, mutants_of(self.exercise, domain.examples), authors, source, rng)
+        with importing_from(self.exercise.home):
+            candidates = search.candidates(size)
+        if not candidates and source.first_refusal:
+            raise InputError(f"no case is fair. {source.first_refusal}")
+        return Shortlist(
+            candidates,
+            authors + search.real_mutants(),
+            scoreboard.COST_OF_A_CHARACTER,
+            search.differing(),
+            assumptions(domain, [each.draft.args for each in candidates]),
+        )
 
-    @property
-    def cost_of_a_character(self) -> int:
-        return choosing.COST_OF_A_CHARACTER if self.exercise.hooks else search.COST_OF_A_CHARACTER
 
-    @property
-    def stray_ints(self) -> int:
-        return 0 if self.exercise.hooks else self.pool.stray_ints
-
-    def pointed(self, wrong: list[Mistake], tags: TagChoice, rng: Random) -> Pointed:
-        exercise = self.exercise
-        if exercise.hooks:
-            return Pointed(exercise.hooks.construct(rng), [*exercise.hooks.mistakes(), *wrong])
-        authors = as_mistakes(exercise) + wrong
-        mutants = mutants_of(exercise, self.pool.domain.examples)
-        with importing_from(exercise.home):
-            drafts, kept, differing = Search(self.pool, mutants, authors, tags, rng).shortlist()
-        return Pointed(drafts, authors + kept, frozenset(differing))
+def inputs_of(
+    exercise: Exercise, like: Like, valid: Valid | None, precision: Precision, decimals: int | None
+) -> BuiltInInputs | OwnInputs:
+    if exercise.hooks and (like or valid):
+        raise InputError(f"{exercise.name} knows its own inputs, so it takes no --like or --valid.")
+    if exercise.hooks:
+        return BuiltInInputs(exercise, exercise.hooks)
+    with importing_from(exercise.home):
+        domain = read_domain(exercise, like, valid)
+        return OwnInputs(domain.exercise, Pool(domain, precision, decimals))
 
 
 def simpler(exercise: Exercise, args: Args, like: Sequence[Args] = ()) -> Iterator[Args]:

@@ -1,12 +1,14 @@
 """A pool of valid, screened inputs for a user's own exercise."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactref.generation.boundaries import beside_a_jump
 from exactref.generation.domain import Domain
-from exactref.generation.domain.places import Values, copied, label, numbers_at
+from exactref.generation.domain.places import Values, copied, numbers_at
 from exactref.generation.families import (
     FAMILIES,
     Family,
@@ -18,15 +20,19 @@ from exactref.generation.families import (
 from exactref.generation.learning import breaking, widened
 from exactref.generation.screening import Screen, Screened
 from exactref.generation.traits import Trait, tags_of, traits_of
+from exactref.generation.unfair_inputs import FloatPlaces, hangs_on_new_repeats, is_risky_tie
 from exactref.numbers.rounding import Precision
-from exactref.records import Answer
+from exactref.records import Answer, Draft
 
 _TRIES_FOR_EACH = 8
 _MOST_NUMBERS = 80  # In one input, unless an example has over half as many.
+_OVERFLOWS_EXP = 500
+Starts = Sequence[Values]
 
 
 class Found(NamedTuple):
     args: Values
+    given: Values  # Without those that a case leaves to their defaults.
     screened: Screened
     traits: set[Trait]
     tags: frozenset[str]
@@ -34,94 +40,97 @@ class Found(NamedTuple):
 
 
 class Pool:
-    def __init__(
-        self, domain: Domain, precision: Precision, decimals: int | None, rng: Random
-    ) -> None:
+    def __init__(self, domain: Domain, precision: Precision, decimals: int | None) -> None:
         self.screen = Screen(domain, precision, decimals)
-        self._like_examples = domain
-        self.domain = widened(domain, self.screen, rng) if domain.valid else domain
-        # Whatever an example is, is not extreme for this exercise.
-        self._usual_tags = {"extreme-scale", "many-digits"} & {
-            tag for example in domain.examples for tag in tags_of(example, domain)
-        }
-        self._most_numbers = max(_MOST_NUMBERS, *(2 * self._size(e) for e in domain.examples))
-        self._seen = set() if domain.is_from_ranges else set(map(repr, domain.examples))
-        self._float_places: set[tuple[Any, ...]] = set()
+        self._like_examples, self.domain = domain, widened(domain, self.screen, Random(0))
         self.doubtful: list[Found] = []  # Ties that the task may well leave open.
-        self.stray_ints = 0  # Inputs left out for an int where others have a float.
+        examples = domain.examples
+        drawn = (self._drawn(Random(n)) for n in range(20))
+        if not any(self.domain.allows(args) and self.screen.runs(args) for args in drawn):
+            self.screen.allow_costly_runs()
+        # Whatever an example is, is not extreme for this exercise.
+        self._usual_tags = {tag for example in examples for tag in tags_of(example, domain)}
+        self._usual_tags &= {"extreme-scale", "many-digits"}
+        self._usual_size = max(abs(n) for example in examples for n in [0, *self._numbers(example)])
+        self._most_numbers = max(_MOST_NUMBERS, *(2 * len(self._numbers(e)) for e in examples))
+        self._seen = set() if domain.is_from_ranges else set(map(repr, examples))
+        self._floats = FloatPlaces()
         for answer in self.screen.example_answers:
-            self._note_floats(answer)
+            self._floats.typed(answer)
+
+    def first(self, wanted: int, rng: Random) -> list[Found]:
+        """Find a few inputs by any means: if none can be drawn, by editing the examples."""
+        found = self.ordinary(wanted, rng)
+        return found + self.varied(wanted - len(found), self.domain.examples, rng)
 
     def ordinary(self, wanted: int, rng: Random) -> list[Found]:
-        found = self._some(wanted, (self._drawn(rng) for _ in range(wanted * _TRIES_FOR_EACH)))
-        return [each._replace(is_ordinary=True) for each in found]
+        tries = (self._drawn(rng) for _ in range(wanted * _TRIES_FOR_EACH))
+        return [each._replace(is_ordinary=True) for each in islice(self._kept(tries), wanted)]
+
+    def varied(self, wanted: int, starts: Starts, rng: Random) -> list[Found]:
+        tries = (self._varied(rng.choice(starts), rng) for _ in range(wanted * _TRIES_FOR_EACH))
+        return list(islice(self._kept(tries), wanted))
 
     def random(self, rng: Random) -> Found | None:
         args = self._drawn(rng)
         if rng.random() < 0.5:
             args = self._varied(rng.choice([args, rng.choice(self.domain.examples)]), rng)
-        return next(iter(self.without_stray_ints(self._some(1, [args]))), None)
-
-    def varied(self, wanted: int, starts: Sequence[Values], rng: Random) -> list[Found]:
-        tries = (self._varied(rng.choice(starts), rng) for _ in range(wanted * _TRIES_FOR_EACH))
-        return self._some(wanted, tries)
+        return next(filter(self.is_fit, self._kept([args])), None)
 
     def tying(
-        self,
-        tries: int,
-        starts: Sequence[Values],
-        is_telling: Callable[[Values, Answer], bool],
-        rng: Random,
+        self, tries: int, starts: Starts, is_telling: Callable[[Values, Answer], bool], rng: Random
     ) -> Iterator[Found]:
         """Try many inputs full of ties, and screen only those that `is_telling` picks."""
         for _ in range(tries):
             families = [*rng.choices(FAMILIES, k=rng.randrange(2)), ties]
             args = self._edited(rng.choice(starts), rng, *families)
             run = self.domain.allows(args) and self.screen.runs(args)
-            if run and is_telling(args, run[0]):
-                yield from self._some(1, [args])
+            if run and is_telling(self.domain.as_given(args), run[0]):
+                yield from self._kept([args])
 
-    def beside_jumps(self, searches: int, starts: Sequence[Values], rng: Random) -> list[Found]:
+    def beside_jumps(self, searches: int, starts: Starts, rng: Random) -> list[Found]:
         fields = [f for f in self.domain.fields if f.numbers and (f.real or f.is_scalar)]
         found = []
         for field in (fields * searches)[:searches]:
-            inputs = beside_a_jump(rng.choice(starts), field, self.screen, rng)
-            trait = Trait(f"{label(field.pattern)} is near a value that changes the answer", "near")
-            for each in self._some(100, inputs):
+            trait = Trait(f"a small change in {field.name} would change the answer", "near")
+            for each in self._kept(beside_a_jump(rng.choice(starts), field, self.screen, rng)):
                 tags = each.tags | {"near-tie" if field.real else "boundary"}
                 found.append(each._replace(traits=each.traits | {trait}, tags=tags))
         return found
 
-    def far(self, wanted: int, starts: Sequence[Values], rng: Random) -> list[Found]:
-        return self._some(
-            wanted, (self._edited(rng.choice(starts), rng, far_offset) for _ in range(3 * wanted))
-        )
+    def far(self, wanted: int, starts: Starts, rng: Random) -> list[Found]:
+        tries = (self._edited(rng.choice(starts), rng, far_offset) for _ in range(3 * wanted))
+        return list(islice(self._kept(tries), wanted))
 
-    def empty(self, starts: Sequence[Values], rng: Random) -> list[Found]:
+    def empty(self, starts: Starts, rng: Random) -> list[Found]:
         inputs = [copied(rng.choice(starts)) for _ in range(12)]
         for args in inputs:
             no_entries(args, self.domain, rng)
-        return self._beyond_rules(inputs)
+        return list(self._kept(inputs, beyond_rules=True))
 
-    def breaking_a_rule(self, starts: Sequence[Values], rng: Random) -> list[Found]:
+    def breaking_a_rule(self, starts: Starts, rng: Random) -> list[Found]:
         """Find inputs that are unlike the examples in one way, the mildest first."""
-        domain = self.domain
-        tries = (breaking(rule, rng.choice(starts), domain, rng) for rule in [*domain.rules] * 8)
-        inputs = [args for args in tries if args]
-        return self._beyond_rules(
-            sorted(inputs, key=lambda a: sum(not r.holds(a) for r in domain.rules))
-        )
+        rules = self.domain.rules
+        tries = (breaking(rule, rng.choice(starts), self.domain, rng) for rule in [*rules] * 8)
+        inputs = sorted(filter(None, tries), key=lambda a: sum(not r.holds(a) for r in rules))
+        return list(self._kept(inputs, beyond_rules=True))
 
-    def without_stray_ints(self, found: Iterable[Found]) -> list[Found]:
-        """Leave out the likes of max(0, x), whose 0 would be a count, and fail a right 0.0."""
-        kept = []
-        for each in found:
-            places = _places_of(each.screened.answer, int)
-            if self._float_places.isdisjoint(places):
-                kept.append(each)
-            else:
-                self.stray_ints += "integer-input" not in each.tags
-        return kept
+    def is_fit(self, found: Found) -> bool:
+        """If the reference overflows on some large inputs, a right solution may on others."""
+        size = max(map(abs, self._numbers(found.args)), default=0)
+        is_large = size >= max(_OVERFLOWS_EXP, 10 * self._usual_size)
+        return not (is_large and self.screen.has_overflowed)
+
+    def draft(self, found: Found, shown: set[Trait], counts: Counter[Trait]) -> Draft:
+        """Give a case its rarest traits as its purpose."""
+        special = sorted((t for t in found.traits if t.name), key=lambda t: (counts[t], t))
+        name, purpose = "ordinary", "An ordinary input."
+        if special and not found.is_ordinary:
+            name, purpose = special[0].name, f"Here {', and '.join(t.text for t in special[:2])}."
+        behaviours = frozenset(trait.text for trait in shown)
+        draft = Draft(found.given, purpose, found.tags, behaviours, name, found.is_ordinary)
+        answer, tolerance, *_ = found.screened
+        return draft._replace(tolerance=tolerance, claimed=self._floats.typed(answer))
 
     def _drawn(self, rng: Random) -> Values:
         domain = self._like_examples if rng.random() < 0.2 else self.domain
@@ -143,74 +152,30 @@ class Pool:
         self.domain.mend(args, rng)
         return args
 
-    def _beyond_rules(self, inputs: list[Values]) -> list[Found]:
-        domain = self.domain if self.domain.valid else self.domain.without(self.domain.rules)
-        return self._some(len(inputs), inputs, domain)
+    def _kept(self, inputs: Iterable[Values], *, beyond_rules: bool = False) -> Iterator[Found]:
+        domain = self.domain.without(self.domain.rules) if beyond_rules else self.domain
+        for args in inputs:
+            if repr(args) in self._seen or len(self._numbers(args)) > self._most_numbers:
+                continue
+            self._seen.add(repr(args))
+            screened = self.screen.screened(args) if domain.allows(args) else None
+            if not screened or (screened.has_tie and is_risky_tie(args, domain)):
+                continue
+            typed = screened._replace(answer=self._floats.typed(screened.answer))
+            found = self._described(args, typed)
+            if screened.has_tie and hangs_on_new_repeats(args, domain):
+                self.doubtful.append(found)
+            else:
+                yield found
 
-    def _some(
-        self, wanted: int, inputs: Iterable[Values], domain: Domain | None = None
-    ) -> list[Found]:
-        found: list[Found] = []
-        for args in inputs if wanted else ():
-            if (key := repr(args)) not in self._seen and self._size(args) <= self._most_numbers:
-                self._seen.add(key)
-                if (domain or self.domain).allows(args) and (each := self._found(args)):
-                    (self.doubtful if self._is_doubtful(each) else found).append(each)
-            if len(found) >= wanted:
-                break
-        return found
-
-    def _found(self, args: Values) -> Found | None:
-        if not (screened := self.screen.screened(args)):
-            return None
-        self._note_floats(screened.answer)
-        # Another formula may divide by a count, as for the width of a bin, and round.
-        counts = [
-            n
-            for f in self.domain.fields
-            if f.is_scalar and not f.real
-            for n in numbers_at(args, f.pattern)
-        ]
-        if screened.has_tie and any(int(n).bit_count() > 1 for n in counts):
-            return None
-        tags = tags_of(args, self.domain) - self._usual_tags | (
-            {"tie"} if screened.has_tie else set()
-        )
+    def _described(self, args: Values, screened: Screened) -> Found:
+        tags = tags_of(args, self.domain) - self._usual_tags
         traits = traits_of(args, screened.answer, self.domain)
-        traits |= {Trait("a tie decides the answer", "tie")} if screened.has_tie else set()
-        return Found(args, screened, traits, frozenset(tags))
+        if screened.has_tie:
+            tags.add("tie")
+            traits.add(Trait("a tie decides the answer", "tie"))
+        return Found(args, self.domain.as_given(args), screened, traits, frozenset(tags))
 
-    def _is_doubtful(self, found: Found) -> bool:
-        """Tell whether the answer hangs on repeats in a list, which the task may rule out."""
-        domain = self.domain
-        if domain.valid or domain.is_from_ranges or domain.hints.speaks_of_ties:
-            return False
-        return found.screened.has_tie and any(
-            _has_repeats(numbers_at(found.args, field.pattern))
-            and not any(_has_repeats(numbers_at(e, field.pattern)) for e in domain.examples)
-            for field in domain.fields
-            if field.real
-        )
-
-    def _size(self, args: Values) -> int:
-        return sum(len(numbers_at(args, field.pattern)) for field in self.screen.domain.all_fields)
-
-    def _note_floats(self, answer: Answer) -> None:
-        self._float_places.update(_places_of(answer, float))
-
-
-def _has_repeats(numbers: list[float]) -> bool:
-    return len(set(numbers)) < len(numbers)
-
-
-def _places_of(
-    answer: Answer, kind: type, place: tuple[Any, ...] = ()
-) -> Iterator[tuple[Any, ...]]:
-    if isinstance(answer, dict):
-        for key, item in answer.items():
-            yield from _places_of(item, kind, (*place, key))
-    elif isinstance(answer, list):
-        for i, item in enumerate(answer):
-            yield from _places_of(item, kind, (*place, i))
-    elif type(answer) is kind:
-        yield place
+    def _numbers(self, args: Values) -> list[float]:
+        fields = self._like_examples.all_fields
+        return [number for field in fields for number in numbers_at(args, field.pattern)]

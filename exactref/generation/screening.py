@@ -7,25 +7,24 @@ arithmetic, such as 3 * 0.5 against 1.5, may not.
 """
 
 import math
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactref.answers import agrees, error_of, leaves, leaves_of_each, same_shape
-from exactref.arithmetic.stops import Stop
 from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, copied, number_places
 from exactref.generation.fairness import round_up, rounding_tolerance
 from exactref.generation.float_calls import float_answer
+from exactref.generation.line_count import counting_lines
 from exactref.generation.mutants import with_moved_roundings
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.records import Answer, Tolerance
 
 _SECONDS = 2.0  # For one run of the reference.
+_CHEAP = 4000  # Lines run. An exact run of many more takes seconds, and a proof longer.
 _NUDGES = 4  # Each is tried both ways.
 # The usual rtol, the loosest, and a nudge's step in units of roundoff.
 _SCALES = {"float64": (1e-9, 1e-6, 64)}
@@ -34,7 +33,7 @@ _NARROW_SCALES = (1e-4, 1e-1, 1)
 
 class Screened(NamedTuple):
     answer: Answer
-    tolerance: Tolerance | None
+    tolerance: Tolerance
     lines: int  # Of the user's code that the run executed, as a measure of its cost.
     has_tie: bool
 
@@ -45,48 +44,38 @@ class Screen:
         self._rtol, self._loosest, step = _SCALES.get(precision, _NARROW_SCALES)
         self._step = step * FORMATS[precision].unit
         self._roundings = with_moved_roundings(self.exercise)
-        self._most_lines, self._lines = math.inf, 0
-        self._overflows = True
-        self.errors: list[Exception] = []
-        runs = [self._counted(example) for example in domain.examples]
-        answered = [run for run in runs if not isinstance(run[0], Exception)]
+        self._may_overflow = True
+        self.has_overflowed = False
+        self.first_error: Exception | None = None
+        runs = [self._counted(example, math.inf) for example in domain.examples]
         self.example_answers = [answer for answer, _ in runs]
-        self.usual_lines = max((lines for _, lines in answered), default=0)
-        self._most_lines = 2000 + 12 * self.usual_lines
-        self._may_be_infinite = any(_is_infinite(answer) for answer, _ in answered)
-        self._overflows = False
+        self._usual_lines = max(lines for _, lines in runs)
+        self._most_lines = min(2000 + 12 * self._usual_lines, _CHEAP)
+        is_infinite = any(map(_is_infinite, self.example_answers))
+        self._may_be_infinite = is_infinite or domain.hints.speaks_of_infinity
+        self._may_overflow = False
 
-    def answer(self, args: Values) -> Answer:
+    def allow_costly_runs(self) -> None:
+        self._most_lines = max(self._most_lines, 2 * self._usual_lines)
+
+    def answer(self, args: Values, seconds: float = _SECONDS) -> Answer:
         """Run the reference. An input that it turns down, or overflows on, gives an exception."""
-        return float_answer(self.exercise, self._call, args, _SECONDS)
+        return float_answer(self.exercise, self._call, args, seconds)
 
     def _call(self, /, *first: Any, **named: Any) -> Any:
-        with np.errstate(over="ignore" if self._overflows else "raise"):
+        with np.errstate(over="ignore" if self._may_overflow else "raise"):
             return self.exercise.reference(*first, **named)
 
-    def _counted(self, args: Values) -> tuple[Answer, int]:
-        """Count lines, not seconds, so that a seed gives the same cases on any machine."""
-        self._lines = 0
-        file = getattr(getattr(self.exercise.reference, "__code__", None), "co_filename", None)
-
-        def on_line(frame: FrameType, event: str, arg: Any) -> Any:
-            self._lines += 1
-            if self._lines > self._most_lines:
-                raise Stop(TimeoutError())
-            return on_line
-
-        earlier = sys.gettrace()
-        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename == file else None)
-        try:
-            return self.answer(args), self._lines
-        finally:
-            sys.settrace(earlier)
+    def _counted(self, args: Values, most: float) -> tuple[Answer, int]:
+        with counting_lines(self.exercise.reference, most) as counter:
+            return self.answer(args), counter.lines
 
     def runs(self, args: Values) -> tuple[Answer, int] | None:
         """Give the answer and its cost, unless the reference has no proper answer."""
-        answer, lines = self._counted(args)
+        answer, lines = self._counted(args, self._most_lines)
         if isinstance(answer, Exception):
-            self.errors[1:] = [answer]
+            self.first_error = self.first_error or answer
+            self.has_overflowed |= isinstance(answer, OverflowError | FloatingPointError)
             return None
         kinds = {type(leaf) for leaf in leaves(answer)}
         is_improper = complex in kinds or (_is_infinite(answer) and not self._may_be_infinite)
@@ -110,8 +99,7 @@ class Screen:
             return None
         loose = Tolerance(100 * tolerance.rtol, 100 * tolerance.atol)
         has_tie = not all(agrees(answer, self.answer(each), loose) for each in self._parted(args))
-        has_floats = any(type(leaf) is float for leaf in leaves(answer))
-        return Screened(answer, tolerance if has_floats else None, lines, has_tie)
+        return Screened(answer, tolerance, lines, has_tie)
 
     def _tolerance(self, args: Values, answer: Answer, drift: float) -> Tolerance | None:
         """Leave room for the drift under nudges, or give None if that would be too loose."""

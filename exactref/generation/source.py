@@ -7,10 +7,10 @@ from random import Random
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.generation.candidates import Candidate, digest, failures
-from exactref.generation.fairness import judge_cases
+from exactref.generation.fairness import is_fair, judge_cases
 from exactref.generation.tags import TagChoice
 from exactref.numbers.rounding import Precision
-from exactref.records import Case, Draft, Mistake
+from exactref.records import FAIR, Case, Draft, Mistake
 
 PORTION = 500  # Drafts judged at once.
 FRUITLESS_DRAWS = 1000  # In a row, before giving up.
@@ -29,6 +29,7 @@ class CandidateSource:
         self.exercise, self.precision, self.decimals = exercise, precision, decimals
         self.draw, self.tags, self.right_solutions = draw, tags, right_solutions
         self.dropped_for: dict[str, int] = {}  # Fair cases that each right solution failed.
+        self.first_refusal: str | None = None  # Why a case could not be run, or proved.
         self._seen: set[str] = set()
 
     def leave_out(self, cases: Sequence[Case]) -> None:
@@ -56,9 +57,11 @@ class CandidateSource:
         new = {digest(d.args): d for d in drafts if self.tags.allows(d.tags)}
         drafts = [draft for key, draft in new.items() if key not in self._seen]
         self._seen.update(new)
-        cases = [Case("candidate", draft.args, tolerance=draft.tolerance) for draft in drafts]
+        cases = [Case("candidate", draft.args, draft.claimed, draft.tolerance) for draft in drafts]
         results = judge_cases(self.exercise, cases, self.precision, self.decimals)
-        fair = [Candidate(d, result) for d, result in zip(drafts, results, strict=True) if result]
+        fair = [Candidate(d, r) for d, r in zip(drafts, results, strict=True) if is_fair(r)]
+        reasons = (r.reason for r in results if r and r.reason and r.verdict not in FAIR)
+        self.first_refusal = self.first_refusal or next(reasons, None)
         failed = failures(self.right_solutions, [each.result for each in fair])
         for solution, times in zip(self.right_solutions, failed.sum(0).tolist(), strict=True):
             if times:

@@ -21,9 +21,9 @@ from exactref.generation.candidates import (
     failures,
     rarest_catches,
 )
-from exactref.generation.choosing import choose
+from exactref.generation.choosing import MOST_BY_DEFAULT, MOST_CONSTRUCTED, choose
 from exactref.generation.examples import Like, Valid
-from exactref.generation.inputs import Inputs, right_solutions
+from exactref.generation.inputs import inputs_of, right_solutions
 from exactref.generation.recorded import options_record, recorded_options, secret_seed
 from exactref.generation.source import PORTION, CandidateSource
 from exactref.generation.tags import EVERY_KIND, TagChoice
@@ -48,7 +48,6 @@ class GeneratedSuite(NamedTuple):
     unshown: list[str]  # Behaviours that some candidate has and no case does.
     spared: Mapping[str, int]  # Fair candidates left out because an author's right solution failed.
     assumed: Sequence[str]  # What the examples share, and so the new cases.
-    stray_ints: int  # Candidates left out because the reference gives an int for a float.
 
     @property
     def cases(self) -> Sequence[Case]:
@@ -109,16 +108,15 @@ def generate(
     room = None if n is None else n - len(kept)
 
     rng = Random(f"{found.name} {seed}")
-    inputs = Inputs(found, like, valid, precision, decimals)
+    inputs = inputs_of(found, like, valid, precision, decimals)
     found = inputs.exercise
-    pointed, mistakes, differing = inputs.pointed(_solutions(found, wrong), tags, rng)
-    tags.refuse_unknown({tag for draft in pointed for tag in draft.tags})
     authors = _solutions(found, right)
     must_pass = _solutions(found, right_solutions(found)) + authors
     source = CandidateSource(found, inputs.draw, precision, decimals, tags, must_pass)
-    choice = choose(
-        source.fair(pointed), kept, mistakes, tags.added, room, rng, inputs.cost_of_a_character
-    )
+    size = MOST_BY_DEFAULT if room is None else min(room, MOST_CONSTRUCTED)
+    shortlist = inputs.shortlist(source, _solutions(found, wrong), max(size, 2), rng)
+    candidates, mistakes, cost, *_ = shortlist
+    choice = choose(candidates, kept, mistakes, tags.added, room, rng, cost)
 
     chosen, caught = list(choice.chosen), [choice.caught]
     for each in chosen:
@@ -141,13 +139,9 @@ def generate(
     header["generated"] = options_record(seed, n, decimals, tags, len(kept))
     file = CaseFile(found.name, [_claiming(result) for result in results], header, old.path)
     spared = {s.name: source.dropped_for[s.name] for s in authors if s.name in source.dropped_for}
-    catchable = choice.catchable | table.any(0) | np.isin([m.name for m in mistakes], [*differing])
-    remarks = (
-        choice.unshown,
-        spared,
-        inputs.assumed([c.draft.args for c in chosen]),
-        inputs.stray_ints,
-    )
+    beyond = np.array([mistake.name in shortlist.catchable for mistake in mistakes], bool)
+    catchable = choice.catchable | table.any(0) | beyond
+    remarks = choice.unshown, spared, shortlist.assumed
     return GeneratedSuite(found, file, results, mistakes, table, catchable, *remarks)
 
 
@@ -158,7 +152,7 @@ def fresh_cases(
 
     For a user's own exercise, they keep to its ranges and to whatever the cases in `like` share.
     """
-    inputs = Inputs(exercise, () if exercise.hooks else like, precision=precision)
+    inputs = inputs_of(exercise, () if exercise.hooks else like, None, precision, None)
     exercise = inputs.exercise
     must_pass = _solutions(exercise, right_solutions(exercise))
     source = CandidateSource(exercise, inputs.draw, precision, None, EVERY_KIND, must_pass)

@@ -30,12 +30,6 @@ def suite_report(suite: GeneratedSuite, *, verbose: bool = False, narrow: bool =
     tables = [assumed] * bool(lines) + [_case_table(suite, verbose, narrow)]
     tables += [_matrix(suite)] if verbose else []
     items = [*_survivor_items(suite, verbose), *_mutant_items(suite)]
-    if suite.stray_ints:
-        headline = f"gives an int for a float on {suite.stray_ints} inputs, which were left out"
-        advice = (
-            "An int is a count, which no float matches. Write constants as floats, such as 0.0."
-        )
-        items.append(Item(suite.exercise.name, "warning", headline, [advice]))
     if suite.unshown and verbose:
         items.append(Item("behaviours", "warning", "no case shows these", suite.unshown))
     for name, times in suite.spared.items():

@@ -9,6 +9,12 @@ from exactref.exercise import Exercise
 from exactref.generation.mutants.definitions import definitions_of
 
 _EMPTY = re.compile(r"(?<!non-)(?<!non )(?<!not )(?<!never )(?<!not be )\bempty", re.IGNORECASE)
+_INFINITY = re.compile(r"\b(inf|infinity|nan)\b", re.IGNORECASE)
+_DIMENSIONS = re.compile(
+    r"\b([234]|two|three)[- ]?(d\b(?! (array|list|numpy|matrix))|dim|vector|element|(x|by)[- ]?\d)"
+    r"|\b(plane|pairs?|triples?|rgb|quaternions?|x1?, ?y1?)\b",
+    re.IGNORECASE,
+)
 _TIES = re.compile(r"(?<!no )\b(ties?|tied|duplicates?|repeated)\b", re.IGNORECASE)
 
 
@@ -18,11 +24,13 @@ class Hints(NamedTuple):
     compared: set[frozenset[str]]  # Pairs of variables for which a branch takes either order.
     speaks_of_empty: bool
     speaks_of_ties: bool
+    speaks_of_infinity: bool
+    speaks_of_dimensions: bool
+    has_refusals: bool
 
 
 def hints_of(exercise: Exercise) -> Hints:
     text = exercise.statement
-    hints = Hints([], defaultdict(list), set(), bool(_EMPTY.search(text)), bool(_TIES.search(text)))
     nodes = [node for each in definitions_of(exercise.reference) for node in ast.walk(each.tree)]
     refusals = {
         inner
@@ -30,6 +38,9 @@ def hints_of(exercise: Exercise) -> Hints:
         if isinstance(node, ast.Assert) or (isinstance(node, ast.If) and _refuses(node))
         for inner in ast.walk(node.test)
     }
+    topics = (bool(words.search(text)) for words in (_EMPTY, _TIES, _INFINITY, _DIMENSIONS))
+    empty, ties, infinity, dimensions = topics
+    hints = Hints([], defaultdict(list), set(), empty, ties, infinity, dimensions, bool(refusals))
     for node in nodes:
         match node:
             case ast.Compare(left, _, others):

@@ -1,6 +1,7 @@
 """Inferring a domain: propose many rules, and keep those that hold on every example."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -48,9 +49,10 @@ def assumptions(domain: Domain, cases: Sequence[Args]) -> list[str]:
     fields = [field for field in domain.fields if field.pattern[0] not in domain.ranges.by_name]
     texts = [text for field in fields for text in _kinds(field, domain)]
     strictest = {rule.topic or rule.text: rule for rule in reversed(domain.rules)}
+    fixed = {rule.fixes for rule in domain.rules}
     inputs = [completed(domain.exercise, args) for args in cases]
     for rule in () if domain.valid else domain.rules:
-        if rule in strictest.values():
+        if rule in strictest.values() and not (rule.links and {*rule.links} <= fixed):
             kept = all(map(rule.holds, inputs))
             texts.append(rule.text + " (but for a branch of the reference)" * (not kept))
     return list(dict.fromkeys(texts))
@@ -91,18 +93,14 @@ def _field(
 ) -> Field:
     name = str(pattern[0])
     kind = exercise.signature.kinds[name] & (Kind.INT | Kind.FLOAT)
-    real = any(type(value) is float for value in seen) or kind == Kind.FLOAT
-    if has_valid and not kind and ... in pattern:
-        real |= not _are_labels([value for value in seen if is_number(value)], pattern)
     texts = [value for value in seen if isinstance(value, str)]
     options = hints.options[name] if texts and len(pattern) == 1 else []
     is_text = len(pattern) == 1 and len(set(texts)) > 2 and not options
-    return Field(pattern, seen, real, options, is_text)
-
-
-def _are_labels(numbers: list[float], pattern: Pattern) -> bool:
-    """Tell ints that may name or count things from measurements that happen to be whole."""
-    return min(numbers, default=0) >= -1 and pattern.count(...) == 1
+    has_floats = any(type(value) is float for value in seen)
+    field = Field(pattern, seen, has_floats or Kind.FLOAT in kind, options, is_text)
+    # Measurements may happen to be whole in every example, and `valid` will tell.
+    may_be_real = has_valid and not (kind or field.is_scalar or field.may_be_labels)
+    return replace(field, real=True) if may_be_real else field
 
 
 def _proposed(

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from exactref.generation.domain.places import Pattern, Values, is_number, label, short
 
+MANY = 30  # A count beyond this is one of steps or the like, whose very value says little.
+
 
 @dataclass(frozen=True, eq=False)
 class Field:
@@ -34,6 +36,12 @@ class Field:
     def is_scalar(self) -> bool:
         return ... not in self.pattern
 
+    @property
+    def may_be_labels(self) -> bool:
+        """Tell whether it is one list of ints that may name or index things."""
+        is_flat = self.pattern.count(...) == 1
+        return not self.real and is_flat and min(self.numbers, default=0) >= -1
+
     @cached_property
     def name(self) -> str:
         """Name a list by itself, and a column by its pattern."""
@@ -49,6 +57,8 @@ class Field:
         """Draw a short number on the scale of the examples. Floats hold a `binary` one exactly."""
         low, high = min(self.numbers), max(self.numbers)
         span = high - low or abs(high) or 1
+        if not self.real and self.is_scalar and low > MANY:  # Fewer will do, and cost less.
+            return round(math.exp(rng.uniform(1, math.log(high))))
         if not self.real:
             reach = max(int(span) // 3, 1) + self.is_scalar * abs(int(high)) // 2
             return rng.randint(int(low) - reach * (low not in (0, 1)), int(high) + reach)

@@ -34,7 +34,7 @@ def relation_rules(
     columns = [column for field in fields for column in _columns(examples, field)]
     counts = [f for f in fields if f.is_scalar and not f.real and min(f.numbers) > 0]
     for field in fields + columns:
-        if not field.real and min(field.numbers) >= -1:
+        if field.may_be_labels or (field.is_scalar and not field.real and field in fields):
             yield from _index_rules(examples, field, axes, counts, compared)
     for count in counts:
         for axis in axes:
@@ -47,11 +47,14 @@ def relation_rules(
 def _columns(examples: Sequence[Values], field: Field) -> Iterator[Field]:
     """Split rows of one small width, which may be edges, intervals or boxes."""
     widths = {length_at(example, field.pattern[:-1]) for example in examples} - {None}
-    if field.pattern[-1] is ... and len(widths) == 1 and (width := widths.pop() or 0) > 1:
-        for column in range(width if width <= _WIDEST_RECORD else 0):
+    heights = {length_at(example, field.pattern[:-2]) for example in examples}
+    is_square = len(field.pattern) > 2 and heights == widths
+    if field.pattern[-1] is ... and len(widths) == 1 and not is_square:
+        width = widths.pop() or 0
+        for column in range(width if 1 < width <= _WIDEST_RECORD else 0):
             pattern = (*field.pattern[:-1], column)
             seen = [value for example in examples for value in numbers_at(example, pattern)]
-            if len(seen) >= 3:
+            if len(seen) >= 3 and (width % 2 == 0 or ... in pattern):
                 yield Field(pattern, seen, field.real)
 
 
@@ -66,16 +69,15 @@ def _index_rules(
     counts: Sequence[Field],
     compared: Set[frozenset[str]],
 ) -> Iterator[Rule]:
-    is_column = isinstance(field.pattern[-1], int)
-    if is_column:
-        yield from (bounded(field, ">", "0", lambda _: 0),) * (not field.is_scalar)
+    if isinstance(field.pattern[-1], int) and not field.is_scalar:  # A column, such as weights.
+        yield bounded(field, ">", "0", lambda _: 0)
     limits: list[tuple[str, Limit, Pattern]]
     limits = [(f"len({label(axis)})", partial(length_at, pattern=axis), axis) for axis in axes]
     limits += [(c.name, partial(_scalar, c), c.pattern) for c in counts if c is not field]
     for text, limit, pattern in limits:
         has_limit = any(limit(e) is not None and numbers_at(e, field.pattern) for e in examples)
         if has_limit and names(field.pattern, pattern) not in compared:
-            for relation in ("<", "<="):
+            for relation in ("<", "<=") if field.is_scalar else ("<",):
                 rule = bounded(field, relation, text, limit, pattern)
                 yield rule._replace(topic=(field.pattern, text))
 

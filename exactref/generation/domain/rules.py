@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from random import Random
 from typing import NamedTuple
 
-from exactref.generation.domain.layout import Field
+from exactref.generation.domain.layout import MANY, Field
 from exactref.generation.domain.places import (
     Pattern,
     Values,
@@ -30,6 +30,8 @@ class Rule(NamedTuple):
     about: frozenset[object]  # The names of the parameters that it reads.
     links: tuple[Pattern, ...] = ()  # Lists whose lengths change together.
     topic: object = None  # Rules on one topic come strictest first, and a reader sees only that.
+    fixes: Pattern | None = None  # The list that it holds to one length.
+    is_bound: bool = False  # On the size of numbers, by a constant.
 
 
 def names(*patterns: Pattern) -> frozenset[object]:
@@ -45,7 +47,9 @@ def length_rules(examples: Sequence[Values], axes: Sequence[Pattern]) -> Iterato
         topic = "length", axis
         if axis in fixed:
             (length,) = {*lengths[axis]} - {None}
-            yield _length(axis, f"= {length}", operator.eq, length or 0)._replace(topic=topic)
+            yield _length(axis, f"= {length}", operator.eq, length or 0)._replace(
+                topic=topic, fixes=axis
+            )
         for least in (2, 1):
             yield _length(axis, f">= {least}", operator.ge, least)._replace(topic=topic)
     for a, b in combinations(axes, 2):
@@ -117,10 +121,10 @@ def range_rules(field: Field, *, lone: bool) -> Iterator[Rule]:
         if {*numbers} == allowed and not (field.is_scalar and field.real):
             yield _one_of(field, sorted(allowed))
     if field.is_scalar and not field.real:
-        yield from (bound(">=", least) for least in (2, 1, 0, low) if least <= low < least + 1e9)
+        yield from (bound(">=", least) for least in dict.fromkeys((2, 1, 0, min(low, 0))))
         if high <= 1 and not lone:  # Such as an axis.
             yield bound("<=", 1)
-        if len({*numbers}) > 2 and len({number % 2 for number in numbers}) == 1:
+        if len({*numbers}) > 2 and high < MANY and len({number % 2 for number in numbers}) == 1:
             parity = "odd" if low % 2 else "even"
             yield each_number(field, f"is {parity}", lambda value, _: (value - low) % 2 == 0)
         return
@@ -128,7 +132,7 @@ def range_rules(field: Field, *, lone: bool) -> Iterator[Rule]:
         yield from (bound(">", 1), bound(">=", 1))
     yield from (bound(">", 0), bound(">=", 0), bound("<", 0))
     if low < 0:
-        yield from (bound("<=", 0), bound(">=", -1)) if high <= 1 or not field.real else ()
+        yield from (bound("<=", 0), bound(">=", -1)) if high <= 1 or field.may_be_labels else ()
     if field.is_scalar and field.real and 0 < high < 1 and not lone:
         yield bound("<=", max(high, 0.01))  # Many a rate has a limit below 1.
     if field.real and low >= -1 and any(numbers):
@@ -139,7 +143,7 @@ def range_rules(field: Field, *, lone: bool) -> Iterator[Rule]:
 
 def _fixed_bound(field: Field, relation: str, limit: float) -> Rule:
     return bounded(field, relation, f"{limit:g}", lambda _: limit)._replace(
-        topic=(field.pattern, relation[0])
+        topic=(field.pattern, relation[0]), is_bound=True
     )
 
 

@@ -24,14 +24,15 @@ def structure_rules(examples: Sequence[Values], field: Field) -> Iterator[Rule]:
     rows = field.pattern[:-1]
     vectors = [row for example in examples for row in _parts(example, rows, _is_vector)]
     # Order in a few short lists may well be an accident.
-    if sum(len(row) - 1 for row in vectors) >= 3:
+    steps = 0 if ... in rows else sum(len(row) - 1 for row in vectors)
+    if steps >= 3:
         for (word, sign), strict in product([("increasing", 1), ("decreasing", -1)], (True, False)):
             text = f"is {'strictly ' * strict}{word}"
             holds, mend = partial(_is_sorted, sign, strict), partial(_sort, field, sign, strict)
             yield _rule(rows, text, _is_vector, holds, mend)._replace(topic=(rows, "order"))
     if any(len(row) > 1 for row in vectors):
         yield _rule(rows, "sums to 1", _is_vector, _sums_to_one, partial(_normalise, field))
-        if not field.real and min(field.numbers) >= 0 and sum(len(row) - 1 for row in vectors) >= 4:
+        if field.may_be_labels and steps >= 4:
             distinct = _rule(rows, "has no repeats", _is_vector, _is_distinct, _make_distinct)
             yield distinct._replace(topic=(rows, "order"))
     if rows[-1] is ...:

@@ -102,7 +102,7 @@ def test_a_faulty_exercise_is_named(options, message):
 def test_no_case_has_an_int_where_others_have_a_float():
     suite = exactref.generate(exactref.Exercise(lambda x: max(0, x), {"x": (-1, 1)}), 5, seed=0)
     assert {type(result.expected) for result in suite.results} == {float}
-    assert suite.stray_ints
+    assert 0 in [result.expected for result in suite.results]
 
 
 def test_ranges_in_which_nothing_runs_give_the_cause():

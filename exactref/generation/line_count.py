@@ -1,0 +1,52 @@
+"""Measuring a run in lines, not seconds, so that a seed gives the same cases on any machine."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from exactref.arithmetic.stops import Stop
+
+_NUMPY_LINE = 4  # Lines that one on arrays counts for.
+_LIBRARY_CALL = 10  # Lines that a call of a library's Python code counts for.
+
+
+@dataclass
+class LineCounter:
+    file: str | None
+    most: float
+    weight: int  # Of one line.
+    lines: int = 0
+
+    def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if frame.f_code.co_filename == self.file:
+            return self.on_line
+        if frame.f_back and frame.f_back.f_code.co_filename == self.file:
+            self.lines += _LIBRARY_CALL
+        return None
+
+    def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
+        self.lines += self.weight
+        if self.lines > self.most:
+            raise Stop(TimeoutError())
+        return self.on_line
+
+
+@contextmanager
+def counting_lines(function: Callable[..., Any], most: float) -> Iterator[LineCounter]:
+    """Count the lines run in the function's file, and stop the run after `most`."""
+    function = inspect.unwrap(function)
+    code = getattr(function, "__code__", None)
+    uses_numpy = any(value is np for value in getattr(function, "__globals__", {}).values())
+    counter = LineCounter(code and code.co_filename, most, _NUMPY_LINE if uses_numpy else 1)
+    earlier = sys.gettrace()
+    sys.settrace(counter.on_call)
+    try:
+        yield counter
+    finally:
+        sys.settrace(earlier)

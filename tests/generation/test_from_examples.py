@@ -1,0 +1,204 @@
+"""`generate --like`, judged by wrong and right solutions that it has not seen."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import exactref
+from exactref.answers import agrees, leaves, plain
+from exactref.cli import main
+from exactref.errors import InputError
+from exactref.generation import search
+
+
+@pytest.fixture(autouse=True)
+def small_pools(monkeypatch):
+    monkeypatch.setattr(search, "_POOL_SIZES", (40, 160))
+
+
+def suite_of(function, like, n=11, **options):
+    return exactref.generate(function, n, like=like, seed=0, **options)
+
+
+def passes(solution, suite):
+    def answer(args):
+        try:
+            return plain(solution(**args))
+        except (ArithmeticError, LookupError, ValueError) as error:
+            return error
+
+    return all(agrees(case.claimed, answer(case.args), case.tolerance) for case in suite.cases)
+
+
+def softmax(scores, temperature=1.0):
+    top = max(scores)
+    weights = [math.exp((score - top) / temperature) for score in scores]
+    return [weight / sum(weights) for weight in weights]
+
+
+SCORES = [
+    {"scores": [1.0, 2.0, 3.0]},
+    {"scores": [0.5, -1.0], "temperature": 2.0},
+    {"scores": [2.0, 0.0, 1.0, 4.0], "temperature": 0.5},
+]
+
+
+def test_a_suite_catches_subtle_mistakes_and_passes_another_form():
+    def through_logs(scores, temperature=1.0):
+        z = np.array(scores) / temperature
+        return np.exp(z - np.logaddexp.reduce(z))
+
+    def unshifted(scores, temperature=1.0):
+        weights = [math.exp(score / temperature) for score in scores]
+        return [weight / sum(weights) for weight in weights]
+
+    def keeps_the_dtype(scores, temperature=1.0):
+        return np.array(softmax(scores, temperature)).astype(np.array(scores).dtype)
+
+    def in_float32(scores, temperature=1.0):
+        return np.float32(softmax(scores, temperature))
+
+    def other_default(scores, temperature=0.5):
+        return softmax(scores, temperature)
+
+    suite = suite_of(softmax, SCORES, valid=lambda scores, temperature=1: temperature > 0)
+    assert len(suite.cases) == 11 and {r.verdict for r in suite.results} == {"safe"}
+    assert passes(through_logs, suite)
+    for wrong in (unshifted, keeps_the_dtype, in_float32, other_default):
+        assert not passes(wrong, suite), wrong.__name__
+    numbers = [x for case in suite.cases for x in leaves(dict(case.args)) if x]
+    assert all(1e-12 <= abs(x) <= 1e6 and float(f"{x:.6g}") == x for x in numbers)
+
+
+def test_ties_are_tested_only_where_every_formula_has_them():
+    def steps(x, rate, tol):
+        count = 0
+        while x > tol:
+            x, count = x * rate, count + 1
+        return count
+
+    def by_logs(x, rate, tol):
+        return max(0, math.ceil((math.log(tol) - math.log(x)) / math.log(rate)))
+
+    like = [
+        {"x": 8.0, "rate": 0.5, "tol": 0.3},
+        {"x": 0.7, "rate": 0.25, "tol": 1.5},
+        {"x": 20.0, "rate": 0.9, "tol": 0.01},
+    ]
+    suite = suite_of(steps, like, 24)
+    assert passes(by_logs, suite)
+    assert any(case.args["x"] == case.args["tol"] and "tie" in case.tags for case in suite.cases)
+
+
+def test_rounded_answers_keep_clear_of_the_boundaries():
+    def share(hits, total):
+        return round(hits / total, 1)
+
+    like = [{"hits": 1, "total": 3}, {"hits": 7, "total": 8}, {"hits": 5, "total": 21}]
+    cases = suite_of(share, like, 30).cases
+    assert all(20 * case.args["hits"] / case.args["total"] % 2 != 1 for case in cases)
+
+
+def test_valid_decides_and_every_case_can_be_passed_to_it():
+    def scaled_mean(xs, scale=2.0, shift=0.0):
+        return scale * sum(xs) / len(xs) + shift
+
+    def valid(xs, scale):
+        return len(xs) > 0 and scale > 1 and max(xs) < 50
+
+    like = [{"xs": [1.0, 2.0]}, {"xs": [3.0, 4.5], "scale": 3.0}, {"xs": [0.5, 6.0]}]
+    inputs = [case.args for case in suite_of(scaled_mean, like, valid=valid).cases]
+    assert all(valid(**args) for args in inputs)
+    assert {1, 2} < {len(args["xs"]) for args in inputs}
+    assert min(x for args in inputs for x in args["xs"]) < 0
+
+
+def test_the_references_own_guard_replaces_an_assumed_bound():
+    def decayed(x, rate):
+        if not 0 < rate < 1:
+            raise ValueError("rate")
+        return x * min(rate, 0.5)
+
+    like = [{"x": 1.0, "rate": 0.1}, {"x": -2.0, "rate": 0.2}, {"x": 3.0, "rate": 0.25}]
+    assert 0.5 < max(case.args["rate"] for case in suite_of(decayed, like).cases) < 1
+
+
+def test_input_unlike_the_examples_comes_only_where_the_reference_has_a_branch_for_it():
+    def entropy(p):
+        if not p:
+            return None
+        return -sum(x * math.log(x) for x in p if x > 0)
+
+    like = [{"p": [0.5, 0.5]}, {"p": [0.2, 0.7, 0.1]}, {"p": [0.4, 0.1, 0.3, 0.2]}]
+    inputs = [case.args["p"] for case in suite_of(entropy, like).cases]
+    assert [] in inputs and any(0 in p for p in inputs)
+    assert all(min(p) >= 0 and math.isclose(sum(p), 1) for p in inputs if p)
+
+
+def test_a_length_that_all_examples_have_is_kept_only_if_the_reference_needs_it():
+    def farthest(points):
+        return max(math.hypot(point[0], point[1]) for point in points)
+
+    like = [{"points": [[1.0, -2.0], [0.5, n], [-3.0, 1.0]]} for n in (-1.0, 2.0, 5.0)]
+    shapes = {np.shape(case.args["points"]) for case in suite_of(farthest, like).cases}
+    assert len(shapes) > 2 and {width for _, width in shapes} == {2}
+
+
+def test_a_careful_formula_is_told_from_one_that_cancels():
+    def variance(xs):
+        mean = sum(xs) / len(xs)
+        return sum((x - mean) ** 2 for x in xs) / len(xs)
+
+    like = [{"xs": [1.0, 4.0, 2.5]}, {"xs": [-1.0, 3.0]}, {"xs": [2.0, 0.5, 7.0, 1.0]}]
+    suite = suite_of(variance, like)
+    assert passes(lambda xs: np.var(xs), suite)
+    assert not passes(lambda xs: np.mean(np.square(xs)) - np.mean(xs) ** 2, suite)
+
+
+def test_ranges_and_solutions_add_to_the_examples():
+    def fails_if_long(scores, temperature=1.0):
+        return softmax(scores, temperature) if len(scores) < 5 else []
+
+    def wrong_on_three(scores, temperature=1.0):
+        return softmax(scores, temperature) if len(scores) != 3 else []
+
+    exercise = exactref.Exercise(softmax, {"temperature": (10, 20)})
+    suite = suite_of(exercise, SCORES, right=[fails_if_long], wrong=[wrong_on_three])
+    assert all(10 <= case.args["temperature"] <= 20 for case in suite.cases)
+    assert passes(fails_if_long, suite) and not passes(wrong_on_three, suite)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"like": ()}, "softmax has no range for scores, and no examples.*--like"),
+        ({"like": [{"score": [1.0]}]}, "no parameter 'score'. Did you mean scores"),
+        ({"like": [{"scores": []}]}, "no example runs.*ValueError"),
+        ({"valid": lambda scores: len(scores) > 2}, "valid returns False for case 'case-2'"),
+        ({"valid": lambda x: True}, "valid must take the parameters of softmax"),
+        ({"valid": lambda scores: 1 / 0}, "valid fails on case 'case-1'.*ZeroDivisionError"),
+        ({"valid": lambda scores: str(scores) in str(SCORES)}, "no input like the"),
+    ],
+)
+def test_what_cannot_serve_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        exactref.generate(softmax, **{"like": SCORES, **options})
+
+
+def test_the_report_shows_assumptions_the_score_and_surviving_lines(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ref.py").write_text(
+        "def clipped(x, limit):\n    if x > limit:\n        return limit\n    return x\n"
+    )
+    rows = [(1.0, 2.0), (-3.0, 1.5), (4.0, 0.5)]
+    (tmp_path / "like.csv").write_text("x,limit\n" + "".join(f"{x},{y}\n" for x, y in rows))
+    command = ["generate", "ref.py:clipped", "--like", "like.csv", "-n", "6", "-o", "out.json"]
+    text = CliRunner().invoke(main, command).output
+    assert "Assumed from the examples:\nlimit > 0" in text
+    assert "\n  ref.py:2: if x >= limit:\n" in text and "mutation score" in text
+    assert CliRunner().invoke(main, [*command, "--check"]).exit_code == 0
+    data = json.loads(CliRunner().invoke(main, [*command, "--format", "json"]).output)
+    assert "ref.py:2: if x >= limit:" in data["survivors"] and 0.8 < data["mutation_score"] < 1

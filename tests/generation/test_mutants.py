@@ -1,0 +1,58 @@
+"""Mutants as known mistakes: what they compute, what they show, and that they always end."""
+
+import math
+from functools import partial
+
+import exactref
+from exactref.generation import known_mistakes
+
+
+def _secret_square(value):
+    return value * value
+
+
+def norm_steps(xs, tol=0.5):
+    """Halve the norm until it is under tol."""
+    if tol <= 0:
+        raise ValueError("tol must be positive")
+    secret_size = math.sqrt(sum(_secret_square(x) for x in xs))
+    secret_count = 0
+    while secret_size >= tol:  # Größe: offsets in a line count bytes.
+        secret_size, secret_count = secret_size / 2, secret_count + 1
+    return secret_count
+
+
+LIKE = [{"xs": [3.0, 4.0], "tol": 1.25}, {"xs": [0.1]}]
+MUTANTS = known_mistakes(exactref.Exercise(norm_steps), LIKE)
+
+
+def with_line(text):
+    (mutant,) = (each for each in MUTANTS if each.mutation.partition(": ")[2].startswith(text))
+    return mutant
+
+
+def test_a_mutant_computes_what_its_line_says():
+    strict, in_helper = with_line("while secret_size > tol:"), with_line("return value + value")
+    assert strict.answers(LIKE) == [2, 0] != [norm_steps(**args) for args in LIKE]
+    assert in_helper.answers(LIKE) == [2, 0]
+    assert strict.mutation.startswith(f"test_mutants.py:{norm_steps.__code__.co_firstlineno + 6}:")
+
+
+def test_names_and_sentences_keep_the_source_secret():
+    assert len({mutant.name for mutant in MUTANTS}) == len(MUTANTS) > 80
+    assert not any("secret" in mutant.name + mutant.sentence for mutant in MUTANTS)
+
+
+def test_guards_that_only_refuse_input_are_left_alone():
+    assert not any("tol < 0" in each.mutation or "raise" in each.mutation for each in MUTANTS)
+
+
+def test_every_mutant_ends_and_none_prints(capsys):
+    answers = [mutant.answers(LIKE)[0] for mutant in MUTANTS]
+    endless = with_line("secret_size, secret_count = secret_size, secret_count + 1")
+    assert isinstance(answers[MUTANTS.index(endless)], Exception)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_function_without_a_definition_has_no_mutants():
+    assert known_mistakes(exactref.Exercise(partial(norm_steps, tol=1.0))) == []
