@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import exactref
+from benchmarks.own_stress.trials import Tally, try_program
+from exactref.arithmetic import rules
 from exactref.records import Case, Tolerance
 
 
@@ -125,3 +127,23 @@ def test_the_root_of_a_sum_of_squares_is_proved_at_zero():
 def test_a_mean_of_one_term_and_the_length_of_zero_are_proved():
     assert judge(lambda xs: sum(xs) / 3, xs=[0.1, 0.0]).verdict == "safe"
     assert judge(lambda x: math.hypot(x, x) == 0, x=0.0).verdict == "safe"
+
+
+def stressed(folder, programs):
+    tally = Tally()
+    for seed in range(programs):
+        try_program(f"test/{seed}", folder, tally)
+    return tally
+
+
+@pytest.mark.parametrize("programs", [15, pytest.param(300, marks=pytest.mark.slow)])
+def test_no_float_run_leaves_its_bound(tmp_path, programs):
+    tally = stressed(tmp_path, programs)
+    assert tally.violations == []
+    assert len(tally.closest) == 4 and max(tally.closest.values()) > 0.5
+
+
+def test_the_stress_sees_a_bound_of_half_the_size(tmp_path, monkeypatch):
+    sound = rules.grid_of
+    monkeypatch.setattr(rules, "grid_of", lambda f: sound(f)._replace(ulp=sound(f).ulp / 2))
+    assert any("a run errs by" in each for each in stressed(tmp_path, 6).violations)

@@ -1,0 +1,1 @@
+"""The share of ordinary cases of ordinary exercises that get a proof."""
