@@ -82,6 +82,7 @@ def exact_call(made: Made, budget: int) -> "ExactCall":
 class ExactCall:
     def __init__(self, made: Made, home: Home | None, budget: int) -> None:
         self.made, self.real, self._keeps_prints = made, made.outcome, False
+        self._copies_globals = home is None
         program, settings = Program(_invoker(made), home), Settings(budget=budget)
         call = Call((made.watched.function, made.args, made.kwargs), seeded=True)
         self.run = run_exactly(program, call, settings, self._read)
@@ -99,6 +100,8 @@ class ExactCall:
         runs = FloatRuns(program, call, self.proof, settings, self._read)
         runs.plain = self.real
         self._runs, self._answers = runs.named(), {EXACT: self.exact}
+        if any(is_finite(x) and y != y for x, y in pairs(self.real, self.exact)):
+            raise NotExact("its exact answer is NaN, as from 0 / 0, which floats miss by rounding.")
         if not self._is_explained(runs):
             raise NotExact(
                 f"it gives {brief(self.shown(self.real))} on floats and "
@@ -187,9 +190,12 @@ class ExactCall:
 
     def strays(self, answer: Outcome) -> Outcome:
         """Give the real outcome, but for the parts of `answer` beyond its last digits."""
-        found: Outcome = merged(
-            lambda real, new: real if self._is_near(real, new) else new, self.real, answer
-        )
+
+        def chosen(real: Any, new: Any, exact: Any) -> Any:
+            is_near = self._is_near(real, exact) and self._is_near(new, exact)
+            return real if is_near or self.is_near(real, new) else new
+
+        found: Outcome = merged(chosen, self.real, answer, self.exact)
         return found
 
     def _is_near(self, a: Any, b: Any) -> bool:
@@ -211,6 +217,10 @@ class ExactCall:
         """Give the largest argument that was itself rounded, such as 1 / 3, or else 0."""
         floats = (x for x in leaves(self.made.given) if isinstance(x, float) and is_finite(x))
         return max((abs(x) for x in floats if float(f"{x:.14e}") != x), default=0.0)
+
+    @property
+    def has_rounded_data(self) -> bool:
+        return self._copies_globals or bool(self.inexact_scale)
 
     def scaled(self, factor: float) -> Outcome:
         """Scale the floats that it returns, and those that it computes in its arguments."""

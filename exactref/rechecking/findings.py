@@ -84,7 +84,7 @@ def found(
             return test
     up, down = (_accepted(call, witness, side, trials) for side in (1, -1))
     test = test._replace(accepted=_tolerance(call, witness, float(f"{(up + down) / 2:.0e}")))
-    if is_far:
+    if is_far and (up or down or not call.is_near(call.real, call.exact)):
         is_useful = test.needed and test.needed.rtol < FAR_TOO_LOOSE
         return test._replace(fix=_ALLOW_ROUNDING) if is_useful else test
     if max(up, down) > max(1e-9, 1000 * min(up, down)):
@@ -131,7 +131,7 @@ def _is_beyond_doubt(call: ExactCall) -> bool:
     """Tell that no convention, and no rounding before the call, has a say in its exact answer."""
     if call.proof.unmodelled or _rounding_tie(call):
         return False
-    if not call.inexact_scale:
+    if not call.has_rounded_data:
         return True
     is_a_branch = call.proof.obstacle and call.proof.obstacle.gap is Gap.COMPARISON
     return not is_a_branch and call.is_near(call.answer(STORED_READING), call.exact)

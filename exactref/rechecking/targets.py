@@ -172,7 +172,8 @@ def _functions(value: Any, module: ModuleType, cache: Any = None) -> Iterator[Wa
     if isinstance(value, FunctionType):
         code = value.__code__
         # A generator works after its call has returned, and a dataclass's methods have no source.
-        if not (code.co_flags & _LAZY or code.co_filename.startswith("<")):
+        written = getattr(inspect.unwrap(value), "__code__", code)
+        if not (code.co_flags & _LAZY or written.co_filename.startswith("<")):
             is_here = value.__module__ == module.__name__
             home = module if is_here else sys.modules.get(value.__module__, module)
             is_loaded = sys.modules.get(home.__name__) is home

@@ -4,39 +4,30 @@ Each test runs once in its turn, with nothing watched, just as under pytest. A f
 then repeats it, so that no other result and no state of a repeat reaches the tests that follow.
 """
 
-import gc
-import multiprocessing
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Mapping
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from functools import partial
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pytest
 
 from exactref.errors import ExactrefError
 from exactref.limits import MAX_OWN_SECONDS
 from exactref.rechecking import questions
+from exactref.rechecking.forks import Forks
 from exactref.rechecking.judging import judge
 from exactref.rechecking.outcomes import STOPPED, Began, Collected, RecheckedTest, Request
 from exactref.rechecking.runs import Ending, Runner, place_of
 from exactref.rechecking.targets import Targets, Watched
 from exactref.rechecking.trials import Trials
-from exactref.reference import sources
 
 _IMPORT_SECONDS = 30  # Beyond the time of one test, for a file that imports a large library.
 _OUTLASTING = ("class", "module", "package")
-
-
-class Fork(NamedTuple):
-    process: BaseProcess
-    test: RecheckedTest
-    deadline: float
 
 
 class Plugin:
@@ -49,7 +40,8 @@ class Plugin:
     ) -> None:
         self._parent, self._request, self._done, self._runner = parent, request, done, runner
         self._ours = set(sys.modules)
-        self._forks: dict[Any, Fork] = {}  # By the connection that each will answer on.
+        seconds = 10 * (request.timeout + MAX_OWN_SECONDS * request.budget)
+        self._forks = Forks(parent, request.jobs, seconds)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Any:
@@ -111,7 +103,7 @@ class Plugin:
             self._take_turn(item)
             # A fork still needs what the fixtures of its class or module keep on disk.
             if following is None or (following.parent is not item.parent and _shares(item)):
-                self._wait(0)
+                self._forks.wait(0)
             with suppress(Exception, pytest.fail.Exception):
                 session._setupstate.teardown_exact(following)
         os._exit(0)  # Before any plugin writes its report.
@@ -134,15 +126,9 @@ class Plugin:
             self._parent.send(test._replace(reason=reason, cause=cause))
             return
         watched = self._targets.of(item)
-        self._wait(self._request.jobs - 1)
-        gc.freeze()  # A collection in the fork would copy every page.
-        ours, theirs = multiprocessing.Pipe(duplex=False)
-        work = (theirs, item, test, ending, watched)
-        process = multiprocessing.get_context("fork").Process(target=self._repeat, args=work)
-        process.start()
-        theirs.close()
-        seconds = 10 * (self._request.timeout + MAX_OWN_SECONDS * self._request.budget)
-        self._forks[ours] = Fork(process, test, time.monotonic() + seconds)
+        if len(homes := {each.home.module for each in watched}) == 1:
+            self._forks.prepare(*homes)
+        self._forks.start(test, partial(self._judged, item, test, ending, watched))
 
     def _unfit(self, ending: Ending) -> str | None:
         if ending.kind == "endless":
@@ -151,47 +137,16 @@ class Plugin:
             return ending.message or "It is skipped, or expected to fail."
         return ending.effect and f"It has side effects: it {ending.effect}, so it ran only once."
 
-    def _repeat(
-        self,
-        answer: Connection,
-        item: pytest.Item,
-        test: RecheckedTest,
-        ending: Ending,
-        watched: list[Watched],
-    ) -> None:
-        self._parent.close()
+    def _judged(
+        self, item: pytest.Item, test: RecheckedTest, ending: Ending, watched: list[Watched]
+    ) -> tuple[RecheckedTest, set[str]]:
         self._runner.effects.forbidden = True
         trials = Trials(item, self._runner, watched, self._request.budget)
         try:
             test = judge(test, ending, trials, self._request.records)
         except Exception as error:
             test = test._replace(reason=f"It cannot be judged: {type(error).__name__}: {error}")
-        answer.send((test, [*trials.modules_run]))
-        os._exit(0)
-
-    def _wait(self, most: int) -> None:
-        """Pass on the verdicts that are ready, and wait until at most so many forks are left."""
-        while self._forks:
-            ready = wait([*self._forks], 1 if len(self._forks) > most else 0)
-            late = (key for key, fork in self._forks.items() if fork.deadline < time.monotonic())
-            for connection in {*ready, *late}:
-                self._parent.send(self._verdict(connection))
-            if len(self._forks) <= most:
-                return
-
-    def _verdict(self, connection: Any) -> RecheckedTest:
-        process, test, _ = self._forks.pop(connection)
-        test = test._replace(reason="Its repeats crash, or do not end.")
-        with connection, suppress(EOFError):
-            if connection.poll():
-                test, modules = connection.recv()
-                # Rewritten here, a module is ready in every later fork.
-                for module in filter(None, map(sys.modules.get, modules)):
-                    with suppress(Exception):
-                        sources.module_code(sources.module_source(module), None, True)
-        process.kill()
-        process.join()
-        return test
+        return test, trials.modules_run
 
 
 def _shares(item: pytest.Item) -> bool:
