@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -15,7 +16,11 @@ from benchmarks.own_stress.trials import Tally, try_program
 @click.option("--seed", type=int, default=0, show_default=True)
 def main(runs: int, seed: int) -> None:
     tally = Tally()
-    with tempfile.TemporaryDirectory() as folder, tqdm(total=runs, disable=None) as bar:
+    with (
+        suppress(KeyboardInterrupt),  # What has run so far is still reported.
+        tempfile.TemporaryDirectory() as folder,
+        tqdm(total=runs, disable=None) as bar,
+    ):
         while tally.safe_runs.total() < runs:
             try_program(f"{seed}/{tally.programs}", Path(folder), tally)
             bar.update(tally.safe_runs.total() - bar.n)

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.own_stress.oracle import Step, Trace
 from benchmarks.own_stress.rounding import FORMATS, Format, long_double, rounded
 
-LANES = 64
+LANES = 128
 ADDITIONS = ("add", "sub")
 LIBRARY_ROUNDINGS = 3  # Before the last one.
 _PLAIN = {
