@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import mpmath
 import numpy as np
 
+from benchmarks.own_stress.rounding import FORMATS
+
 FARTHEST_EXPONENT = 4000  # Far outside every format, and within a long double.
 
 
@@ -35,7 +37,7 @@ class Step:
     def _arithmetic(self, name: str, other: Any, reflected: bool = False) -> Any:
         if isinstance(other, np.ndarray):
             return NotImplemented
-        a, b = self.trace.alike([other, self] if reflected else [self, other])
+        a, b = self.trace.alike([other, self] if reflected else [self, other], afresh=True)
         return self.trace.step(name, (a, b), getattr(operator, name)(a.value, b.value))
 
     __add__ = partialmethod(_arithmetic, "add")
@@ -121,7 +123,9 @@ class Branch(NamedTuple):
 class Trace:
     """One call of a program's f. Irrational and long values are kept to so many `bits`."""
 
-    def __init__(self, source: str, args: dict[str, Any], reading: str, bits: int) -> None:
+    def __init__(
+        self, source: str, args: dict[str, Any], reading: str, precision: str, bits: int
+    ) -> None:
         self.steps: list[Step] = []
         self.branches: list[Branch] = []
         self._constants: dict[tuple[Fraction, bool], Step] = {}
@@ -129,11 +133,11 @@ class Trace:
         namespace = self._library()
         tree = ast.fix_missing_locations(_ReadLiterals().visit(ast.parse(source)))
         exec(compile(tree, "<oracle>", "exec"), namespace)
-        has_lists = list in map(type, args.values())
+        has_lists, is_16_bit = list in map(type, args.values()), FORMATS[precision].bits < 24
         taken = {
-            name: np.array([self._read(x, True) for x in value])
+            name: np.array([self._read(x, is_16_bit) for x in value])
             if type(value) is list
-            else self._read(value, not has_lists)
+            else self._read(value, is_16_bit and not has_lists)
             for name, value in args.items()
         }
         self.result = namespace["f"](**taken)
@@ -148,9 +152,10 @@ class Trace:
             self._constants[key] = Step(self, "neg" if operands else "constant", operands, *key)
         return self._constants[key]
 
-    def alike(self, numbers: Any) -> list[Step]:
+    def alike(self, numbers: Any, afresh: bool = False) -> list[Step]:
+        """Beside data a scalar becomes data. Arithmetic rounds a fraction `afresh` each time."""
         steps = [*map(self.constant, numbers)]
-        return [*map(self._as_data, steps)] if any(x.is_data for x in steps) else steps
+        return [self._as_data(x, afresh) for x in steps] if any(x.is_data for x in steps) else steps
 
     def step(self, name: str, operands: tuple[Step, ...], value: Fraction) -> Step:
         if name in ("add", "sub"):
@@ -179,10 +184,11 @@ class Trace:
         noise = abs(operands[0].value) / 2 ** (self._bits - 100)
         return difference if abs(difference) > noise else Fraction(0)
 
-    def _as_data(self, x: Step) -> Step:
+    def _as_data(self, x: Step, afresh: bool) -> Step:
         if x.is_data:
             return x
-        if x.name == "constant" or (x.name == "neg" and x.operands[0].name == "constant"):
+        is_constant = (x.operands[0] if x.name == "neg" else x).name == "constant"
+        if is_constant and not (afresh and x.value.denominator > 1):
             return self.constant(x.value, True)
         return Step(self, "cast", (x,), x.value, True)
 

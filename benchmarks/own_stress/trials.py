@@ -90,7 +90,7 @@ class _Trial:
         result, faults = None, []
         for bits in ORACLE_BITS:
             try:
-                trace = Trace(self.program.source, args, self.reading, bits)
+                trace = Trace(self.program.source, args, self.reading, self.precision, bits)
             except ArithmeticError:
                 return None
             result = result or self._judged(args, tolerance)

@@ -49,7 +49,6 @@ class Form(NamedTuple):
 
 
 def grouping_of(run: Run, results: list[Real]) -> Grouping:
-    """Find the sums whose only use is as a term of a sum of the same format, or in a mean."""
     as_term, in_mean, otherwise = 2, 3, 4  # Any two uses add up to more than the first two.
     uses = [0] * len(run.tape)
     for x in run.tape:
@@ -65,10 +64,12 @@ def grouping_of(run: Run, results: list[Real]) -> Grouping:
         uses[comparison.a.index] = uses[comparison.b.index] = otherwise
     for result in results:
         uses[result.index] = otherwise
-    sums = [x.index for x in run.tape if x.operation in ops.SUMS]
-    return Grouping(
-        *({index for index in sums if uses[index] == use} for use in (as_term, in_mean))
-    )
+
+    def used_only(use: int, operations: tuple[ops.Operation, ...]) -> set[int]:
+        return {x.index for x in run.tape if uses[x.index] == use and x.operation in operations}
+
+    partial, averaged = used_only(as_term, ops.SUMS), used_only(in_mean, ops.SUMS)
+    return Grouping(partial, averaged, used_only(as_term, (ops.MULTIPLY,)))
 
 
 class Bounds:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Container, Sequence
 from enum import Enum
 from functools import reduce
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -73,17 +74,17 @@ MAGNIFIED = [Variant("magnified errors", Rounding.MAGNIFIED, seed=n) for n in ra
 
 
 class FloatRun(Run):
-    """`partial_sums` numbers those additions, in turn, whose result only goes into another."""
+    """`merged` numbers those sums and products, in turn, whose result only goes into a sum."""
 
     is_float_run = True
 
     def __init__(
-        self, variant: Variant, precision: Format, partial_sums: Container[int], budget: int
+        self, variant: Variant, precision: Format, merged: Container[int], budget: int
     ) -> None:
         super().__init__(precision, stored=True, fraction_bits=4096, budget=budget)
         self.flips_choices = variant.flips_choices
         self._variant, self._random = variant, Random(variant.seed)
-        self._partial_sums, self._sums = partial_sums, 0
+        self._merged, self._turns = merged, count()
         self._terms: dict[int, list[Value]] = {}  # Of each sum, by index.
         self._unfinished: set[int] = set()
 
@@ -102,6 +103,8 @@ class FloatRun(Run):
     ) -> Value:
         if operation in ops.SUMS:
             return self._sum(operation, operands, form)
+        if operation is ops.MULTIPLY and next(self._turns) in self._merged and self._variant.fused:
+            return value
         if operation in (ops.PICK, ops.NEGATE, ops.ABSOLUTE, ops.THRESHOLD):
             return value
         if not operands or operation is ops.CAST:
@@ -118,8 +121,7 @@ class FloatRun(Run):
         return self._round(value, form)
 
     def _sum(self, operation: Operation, operands: tuple[Real, ...], form: Format) -> Value:
-        index, is_partial = len(self.tape), self._sums in self._partial_sums
-        self._sums += 1
+        index, is_partial = len(self.tape), next(self._turns) in self._merged
         if operation is ops.DOT:
             pairs = zip(operands, operands[len(operands) // 2 :], strict=False)
             products = (x.value * y.value for x, y in pairs)
@@ -140,8 +142,6 @@ class FloatRun(Run):
         if x.index in self._unfinished:
             self._unfinished.remove(x.index)
             return self._terms.pop(x.index)
-        if self._variant.fused and x.operation is ops.MULTIPLY:
-            return [x.operands[0].value * x.operands[1].value]
         return [x.value]
 
     def _add_up(self, terms: Sequence[Value], form: Format) -> Value:

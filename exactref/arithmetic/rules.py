@@ -66,10 +66,11 @@ class Terms(NamedTuple):
 
 
 class Grouping(NamedTuple):
-    """The sums whose own value a run need not compute, by index."""
+    """The entries that a run may merge into the step that uses them, by index."""
 
-    partial: set[int]  # Its only use is as a term of another sum.
-    averaged: set[int]  # Its only use is in a mean.
+    partial: set[int]  # A sum whose only use is as a term of another sum.
+    averaged: set[int]  # A sum whose only use is in a mean.
+    fused: set[int]  # A product whose only use is as a term of a sum.
 
 
 class Rules:
@@ -79,7 +80,8 @@ class Rules:
         self.values: list[float] = []
         self.radii: list[float] = []
         self.twins: dict[int, int] = {}  # Entries that equal an earlier one in every run.
-        self._precision, (self._partial_sums, self._averaged) = precision, grouping
+        self._precision = precision
+        self._partial_sums, self._averaged = grouping.partial, grouping.averaged
         self.terms: dict[int, Terms] = {}
         self._sum_roundings: dict[int, float] = {}
         self._reach: Sequence[float] = ()  # Of the last routine.

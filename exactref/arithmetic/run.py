@@ -156,7 +156,7 @@ class Run:
         if kind is not b.kind:
             kind = promoted(kind, b.kind)
             if kind.is_narrow:
-                a, b = self.cast(a, kind), self.cast(b, kind)
+                a, b = self._as_operand(a, kind), self._as_operand(b, kind)
         if b.run is not self:
             self.refuse("a number from an earlier call is used again. Keep no state outside it.")
         x, y = a.value, b.value
@@ -171,6 +171,13 @@ class Run:
         if operation is ops.SUBTRACT and x is y:  # A ball does not know that it cancels itself.
             return self.record(operation, (a, b), ZERO, kind)
         return self.record(operation, (a, b), operation.apply(x, y), kind)
+
+    def _as_operand(self, x: Real, kind: Kind) -> Real:
+        """A tensor library may round a scalar to 16 bits for one operation and not the next."""
+        is_fraction = x.operation is ops.CONSTANT and x.is_finite and x.value.q != 1
+        if is_fraction and kind.is_data and not x.kind.is_data:
+            return self.record(ops.CAST, (x,), x.value, kind)
+        return self.cast(x, kind)
 
     def _beyond_range(self, operation: Arithmetic, a: Real, b: Real, kind: Kind) -> Real:
         """Beside an infinity only a sign matters, and the result is inf, NaN or zero."""

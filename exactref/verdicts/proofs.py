@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from exactref.answers import leaves
 from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, grouping_of
-from exactref.arithmetic.operations import SUMS, Output
+from exactref.arithmetic.operations import MULTIPLY, SUMS, Output
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Comparison, Run
 from exactref.arithmetic.stops import Line, Site
@@ -78,10 +78,11 @@ class Proof:
             return self.bounds.error(x)
 
     @cached_property
-    def partial_sums(self) -> set[int]:
-        """Number the partial sums in turn among all sums, as a float run counts them."""
-        sums = (x.index for x in self.run.tape if x.operation in SUMS)
-        return {turn for turn, index in enumerate(sums) if index in self._grouping.partial}
+    def merged(self) -> set[int]:
+        """Number the partial sums and fused products in turn, as a float run counts them."""
+        steps = (x.index for x in self.run.tape if x.operation in SUMS or x.operation is MULTIPLY)
+        merged = self._grouping.partial | self._grouping.fused
+        return {turn for turn, index in enumerate(steps) if index in merged}
 
 
 def _unbounded_outputs(run: Run, results: list[Real]) -> list[tuple[Site, str]]:

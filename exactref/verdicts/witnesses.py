@@ -77,7 +77,7 @@ class FloatRuns:
             form, budget = FORMATS[self._settings.precision], 20 * self._operations + 50_000
             try:
                 with working_precision(192), clock(10 + budget * 1e-5):
-                    run = FloatRun(variant, form, self._proof.partial_sums, budget)
+                    run = FloatRun(variant, form, self._proof.merged, budget)
                     answer = run_on(self._program, self._call, run, self._read).answer
                     run.release()
             except (ExactrefError, Stop) as error:

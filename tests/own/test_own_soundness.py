@@ -63,6 +63,20 @@ def test_a_limit_that_replaces_data_is_held_in_16_bits(function):
     assert judge(function, "bfloat16", xs=[-1.0]).proved[0] >= 0.10009765625 - 0.1
 
 
+def test_a_scalar_may_be_rounded_to_16_bits_for_one_operation_alone():
+    # torch multiplies by the scalar as it is, and subtracts it rounded.
+    result = judge(lambda xs, c: xs[0] * c - c, "bfloat16", Tolerance(0, 0), xs=[1.0546875], c=0.58)
+    assert result.proved[0] >= 0.03515625 - result.expected
+
+
+def test_no_witness_fuses_a_product_for_one_of_its_uses_alone():
+    def shifted(x, y, n):
+        product = x * y
+        return product - max(product, -5.0) == 0, int(n * 0.2)
+
+    assert judge(shifted, x=0.1, y=0.7, n=5).verdict == "unproven"
+
+
 def test_a_library_may_miss_a_result_that_floats_hold():
     assert judge(lambda x: np.cbrt(x) == 15, x=3375.0).verdict in ("fragile", "unproven")
     assert judge(lambda x: int(np.log10(x)), "float32", x=1000.0).verdict == "unproven"
