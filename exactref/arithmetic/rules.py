@@ -278,7 +278,8 @@ class Rules:
             return (), 0.0
         if not output.position:
             radii = [self.radii[each.index] for each in x.operands]
-            underflow = len(radii) * grid.tiny  # Inside the routine, as an error of its inputs.
+            # Underflow counts as an error of the inputs. LAPACK fails on a subnormal pivot.
+            underflow = len(radii) * grid.form.least_normal
             self._reach = output.routine.reach([r and r + underflow for r in radii])
             if not all(reach < math.inf for reach in self._reach):
                 raise Unbounded(f"{output.name} is too ill-conditioned")

@@ -124,6 +124,13 @@ def test_close_eigenvalues_come_in_order(spectrum, sign, place):
     assert judge(gap, e=1e-20).expected == sign * 1e-20
 
 
+def test_a_solve_with_subnormal_pivots_is_not_proved():
+    # The reciprocal of such a pivot overflows, and LAPACK's float32 solve is far off.
+    args = {"a": [[2e-39, 1e-39], [1e-39, 2e-39]], "b": [1e-39, 2e-39]}
+    result = judge(lambda a, b: np.linalg.solve(a, b), "float32", Tolerance(0.1, 0.1), **args)
+    assert (result.expected, result.proved) == ([0.0, 1.0], None)
+
+
 def test_a_constant_far_below_the_float_range_is_no_crash():
     assert judge(lambda x: x < -(10**400), x=1.0).expected is False
 
