@@ -51,6 +51,7 @@ class Hooks(NamedTuple):
     golden_file: Path  # Ready cases for an audit that is given none.
     explain: Callable[[CaseResult, Settings], Insight | None]
     returns_array: bool = False
+    draw_unrounded: Callable[[Random], Draft] | None = None  # One that is fair in 16 bits.
 
 
 class Home(NamedTuple):

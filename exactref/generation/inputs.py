@@ -18,9 +18,11 @@ from exactref.generation.pool import Pool
 from exactref.generation.search import Search
 from exactref.generation.shrinking import simpler_inputs
 from exactref.generation.source import CandidateSource
-from exactref.numbers.rounding import Precision
+from exactref.numbers.rounding import FLOAT32, FORMATS, Precision
 from exactref.records import Args, Case, Draft, Mistake
 from exactref.reference.modules import importing_from
+
+UNROUNDED_DRAFTS = 100
 
 
 class Shortlist(NamedTuple):
@@ -36,14 +38,22 @@ class Shortlist(NamedTuple):
 class BuiltInInputs(NamedTuple):
     exercise: Exercise
     hooks: Hooks
+    in_16_bits: bool
 
     def draw(self, rng: Random) -> Draft:
-        return self.hooks.draw(rng)
+        if draw := self.hooks.draw_unrounded if self.in_16_bits else self.hooks.draw:
+            return draw(rng)
+        raise InputError(
+            f"in 16 bits, rounding may decide any random case of {self.exercise.name}, so none "
+            "is fair. Use float32, or ask for no random cases: no -n, or --fresh 0."
+        )
 
     def shortlist(
         self, source: CandidateSource, wrong: list[Mistake], size: int, rng: Random
     ) -> Shortlist:
         drafts = self.hooks.construct(rng)
+        if self.in_16_bits and self.hooks.draw_unrounded:
+            drafts += [self.draw(rng) for _ in range(UNROUNDED_DRAFTS)]
         source.tags.refuse_unknown({tag for draft in drafts for tag in draft.tags})
         mistakes = [*self.hooks.mistakes(), *wrong]
         return Shortlist(source.fair(drafts), mistakes, choosing.COST_OF_A_CHARACTER)
@@ -84,7 +94,7 @@ def inputs_of(
     if exercise.hooks and (like or valid):
         raise InputError(f"{exercise.name} knows its own inputs, so it takes no --like or --valid.")
     if exercise.hooks:
-        return BuiltInInputs(exercise, exercise.hooks)
+        return BuiltInInputs(exercise, exercise.hooks, FORMATS[precision].bits < FLOAT32.bits)
     with importing_from(exercise.home):
         domain = read_domain(exercise, like, valid)
         return OwnInputs(domain.exercise, Pool(domain, precision, decimals))

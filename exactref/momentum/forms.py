@@ -6,13 +6,14 @@ or the weight before. They run on floats, NumPy scalars and arrays alike.
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactref.numbers.rounding import Precision, nearest_ratio
 
-Float = Any
+Float = float | np.floating | NDArray[np.floating]
 Update = Callable[..., tuple[Float, Float]]
 
 
@@ -37,13 +38,13 @@ class Form(NamedTuple):
 
 def fma(a: Float, b: Float, c: Float) -> Float:
     """Compute a*b + c without rounding the product."""
-    if not (math.isfinite(a) and math.isfinite(b)):
+    x, y, z = float(a), float(b), float(c)
+    if not (math.isfinite(x) and math.isfinite(y)):
         return a * b + c
-    if not math.isfinite(c):
+    if not math.isfinite(z):
         return c
-    (p, q), (r, s) = float(a).as_integer_ratio(), float(b).as_integer_ratio()
-    t, u = float(c).as_integer_ratio()
-    return type(c)(nearest_ratio(p * r * u + t * q * s, q * s * u))
+    (p, q), (r, s), (t, u) = x.as_integer_ratio(), y.as_integer_ratio(), z.as_integer_ratio()
+    return cast(type[float], type(c))(nearest_ratio(p * r * u + t * q * s, q * s * u))
 
 
 FORMS = {

@@ -1,7 +1,7 @@
 """One optimizer's run, at any step, in exact rationals or in balls that enclose them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
@@ -10,7 +10,7 @@ from exactref.limits import MAX_BALL_BITS, MAX_EXACT_BITS, MAX_STEPS
 from exactref.numbers.reading import read_whole
 from exactref.numbers.rounding import to_fraction, working_precision
 
-Enclosure = Any  # An arb ball, or the fmpq itself. A comparison is true only if it is certain.
+Enclosure: TypeAlias = arb | fmpq  # A comparison is true only if it is certain.
 
 
 class Block(NamedTuple):

@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq
 from oracles import descent_weight
 
-from exactref import check
+from exactref import check, generate
 from exactref.answers import agrees
 from exactref.momentum.intervals import Intervals
 
@@ -98,6 +98,13 @@ def test_intervals_contain_the_exact_result():
 def test_a_run_with_no_rounding_is_safe_in_16_bits(precision):
     result = check_one([1, 0.5] * 50, [4, -2] * 50, 0.5, 0.5, 2, precision=precision)
     assert (result.verdict, result.expected[:2]) == ("safe", [0, -0.875])
+
+
+def test_a_16_bit_suite_catches_a_kernel_that_skips_whole_blocks():
+    suite = generate("momentum_descent", 8, seed=0, precision="bfloat16")
+    assert {result.verdict for result in suite.results} == {"safe"}
+    long = [result for result in suite.results if len(result.expected) > 64]
+    assert any(not passes(r, r.case.args["w0"][:64] + r.expected[64:]) for r in long)
 
 
 @pytest.mark.parametrize("precision", ["float16", "bfloat16"])

@@ -67,6 +67,12 @@ def _draw(rng: Random) -> Draft:
     return draw(rng)
 
 
+def _draw_unrounded(rng: Random) -> Draft:
+    from exactref.momentum.descent.recipes import draw_unrounded
+
+    return draw_unrounded(rng)
+
+
 def _construct(rng: Random) -> list[Draft]:
     from exactref.momentum.descent.recipes import construct
 
@@ -124,5 +130,6 @@ DESCENT = Exercise(
         golden_file=Path(__file__).with_name("golden.json"),
         explain=_explain,
         returns_array=True,
+        draw_unrounded=_draw_unrounded,
     ),
 )

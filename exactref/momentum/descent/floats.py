@@ -6,6 +6,7 @@ import numpy as np
 
 from exactref.momentum.descent.inputs import Inputs
 from exactref.momentum.forms import FORMS, Float, Form, float_type
+from exactref.momentum.intervals import Floats
 from exactref.numbers.rounding import Precision, nearest_float
 
 WORK_BUDGET = 3_000_000  # Scalar updates, about a second. Runs that would pass it are left out.
@@ -25,7 +26,7 @@ def float_weights(inputs: Inputs, precision: Precision) -> dict[str, list[float]
 
 def float_path(
     inputs: Inputs, precision: Precision, steps: Sequence[int], variant: str
-) -> Float | None:
+) -> Floats | None:
     """Give one variant's weights at each of the rising `steps`, within the budget."""
     form = FORMS[variant]
     affordable = _cost(inputs, form, max(steps, default=0)) <= WORK_BUDGET
@@ -38,7 +39,7 @@ def _cost(inputs: Inputs, form: Form, steps: int) -> int:
 
 
 @np.errstate(all="ignore")
-def _run(inputs: Inputs, form: Form, precision: Precision, steps: Sequence[int]) -> Float:
+def _run(inputs: Inputs, form: Form, precision: Precision, steps: Sequence[int]) -> Floats:
     kind = float_type(precision)
     lr, beta, zero = kind(nearest_float(inputs.lr)), kind(nearest_float(inputs.beta)), kind(0)
     curvature, w0 = (each.nearest.astype(type(zero)) for each in (inputs.curvature, inputs.w0))

@@ -198,6 +198,21 @@ def draw(rng: Random) -> Draft:
     return Draft(args, "An ordinary run, drawn at random.", tags, name="random")
 
 
+def draw_unrounded(rng: Random) -> Draft:
+    """Draw numbers so short that often nothing rounds: in 16 bits, little else can be proved.
+
+    The vector is longer than a SIMD block, since a vectorized kernel may skip whole blocks.
+    """
+    kind, repeats = rng.choice((float, float, int)), rng.randint(34, 40)
+    curvature = [kind(c) for c in rng.sample((1, 2, 3, 4, 6), 2)]
+    w0 = [kind(rng.choice((1, 2, 3, 4, 8)) * rng.choice((1, -1))) for _ in curvature]
+    lr, beta, steps = rng.choice((0.25, 0.5)), rng.choice((0, 1, 2, 2, 3)) / 4, rng.randint(1, 4)
+    vectors = {"curvature": curvature * repeats, "w0": w0 * repeats}
+    args = {**vectors, "lr": lr, "beta": beta, "steps": steps}
+    purpose = "A long vector of numbers so short that nothing rounds."
+    return Draft(args, purpose, frozenset(_tags(args)), name="unrounded")
+
+
 def construct(rng: Random) -> list[Draft]:
     return [_draft(recipe, rng) for recipe in RECIPES for _ in range(recipe.copies)]
 

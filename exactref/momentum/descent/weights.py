@@ -11,7 +11,7 @@ from exactref.numbers.rounding import ball_float, nearest_ratio, to_fmpq, workin
 def rounded_weights(inputs: Inputs) -> list[float]:
     """Try the closed form, then matrix powers in balls of rising precision, then rationals."""
     steps = inputs.steps
-    with working_precision(max(128, 80 + 3 * steps.bit_length())):
+    with working_precision(128):
         beta, half_lr = arb(to_fmpq(inputs.beta)), arb(to_fmpq(inputs.lr)) / 2
         middle = (1 + beta) / 2
         weights = [

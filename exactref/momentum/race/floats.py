@@ -1,7 +1,6 @@
 """Real float runs of the race: every faithful update, with several ways to sum the loss."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -23,7 +22,7 @@ LOSSES: dict[str, Loss] = {
 
 
 def _fused_loss(p: Float, q: Float, r: Float, xs: Float, ys: Float) -> Float:
-    points = zip(*(map(type(p), values) for values in (xs, ys)), strict=True)
+    points = zip(np.asarray(xs), np.asarray(ys), strict=True)
     return np.array([fma(x, fma(p, x, q * y), y * fma(r, y, q * x)) for x, y in points])
 
 
@@ -35,11 +34,12 @@ def form_losses(
     name: str, row: Row, run: int, precision: Precision, length: int = NEVER
 ) -> dict[str, Floats]:
     """Give the first `length` losses of one form, by the name of each way to sum them."""
-    p, q, r, x, y, lr, beta, _ = map(float_type(precision), row)
-    form = FORMS[name]
-    xs, ys = _path(form, p, q, r, x, y, lr, beta if run else 0 * beta, length)
+    form, numbers = FORMS[name], list(map(float_type(precision), (*row[:6], run * row[6])))
+    (p, q, r), (xs, ys) = numbers[:3], _path(form, numbers, length)
     sums = _FUSED_LOSSES if form.fused else LOSSES
-    return {f"{name}, {way}": loss(p, q, r, xs, ys).astype(float) for way, loss in sums.items()}
+    return {
+        f"{name}, {way}": np.asarray(loss(p, q, r, xs, ys), float) for way, loss in sums.items()
+    }
 
 
 def float_losses(
@@ -64,8 +64,8 @@ def float_counts(row: Row, precision: Precision) -> dict[str, list[int | None]]:
     return counts
 
 
-def _path(form: Form, *numbers: Any) -> tuple[Float, Float]:
-    p, q, r, x, y, lr, beta, length = numbers
+def _path(form: Form, numbers: Sequence[Float], length: int) -> tuple[Float, Float]:
+    p, q, r, x, y, lr, beta = numbers
     update, hx, hy, k = form.update, 2 * p, 2 * r, 2 * q
     mx, my = form.first_memory(x), form.first_memory(y)
     xs, ys = [x], [y]
