@@ -9,7 +9,7 @@ from exactref import verdicts
 from exactref.answers import agrees, leaves, rounded
 from exactref.errors import ExactrefError
 from exactref.exercise import Exercise
-from exactref.numbers.rounding import FLOAT32, FORMATS, Precision
+from exactref.numbers.rounding import FORMATS, Precision
 from exactref.records import FAIR, Args, Case, CaseResult, Settings, Tolerance
 
 ROOM = 4  # Times the proved error, for right solutions outside the proof's model.
@@ -71,9 +71,6 @@ def _tight(result: CaseResult, precision: Precision) -> Tolerance | None:
     atol = max((error for error, size in pairs if not error < loosest * size), default=0)
     if not atol <= loosest * max(sizes, default=0) < math.inf:
         return None
-    if (form := FORMATS[precision]).bits < FLOAT32.bits:  # Mostly, the proved errors are zero.
-        rtol = max(rtol, ROOM * form.unit)
-        atol = max(atol, form.unit * min(filter(None, sizes), default=0))
     return Tolerance(round_up(rtol), round_up(atol))
 
 

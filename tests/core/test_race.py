@@ -158,6 +158,11 @@ def test_nine_in_ten_ordinary_cases_are_safe_in_float32_and_the_rest_say_why():
     assert all("at step" in result.reason for result in results if result.verdict == "unproven")
 
 
+def test_a_float32_run_that_diverges_from_near_an_eigenvector_is_safe():
+    args = {"M": [[1.8, 0.7], [0.7, 1.8]], "start": [-1.004, 1], "lr": 0.896, "beta": 0.372}
+    assert check_one(args | {"tol": 2e-7}, precision="float32").verdict == "safe"
+
+
 def test_a_float32_array_is_judged_on_its_own_values_too():
     # As a float32, 0.1 is 0.10000000149, whose square is over this tol.
     args = {"M": ROUND, "start": np.float32([0.1, 0]), "lr": 0.1, "beta": 0, "tol": 0.0100000001}

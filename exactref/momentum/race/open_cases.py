@@ -18,6 +18,7 @@ from exactref.numbers.rounding import FLOAT64, FORMATS, Format, to_fmpq
 from exactref.records import Answer, CaseResult, Doubt, Settings
 
 FEW_STEPS = 8  # So many open steps are settled in balls more quickly than filtered again.
+WIDE = 200  # Steps in a span.
 LIKELIEST_WITNESSES = ("heavy ball", "two-step")  # The usual form, and the one that rounds most.
 
 
@@ -87,9 +88,10 @@ class OpenRace:
         return self._exact._replace(verdict="safe", proved=proved)
 
     def _by_balls(self) -> CaseResult:
-        # In a narrower format the filter's second bound is the tighter one.
-        for proof in self._proofs if self._form == FLOAT64 else ():
-            proof.narrow(use_balls=True)
+        # In a narrower format the filter's second bound is tighter, unless it has broken down.
+        if self._form == FLOAT64 or any(most - least > WIDE for least, most in self._spans()):
+            for proof in self._proofs:
+                proof.narrow(use_balls=True)
         return self._result()
 
     def _runs(self, forms: tuple[str, ...]) -> Iterator[dict[str, Answer]]:
