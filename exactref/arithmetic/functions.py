@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactref.arithmetic.kinds import fractional
-from exactref.arithmetic.operations import Function
+from exactref.arithmetic.operations import ABSOLUTE, ADD, DIVIDE, DOT, MULTIPLY, SUM, Function
 
 if TYPE_CHECKING:
     from exactref.arithmetic.real import Real
@@ -29,8 +29,22 @@ def apply(function: Function, x: "Real", known: fmpq | None = None) -> "Real":
     if value is None and type(x.value) is fmpq:
         value = function.rational(x.value)
     if value is None and not (value := function.ball(arb(x.value))).is_finite():
-        return _at_the_edge(function, x)
+        if function is not SQRT or not _is_of_squares(x):
+            return _at_the_edge(function, x)
+        value = x.value.nonnegative_part().sqrt()
     return run.record(function, (x,), value, kind)
+
+
+def _is_of_squares(x: "Real", depth: int = 8) -> bool:
+    """Tell a variance or a squared length, which is not negative even if its ball reaches below."""
+    if x.value >= 0 or x.operation is ABSOLUTE:
+        return True
+    if x.operation in (MULTIPLY, DOT):
+        pairs = zip(x.operands, x.operands[len(x.operands) // 2 :], strict=False)
+        if all(a.index == b.index for a, b in pairs):
+            return True
+    keeps_signs = depth > 0 and x.operation in (ADD, SUM, MULTIPLY, DIVIDE)
+    return keeps_signs and all(_is_of_squares(part, depth - 1) for part in x.operands)
 
 
 def _at_the_edge(function: Function, x: "Real") -> "Real":

@@ -79,6 +79,12 @@ def _is_identity(a: "Real", b: "Real") -> bool:
             return False
     if not any(_is_irrational(number) for number in needed.values()):
         return False  # Longer fractions will tell.
+    sizes: dict[int, int] = {}  # Written out, a few steps that share operands can be huge.
+    for index, number in sorted(needed.items()):
+        parts = () if type(number.value) is fmpq else number.operands
+        sizes[index] = 1 + sum(sizes[part.index] for part in parts)
+    if sizes[a.index] + sizes[b.index] > MOST_SYMBOLIC_STEPS:
+        return False
     import sympy
 
     formulas: dict[int, Any] = {}

@@ -42,14 +42,15 @@ def parsed(text: str) -> Real:
     return run.constant(as_stored(text) if run.stored else as_written(text))
 
 
-def as_real(value: Any, number_type: type) -> Any:
+def as_real(value: Any, number_type: type, is_data: bool = False) -> Any:
     """Convert a scalar as `number_type(value)` would, to a Real or a Complex."""
     if type(value) is not Real:
         value = _lifted(value)
     if number_type in _PART_OF:
-        return Complex(*(as_real(x, _PART_OF[number_type]) for x in (value.real, value.imag)))
+        parts = value.real, value.imag
+        return Complex(*(as_real(part, _PART_OF[number_type], is_data) for part in parts))
     value = value.real  # NumPy drops an imaginary part, with a warning.
-    return value.run.cast(value, kind_of(number_type, value.kind.is_data))
+    return value.run.cast(value, kind_of(number_type, is_data or value.kind.is_data))
 
 
 def _lifted(value: Any) -> Any:
@@ -65,12 +66,14 @@ def _lifted(value: Any) -> Any:
 def as_reals(items: Items, dtype: DType) -> RealArray:
     """Wrap an object array. It is copied only if an item needs converting, so views stay views."""
     wanted = dtype.type
+    # A tensor holds all its items in 16 bits, wherever they came from.
+    is_data = items.ndim > 0 and current_run.get().precision.is_16_bit
     if dtype.kind == "c":
         is_ready = all(type(item) is Complex and item.type is wanted for item in items.flat)
     else:
         is_ready = all(type(item) is Real and item.kind.type is wanted for item in items.flat)
-    if not is_ready:
-        items = each(lambda item: as_real(item, wanted), items)
+    if not is_ready or (is_data and not all(item.real.kind.is_data for item in items.flat)):
+        items = each(lambda item: as_real(item, wanted, is_data), items)
     return RealArray(items, dtype)
 
 

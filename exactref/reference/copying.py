@@ -122,7 +122,7 @@ def _member(live: type, name: str, value: Any, twins: "Twins") -> Any:
 
 
 def _enumeration(live: Any, twins: "Twins") -> Any:
-    """Make it again only if it has floats or methods, so that its members mostly stay themselves."""
+    """Make it again only if it has floats or methods. Otherwise its members stay themselves."""
     values = {name: member.value for name, member in live.__members__.items()}
     methods = {
         name: method

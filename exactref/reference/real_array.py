@@ -63,6 +63,8 @@ class RealArray(NDArrayOperatorsMixin):
         new = _converted(value, self.dtype).items
         if new.ndim and type(self.items[key]) is not np.ndarray:  # It would be held whole.
             np.zeros(1)[0] = np.zeros(new.shape)  # This raises, unless NumPy allows it.
+        if not new.ndim and current_run.get().precision.is_16_bit:  # As an item, it is data.
+            new = _converted([value], self.dtype).items
         self.items[key] = new.flat[0] if new.size == 1 else new
 
     def __len__(self) -> int:

@@ -19,7 +19,7 @@ _OPERATORS = {
     ast.LShift: "lshift",
     ast.Mod: "mod",
 }
-_LOGGERS = {"print", "pprint", "debug", "info", "warn", "warning", "error"}
+_LOGGERS = {"print", "pprint", "debug", "info", "warn", "warning", "error", "set_description"}
 _UNTOUCHED = {"annotation", "returns", "pattern"}
 
 
@@ -27,7 +27,8 @@ def prints(statement: ast.stmt) -> bool:
     if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)):
         return False
     callee = statement.value.func
-    return getattr(callee, "id", getattr(callee, "attr", None)) in _LOGGERS
+    name = getattr(callee, "id", getattr(callee, "attr", ""))
+    return name in _LOGGERS or name.startswith("assert_")
 
 
 def _is_new_axis(node: ast.expr) -> bool:

@@ -188,8 +188,10 @@ class Runtime:
         namespace = sys._getframe(2).f_globals
         try:
             yield
-        except (Stop, NameError) as error:
-            stop = error if isinstance(error, Stop) else self.excused.get(error.name or "")
+        except (Stop, Exception) as error:  # A library may have turned a Stop into its own error.
+            missing = error.name if isinstance(error, NameError) else None
+            stop = self.run.stopped or self.excused.get(missing or "")
+            stop = error if isinstance(error, Stop) else stop
             if stop is None or not isinstance(stop.args[0], NotExact):
                 raise
             self.run.stopped = None

@@ -6,7 +6,7 @@ import ast
 import copy
 import linecache
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -85,14 +85,27 @@ def _imported_names(statement: ast.stmt) -> Iterator[str]:
 
 def _rewritten(source: Source, statement: ast.stmt, imported: set[str]) -> list[ast.stmt]:
     """A constant or a library's setting that is refused matters only once something needs it."""
+    if isinstance(statement, ast.ImportFrom) and statement.module != "__future__":
+        return [
+            _excused(_import_of(statement, each), [each.asname or each.name])
+            for each in statement.names
+        ]
     new = source.rewritten(ast.Module([statement], [])).body
     names, root = _bound_names(statement), getattr(getattr(statement, "value", None), "func", None)
     while isinstance(root, ast.Attribute):
         root = root.value
     if not (names or (isinstance(statement, ast.Expr) and getattr(root, "id", None) in imported)):
         return list(new)
+    return [_excused(new, names)]
+
+
+def _import_of(statement: ast.ImportFrom, name: ast.alias) -> list[ast.stmt]:
+    return [ast.copy_location(ast.ImportFrom(statement.module, [name], statement.level), statement)]
+
+
+def _excused(body: list[ast.stmt], names: Iterable[str]) -> ast.stmt:
     excuse = runtime_call("excusing", *map(ast.Constant, sorted(names)))
-    return [ast.copy_location(ast.With([ast.withitem(excuse)], new), statement)]
+    return ast.copy_location(ast.With([ast.withitem(excuse)], body), body[0])
 
 
 def definition_of(function: FunctionType) -> tuple[Source, Definition]:

@@ -185,6 +185,8 @@ class Twins:
     def _submodule(self, live: ModuleType, name: str) -> Any:
         if isinstance(found := vars(live).get(name), ModuleType):
             return self.module(found)
+        if name in self.runtime.excused:
+            self.runtime.run.stop(self.runtime.excused[name].args[0])
         raise AttributeError(f"module {live.__name__!r} has no attribute {name!r}")
 
 

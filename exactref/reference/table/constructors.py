@@ -28,7 +28,7 @@ def array(
     object: Any, dtype: Any = None, *, copy: Any = True, ndmin: int = 0, **layout: Any
 ) -> Any:
     made = as_array(object, dtype)
-    made = made.copy() if copy else made
+    made = made.copy() if copy in (True, np._CopyMode.ALWAYS) else made
     return made.reshape((1,) * (ndmin - made.ndim) + made.shape) if ndmin > made.ndim else made
 
 

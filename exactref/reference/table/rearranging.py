@@ -18,7 +18,7 @@ extract flip fliplr flipud hsplit hstack insert matrix_transpose meshgrid moveax
 reshape resize roll rollaxis rot90 select split squeeze stack swapaxes take take_along_axis tile
 transpose tril triu unstack vsplit vstack where nonzero argwhere flatnonzero count_nonzero
 shares_memory may_share_memory
-trim_zeros lib.stride_tricks.sliding_window_view linalg.matrix_transpose linalg.diagonal"""
+lib.stride_tricks.sliding_window_view linalg.matrix_transpose linalg.diagonal"""
 _COMPUTING = """convolve correlate cross cumprod cumsum diff ediff1d einsum inner kron outer trace
 vander vdot linalg.outer linalg.trace"""
 
