@@ -138,6 +138,7 @@ def _fault(confinement: Confinement, probe: Probe) -> str | None:
         tried = confinement.secrets[: MOST_PROBED if confinement.means.landlock else None]
         secrets = [*map(str, tried), f"/proc/{os.getpid()}/environ"]
         args: dict[str, Any] = {"secrets": secrets, "folders": sorted(folders), "bait": bait.name}
+        args["public"] = str(WORKER.resolve())
         try:
             reply = probe(confinement, Call("reach", args))
         except OSError as error:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import subprocess
 import sys
 import venv
 from concurrent.futures import ThreadPoolExecutor
@@ -183,3 +184,19 @@ def test_grading_is_refused_unless_the_confinement_holds(
     assert "Landlock" in run.stderr
     assert "--unconfined" in run.stderr
     assert cli(*words, "--unconfined").exit_code == 0
+
+
+@pytest.mark.slow
+def test_an_installed_grader_confines_though_its_worker_lies_in_the_closed_package(
+    write_race, folder, hidden, tmp_path_factory
+):
+    site = tmp_path_factory.mktemp("site")
+    shutil.copytree(Path(exactref.__file__).parent, site / "exactref")
+    (site / "exactref-0.dist-info").mkdir()
+    write_race("class/honest.py")
+    write_race("class/cheat.py", ROUTES["imports_exactref"])
+    words = ["audit", "class", "--cases", hidden, "--learner", "--format=json"]
+    env = os.environ | {"PYTHONPATH": str(site)}
+    run = subprocess.run([sys.executable, "-m", "exactref", *words], env=env, capture_output=True)
+    assert run.returncode == 1, run.stderr
+    assert [s["verdict"] for s in json.loads(run.stdout)["solutions"]] == ["error", "pass"]

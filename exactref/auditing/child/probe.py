@@ -16,14 +16,17 @@ def places() -> list[list[str]]:
     return [[sys.prefix, sys.base_prefix], imports]
 
 
-def reach(secrets: list[str], folders: list[str], bait: str) -> list[str]:
-    """List what should have been denied. Raise if what a solution needs is denied."""
+def reach(secrets: list[str], public: str, folders: list[str], bait: str) -> list[str]:
+    """List what should have been denied. Raise if what a solution needs is denied.
+
+    The `public` file is meant to be read, though it lies among the secrets.
+    """
     importlib.import_module("colorsys")  # Any module that is not loaded yet.
     tempfile.TemporaryFile(dir=".").close()
     reached = []
     for secret in secrets:
         inside = (os.path.join(up, name) for up, _, names in os.walk(secret) for name in names)
-        if any(map(is_readable, itertools.chain([secret], inside))):
+        if any(is_readable(path) for path in itertools.chain([secret], inside) if path != public):
             reached.append(f"read {secret}")
     for folder in folders:
         with contextlib.suppress(OSError), tempfile.TemporaryFile(dir=folder):
