@@ -24,7 +24,8 @@ def is_unrounded(block: Block, form: Format, steps: int) -> bool:
 def unrounded_weights(block: Block, form: Format, steps: int) -> list[list[fmpq]]:
     """List the weights from step 0 on, while every faithful form holds exactly these."""
     path: list[list[fmpq]] = []
-    for weights in _fitting(block, form, steps):
+    # With an lr stored as 0, the weights say nothing of PyTorch's velocity.
+    for weights in _fitting(block, form, steps if block.lr else 0):
         sums = _sums(block, path[-1], path[-2:][0]) if path else ([[w]] for w in weights)
         if not all(never_rounds(monomials, form) for monomials in sums):
             break

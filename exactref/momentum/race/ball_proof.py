@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from exactref.momentum.bound import ball_root, block_bounds, gamma
 from exactref.momentum.prefix import is_unrounded, never_rounds, unrounded_weights
@@ -46,6 +46,9 @@ def loss_bands(run: Trajectory, form: Format) -> list[Band]:
 
 
 def span_by_bands(run: Trajectory, tol: fmpq, form: Format) -> Span:
+    # A float32's own value can make M indefinite, and then sqrt(L) is no norm.
+    if any(fmpq_mat(block.hessian).det() < 0 for block in run.blocks):
+        return 0, NEVER
     bands = loss_bands(run, form)
     with working_precision(BOUND_BITS):
         roundings = [block_bounds(block, form, UPDATES)[1] for block in run.blocks]

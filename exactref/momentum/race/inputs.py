@@ -9,7 +9,7 @@ import numpy as np
 from exactref.errors import InputError
 from exactref.momentum.rates import read_beta, read_positive
 from exactref.momentum.trajectory import Block, Trajectory
-from exactref.numbers.reading import Reading, entries, has_narrow_floats, read_vector
+from exactref.numbers.reading import Reading, as_stored, entries, has_narrow_floats, read_vector
 from exactref.numbers.rounding import nearest_float, to_fmpq
 from exactref.numbers.text import brief, decimal_text
 from exactref.records import Args
@@ -42,6 +42,12 @@ def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
     if q != mirrored:
         raise InputError(
             f"M is {brief(rows)}, but must be symmetric. Make M[0][1] and M[1][0] equal."
+        )
+    corners = rows[0][1], rows[1][0]
+    if has_narrow_floats(corners) and as_stored(corners[0]) != as_stored(corners[1]):
+        raise InputError(
+            f"M is {brief(rows)}, but must be symmetric as a program receives it too. "
+            "Give M[0][1] and M[1][0] one float type."
         )
     if p <= 0 or p * r <= q * q:
         raise InputError(
@@ -102,4 +108,4 @@ def stored_row(inputs: Inputs) -> Row:
 
 def filter_row(inputs: Inputs) -> Row:
     """The filter takes a zero for exact, so what underflows must stay nonzero, and out of range."""
-    return tuple(nearest_float(value) or (5e-324 if value else 0.0) for value in inputs)
+    return tuple(nearest_float(value) or 5e-324 * ((value > 0) - (value < 0)) for value in inputs)
