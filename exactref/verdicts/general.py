@@ -8,7 +8,7 @@ from itertools import chain
 
 from flint import fmpq
 
-from exactref.answers import agrees, leaves, plain, rounded, same_shape, within
+from exactref.answers import agrees, leaves, mapped, plain, rounded, same_shape, within
 from exactref.arithmetic.kinds import format_of, kind_of
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.stops import NotExact
@@ -31,6 +31,7 @@ from exactref.records import (
 )
 from exactref.reference.arguments import Call, call_of
 from exactref.reference.program import Program
+from exactref.signatures import Kind
 from exactref.verdicts import tolerances
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.causes import cause_of, nearby_changes
@@ -52,6 +53,8 @@ class GeneralProver:
         for case in cases:
             with located(case_place(case)):
                 call = self._call(case.args)
+            if FORMATS[settings.precision].is_16_bit:
+                call = self._with_float_lists(call)
             yield self._prove(case, call, settings)
 
     @collector_paused()
@@ -97,6 +100,16 @@ class GeneralProver:
     def _call(self, args: Args) -> Call:
         return call_of(self._exercise.signature, args, self._exercise.array_parameters)
 
+    def _with_float_lists(self, call: Call) -> Call:
+        """A tensor rounds the 257 in a list of floats, though Python would keep it an exact int."""
+        lists = {
+            name: mapped(lambda x: float(x) if type(x) is int and abs(x) <= 2**53 else x, value)
+            for name, value in call.named.items()
+            if type(value) is list
+            if self._exercise.signature.kinds[name] & (Kind.FLOAT | Kind.INT) == Kind.FLOAT
+        }
+        return call._replace(named={**call.named, **lists})
+
     def _unchecked(self, case: Case, call: Call, error: ExactrefError) -> CaseResult:
         result = CaseResult(case, None, "unchecked", reason=str(error), model="formula")
         raised = error.__cause__
@@ -123,9 +136,9 @@ class GeneralProver:
         result = result._replace(expected=rounded(answer, result.tolerance))
         if not is_explained(runs, result, answer):
             reason = (
-                f"{self._place()}{self._exercise.name} cannot be run exactly: it gives {brief(runs.plain)} on "
-                f"floats and {brief(answer)} rewritten, and rounding does not explain that. "
-                "It may keep state, read the bits of a float, or catch an error."
+                f"{self._place()}{self._exercise.name} cannot be run exactly: it gives "
+                f"{brief(runs.plain)} on floats and {brief(answer)} rewritten, and rounding does "
+                "not explain that. It may keep state, read the bits of a float, or catch an error."
             )
             return CaseResult(case, None, "unchecked", reason=reason, model="formula")
         if result.proved is not None and _fits(answer, result):
@@ -240,7 +253,8 @@ def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
         if not same_shape(answer, runs.plain):
             return False
         return all(map(within, result.proved, leaves(answer), leaves(runs.plain)))
-    if runs.plain is NOT_RUN or _passes(result, runs.plain):
+    # Python raises at some overflows, past which the other float runs carry on with inf.
+    if runs.plain in (NOT_RUN, "raises OverflowError") or _passes(result, runs.plain):
         return True
     others = (got for each in runs.named() for name, got in each.items() if name != PLAIN_RUN)
     return any(not _passes(result, got) for got in chain(others, runs.magnified()))

@@ -58,9 +58,28 @@ def test_a_widened_constant_keeps_the_error_of_its_narrow_format(function):
     assert result.proved[0] >= abs(float(function(0.1)) + 0.1)
 
 
-@pytest.mark.parametrize("function", [lambda xs: max(xs[0], 0.1), lambda xs: np.maximum(xs, 0.1)])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xs: max(xs[0], 0.1),
+        lambda xs: np.maximum(xs, 0.1),
+        lambda xs: np.where(np.array(xs) > 0, xs, 0.1),
+    ],
+)
 def test_a_limit_that_replaces_data_is_held_in_16_bits(function):
     assert judge(function, "bfloat16", xs=[-1.0]).proved[0] >= 0.10009765625 - 0.1
+
+
+def test_whole_numbers_in_a_list_of_floats_are_held_in_16_bits():
+    def mean(xs: list[float]):
+        return sum(xs) / len(xs)
+
+    assert judge(mean, "bfloat16", xs=[100, 157, 4]).proved[0] >= 87 - 86.5
+
+
+def test_an_overflow_that_only_python_raises_at_is_fragile():
+    result = judge(lambda x: min(x**1.5, 1.0), x=1e300)
+    assert (result.verdict, result.fragility.cause) == ("fragile", "overflow")
 
 
 def test_a_scalar_may_be_rounded_to_16_bits_for_one_operation_alone():
