@@ -7,21 +7,18 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
-from flint import fmpq
-
 from exactref.answers import is_finite, leaves
-from exactref.arithmetic.float_runs import Rounding, variants
 from exactref.arithmetic.operations import CONSTANT
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.arithmetic.stops import NotExact
 from exactref.errors import InputError
 from exactref.exercise import Home
-from exactref.numbers.rounding import FLOAT64
 from exactref.numbers.text import brief
 from exactref.rechecking.printed import alike
 from exactref.rechecking.randomness import RandomState
 from exactref.rechecking.targets import Watched
+from exactref.rechecking.ties import hangs_on_unrounded_ties, unrounded_steps
 from exactref.rechecking.values import Opaque, Opener, merged, pairs
 from exactref.records import Answer, Case, CaseResult, Settings, Tolerance
 from exactref.reference.arguments import Call
@@ -37,7 +34,6 @@ Outcome = dict[str, Answer]
 EXACT = "the exact answer"
 # How far apart, relatively, two results may be that differ only in their last digits.
 _LAST_DIGITS = {"float64": 1e-12, "float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
-_DIRECTED = {each.name for each in variants(FLOAT64) if each.rounding is not Rounding.NEAREST}
 
 
 class Made(NamedTuple):
@@ -107,6 +103,10 @@ class ExactCall:
                 f"it gives {brief(self.shown(self.real))} on floats and "
                 f"{brief(self.shown(self.exact))} rewritten, and rounding does not explain that."
             )
+        # Later the test's patches are undone, and the source of a doctest's functions is gone.
+        if self._copies_globals or any(isinstance(x, Opaque) for x in leaves(made.given)):
+            while self._run_another():
+                pass
 
     def _read(self, outcome: Outcome, _: object) -> Outcome:
         keeps = self._keeps_prints and "prints" in outcome
@@ -145,20 +145,29 @@ class ExactCall:
         if not self.has_floats or (runs := next(self._runs, None)) is None:
             return False
         for name, answer in runs.items():
-            # No real code rounds upward, so that casts no doubt on 6 / 3 == 2.
-            if name in _DIRECTED and self._never_rounds:
-                self._runs = iter(())
-            elif name != PLAIN_RUN and isinstance(answer, dict):
-                self._answers[name] = answer
+            if name == PLAIN_RUN or not isinstance(answer, dict):
+                continue
+            self._answers[name] = self._spared(answer)
         return True
 
+    def _spared(self, answer: Outcome) -> Outcome:
+        """What the code computes with no rounding is the same on every machine, as 6 / 3 is."""
+        unrounded, obstacle = self._unrounded, self.proof.obstacle
+        if obstacle and not hangs_on_unrounded_ties(self.proof, unrounded):
+            return answer
+
+        def kept(exact: Any, real: Any, other: Any) -> Any:
+            is_spared = obstacle and not self.is_near(real, other)
+            return (
+                real if is_spared or (type(exact) is Real and exact.index in unrounded) else other
+            )
+
+        spared: Outcome = merged(kept, self.run.result, self.real, answer)
+        return spared
+
     @cached_property
-    def _never_rounds(self) -> bool:
-        values = ((x.value, x.estimate()) for x in self.run.run.tape)
-        return all(
-            type(value) is fmpq and is_finite(near) and value == fmpq(*near.as_integer_ratio())
-            for value, near in values
-        )
+    def _unrounded(self) -> set[int]:
+        return unrounded_steps(self.run.run)
 
     @cached_property
     def errors(self) -> Outcome:

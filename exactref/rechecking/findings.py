@@ -1,18 +1,14 @@
-"""What to say of a test that is not sound: the call, the cause, and what to do."""
+"""What to say of a test that passes, but is not sound: the call, the cause, and what to do."""
 
 import bisect
-import math
-from itertools import pairwise
 from typing import Any
 
 from exactref.answers import is_finite, leaves
-from exactref.arithmetic.operations import CONSTANT
-from exactref.arithmetic.run import Comparison
 from exactref.arithmetic.stops import Line
 from exactref.numbers.text import brief
 from exactref.rechecking.calls import EXACT, ExactCall, Outcome
 from exactref.rechecking.outcomes import LAST_DIGITS, RecheckedTest
-from exactref.rechecking.runs import Ending
+from exactref.rechecking.ties import rounding_tie
 from exactref.rechecking.trials import Trial, Trials
 from exactref.rechecking.values import merged, pairs
 from exactref.records import Tolerance
@@ -23,41 +19,8 @@ from exactref.verdicts.witnesses import STORED_READING
 
 # Relative errors to try a test with. The first is a few floats' spacing.
 _ERRORS = [float(f"{digit}e{power}") for power in range(-16, -1) for digit in (1, 2, 5)][2:]
-_ALLOW_ROUNDING = "Compare with the exact answer, within a little more than rounding needs."
+ALLOW_ROUNDING = "Compare with the exact answer, within a little more than rounding needs."
 _MOVE_THE_INPUT = "Change an input a little, so that the answer does not hang on rounding."
-
-
-def failing(test: RecheckedTest, ending: Ending, exact: Trial) -> RecheckedTest:
-    test = test._replace(verdict="failing", line=ending.line or test.line, failure=ending.message)
-    if not exact.calls or (exact.refusals and exact.ending.kind != "passed"):
-        why = [*exact.refusals, "It makes no call of the target."][0]
-        return test._replace(reason=f"There is no exact answer to go by. {why}")
-    before = [call for call in exact.calls if (call.made.line or 0) <= (ending.line or math.inf)]
-    # A test that gets further, to fail on something else, has passed this check.
-    if exact.ending.kind == "passed" or (exact.ending.line or 0) > (ending.line or math.inf):
-        changed = [call for call in before if call in exact.changed]
-        call = (changed or exact.calls)[-1]
-        is_near = call.is_near(call.real, call.exact)
-        why = "The floats miss it in their last digits." if is_near else _cause(call, call.real)[1]
-        return _about(test, call)._replace(
-            line=test.line,
-            sides_with="test",
-            reason=f"The exact answer sides with the test. {why}",
-            fix=_ALLOW_ROUNDING if is_near else "Make the code less sensitive to rounding.",
-        )
-    call = (before or exact.calls)[-1]
-    test = _about(test, call)._replace(line=test.line)
-    if call.is_near(call.real, call.exact):
-        return test._replace(
-            sides_with="code",
-            reason="The exact answer sides with the code, so rounding is not the cause.",
-            fix="Expect the exact answer, or mend the code's formula if that is at fault.",
-        )
-    return test._replace(
-        sides_with="neither",
-        reason=f"The exact answer sides with neither. {_cause(call, call.real)[1]}",
-        fix="Expect the exact answer, and make the code less sensitive to rounding.",
-    )
 
 
 def found(
@@ -70,15 +33,15 @@ def found(
     fails_exactly: bool,
 ) -> RecheckedTest:
     """Describe a test that fails when `call` gives `witness`, as in the run of that name."""
-    test = _about(test, call)._replace(failure=trial.ending.message or "it does not end")
+    test = about(test, call)._replace(failure=trial.ending.message)
     is_far = call.strays(witness) != call.real
     if is_far and name == EXACT and fails_exactly and _is_beyond_doubt(call):
-        cause, why = _cause(call, call.real)
-        fix = "Expect the exact answer, and make the code less sensitive to rounding."
+        cause, why = explained(call, call.real)
+        fix = "Expect the exact answer. If the test is right, mend the code: it passes by rounding."
         return test._replace(verdict="wrong", cause=cause, reason=why, fix=fix)
     test = test._replace(verdict="fragile", witness=call.shown(witness))
     if is_far:
-        cause, why = _cause(call, call.real if name == EXACT else witness, name)
+        cause, why = explained(call, call.real if name == EXACT else witness, name)
         test = test._replace(cause=cause, reason=why, fix=_MOVE_THE_INPUT)
         if call.proof.obstacle:
             return test
@@ -86,26 +49,26 @@ def found(
     test = test._replace(accepted=_tolerance(call, witness, float(f"{(up + down) / 2:.0e}")))
     if is_far and (up or down or not call.is_near(call.real, call.exact)):
         is_useful = test.needed and test.needed.rtol < FAR_TOO_LOOSE
-        return test._replace(fix=_ALLOW_ROUNDING) if is_useful else test
+        return test._replace(fix=ALLOW_ROUNDING) if is_useful else test
     if max(up, down) > max(1e-9, 1000 * min(up, down)):
         reason = "The exact answer is on the very edge of what the test accepts, as at a tie."
         return test._replace(cause="tie", reason=reason, fix=_MOVE_THE_INPUT, accepted=None)
     if up or down:
         reason = "The tolerance is tighter than ordinary rounding."
-        return test._replace(cause="tolerance", reason=reason, fix=_ALLOW_ROUNDING)
+        return test._replace(cause="tolerance", reason=reason, fix=ALLOW_ROUNDING)
     reason = "It compares every digit of a float."
-    return test._replace(cause=LAST_DIGITS, reason=reason, fix=_ALLOW_ROUNDING)
+    return test._replace(cause=LAST_DIGITS, reason=reason, fix=ALLOW_ROUNDING)
 
 
 def loose(test: RecheckedTest, call: ExactCall, factor: float) -> RecheckedTest:
-    return _about(test, call)._replace(
+    return about(test, call)._replace(
         verdict="loose",
         reason=f"It passes with results that are 1% too {'large' if factor > 1 else 'small'}.",
-        fix=_ALLOW_ROUNDING,
+        fix=ALLOW_ROUNDING,
     )
 
 
-def _about(test: RecheckedTest, call: ExactCall) -> RecheckedTest:
+def about(test: RecheckedTest, call: ExactCall) -> RecheckedTest:
     made, sized = call.made, [*pairs(call.exact, call.errors)]
     sized = [(abs(exact), error) for exact, error in sized if error]
     is_bounded = sized and all(is_finite(error) for _, error in sized)
@@ -129,7 +92,7 @@ def _text(value: Any) -> str:
 
 def _is_beyond_doubt(call: ExactCall) -> bool:
     """Tell that no convention, and no rounding before the call, has a say in its exact answer."""
-    if call.proof.unmodelled or _rounding_tie(call):
+    if call.proof.unmodelled or rounding_tie(call.proof):
         return False
     if not call.has_rounded_data:
         return True
@@ -137,19 +100,8 @@ def _is_beyond_doubt(call: ExactCall) -> bool:
     return not is_a_branch and call.is_near(call.answer(STORED_READING), call.exact)
 
 
-def _rounding_tie(call: ExactCall) -> Comparison | None:
-    """Rounding compares a number with the half on each side of it, one after the other."""
-    for both in pairwise(call.run.run.comparisons if call.proof.obstacle else ()):
-        are_halves = all(x.b.operation is CONSTANT and x.b.value.q == 2 for x in both)
-        if are_halves and both[0].a.index == both[1].a.index:
-            for each in both:
-                if each.difference == 0 and not call.proof.bounds.decides(each):
-                    return each
-    return None
-
-
-def _cause(call: ExactCall, got: Outcome, name: str = "") -> tuple[str, str]:
-    if tie := _rounding_tie(call):
+def explained(call: ExactCall, got: Outcome, name: str = "") -> tuple[str, str]:
+    if tie := rounding_tie(call.proof):
         place = Line(*tie.site)
         return "tie", f"A value is exactly halfway where it is rounded, at {place}: {place.source}"
     cause, why = cause_of(call.result, call.proof, call.form, name, got)

@@ -5,6 +5,7 @@ from functools import partial
 
 from exactref.rechecking import findings
 from exactref.rechecking.calls import EXACT, ExactCall, Outcome
+from exactref.rechecking.failures import NO_CALL, failing
 from exactref.rechecking.outcomes import RecheckedTest
 from exactref.rechecking.printed import has_decimals
 from exactref.rechecking.randomness import RandomState, drew_unseeded, reseeded
@@ -22,17 +23,22 @@ def judge(test: RecheckedTest, first: Ending, trials: Trials, records: bool) -> 
     plain, doubt = _repeated(first, trials)
     if doubt:
         return test._replace(reason=doubt)
+    if trials.shares_fixtures:
+        trials.renews_fixtures = True
+        renewed, doubt = _repeated(first, trials)
+        trials.renews_fixtures = not doubt and len(renewed.made) > len(plain.made)
+        plain = renewed if trials.renews_fixtures else plain
     test = test._replace(seen=seen_calls(plain.made) if records else ())
     exact = trials.run(partial(_answer, EXACT)) if plain.made else plain
-    if exact.fails and first.kind == "passed":  # It stopped short of its later calls.
+    if exact.fails:  # It may have stopped short of its later calls.
         whole = trials.run(lambda call: call.real)
         exact = exact._replace(calls=whole.calls, refusals=whole.refusals + exact.refusals)
     refusals = [*dict.fromkeys(exact.refusals)]
     test = test._replace(calls=len(set(exact.calls)), unchecked_calls=refusals)
     if first.kind == "failed":
-        return findings.failing(test, first, exact)
+        return failing(test, first, exact, trials)
     if not exact.calls or (refusals and not any(map(_gives_a_result, exact.calls))):
-        return test._replace(reason=[*refusals, "It makes no call of the target."][0])
+        return test._replace(reason=[*refusals, NO_CALL][0])
     if found := _finding(test, exact, trials):
         # Other results may have left their mark on a fixture or a cache that the runs share.
         return found if trials.run().ending.kind == "passed" else test._replace(reason=_UNSTEADY)
@@ -74,12 +80,17 @@ def _finding(test: RecheckedTest, exact: Trial, trials: Trials) -> RecheckedTest
     tried: set[str] = set()
     for answer, name in _witnesses(exact, trials):
         choose = partial(answer, name)
-        if (results := repr([*map(choose, exact.calls)])) in tried or trials.is_spent:
+        if (results := repr([*map(choose, exact.calls)])) in tried:
             continue
+        if trials.is_spent:
+            return test._replace(
+                reason="Its time for float runs is spent. Allow more with --budget."
+            )
         tried.add(results)
         if all(choose(call) == call.real for call in exact.calls):
             continue
-        if (trial := trials.run(choose)).fails:
+        # The witness must fail it whole, and again, when no exact run is made inside the test.
+        if (trial := trials.run(choose)).fails and trials.run(partial(_answer, name)).fails:
             call, trial = _culprit(trial, choose, trials)
             is_whole = exact.fails and not exact.refusals
             return findings.found(test, call, name, choose(call), trial, trials, is_whole)

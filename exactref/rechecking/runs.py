@@ -15,6 +15,7 @@ import pytest
 
 from exactref.errors import ExactrefError
 from exactref.rechecking.effects import Effects
+from exactref.rechecking.fixtures import SharedFixtures
 from exactref.rechecking.questions import Snippet, WrongOutput
 
 _LONGEST_MESSAGE = 300
@@ -35,7 +36,7 @@ class Runner:
     """A pytest plugin, since a test's outcome comes in reports, some of them for subtests."""
 
     def __init__(self, scratch: Path, seconds: float) -> None:
-        self.effects, self.seconds = Effects(scratch), seconds
+        self.effects, self.fixtures, self.seconds = Effects(scratch), SharedFixtures(), seconds
         self._ending, self._is_late = Ending("passed"), False
 
     def run(self, item: pytest.Item) -> Ending:

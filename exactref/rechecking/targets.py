@@ -6,7 +6,7 @@ import os
 import sys
 import unittest
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from exactref.rechecking.questions import Snippet
 from exactref.reference.modules import is_users
 
 _TEST_FOLDERS = {"test", "tests", "testing"}
+_CACHED = type(lru_cache(len))
 _LAZY = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -83,30 +84,18 @@ class Targets:
             home = item.question.solution.home
             return [each._replace(home=home) for each in _defined_in(home.module)]
         own = getattr(item.getparent(pytest.Module), "_obj", None)  # A text file has none.
-        if own and not self._targets and self._tests_itself(item, own):
-            return self._watched_in(own)
         # A module that was loaded by its path is known only to the test's own.
         nearby = [x for x in vars(own).values() if isinstance(x, ModuleType)] if own else []
-        modules = {id(m): m for m in [*_loaded(self._ours), *nearby]}.values()
-        found = [each for module in modules for each in self._watched_in(module)]
-        found = [*{each.function: each for each in found}.values()]
+        modules = [*_loaded(self._ours), *nearby]
         if self._targets:
-            return found
-        found = [each for each in found if each.home.module is not own]
+            return [each for module in modules for each in self._watched_in(module)]
+        is_tests = self.is_test_file(item.path)
+        if own and not is_tests and (isinstance(item, pytest.DoctestItem) or _stands_alone(own)):
+            return self._watched_in(own)
+        found = [each for m in modules if m is not own for each in self._watched_in(m)]
+        if own and _stands_alone(own) and (isinstance(item, pytest.DoctestItem) or not found):
+            return _defined_in(own)
         return [each for each in found if not self._is_helper(each.home.module)] or found
-
-    def _tests_itself(self, item: pytest.Item, own: ModuleType) -> bool:
-        """Tell a module that holds its own tests from a file of tests under another name."""
-        if self.is_test_file(item.path):
-            return False
-        if isinstance(item, pytest.DoctestItem):
-            return True
-        homes = (
-            inspect.getmodule(value)
-            for value in vars(own).values()
-            if callable(value) or inspect.ismodule(value)
-        )
-        return not any(home and home is not own and is_users(home.__name__, None) for home in homes)
 
     def is_test_file(self, path: Path) -> bool:
         return any(map(path.match, ["conftest.py", *self._test_patterns]))
@@ -138,6 +127,13 @@ class Targets:
                 yield from _defined_in(module)
 
 
+def _stands_alone(module: ModuleType) -> bool:
+    """Tell a module that holds its own tests from a file of tests for other modules."""
+    used = (x for x in vars(module).values() if isinstance(x, ModuleType | FunctionType | type))
+    homes = (home for home in map(inspect.getmodule, used) if home and home is not module)
+    return not any(is_users(home.__name__, None) for home in homes)
+
+
 def _spellings(module: ModuleType) -> tuple[str, ...]:
     return str(_file(module)), os.path.relpath(_file(module))
 
@@ -155,8 +151,9 @@ def _defined_in(module: ModuleType) -> list[Watched]:
     return [
         each
         for name, value in [*vars(module).items()]
-        if callable(value) and getattr(value, "__module__", None) == module.__name__
-        if not (name.startswith("test_") or name.startswith("Test"))
+        if isinstance(value, FunctionType | type | _CACHED | np.vectorize)
+        if getattr(value, "__module__", None) == module.__name__
+        if not (name.startswith(("test_", "Test")))
         for each in _functions(value, module)
     ]
 
@@ -188,6 +185,6 @@ def _functions(value: Any, module: ModuleType, cache: Any = None) -> Iterator[Wa
     elif isinstance(value, property | cached_property | np.vectorize):
         inner = (getattr(value, name, None) for name in ("fget", "fset", "func", "pyfunc"))
         yield from (each for function in inner for each in _functions(function, module))
-    elif isinstance(value, staticmethod | classmethod) or hasattr(type(value), "cache_clear"):
-        cache = value if hasattr(value, "cache_clear") else None
+    elif isinstance(value, staticmethod | classmethod | _CACHED):
+        cache = value if isinstance(value, _CACHED) else None
         yield from _functions(value.__wrapped__, module, cache)

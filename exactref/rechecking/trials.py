@@ -35,7 +35,7 @@ class Trial(NamedTuple):
 
     @property
     def fails(self) -> bool:
-        return bool(self.changed) and self.ending.kind in ("failed", "broken", "endless")
+        return bool(self.changed) and self.ending.kind in ("failed", "broken")
 
 
 class Trials:
@@ -46,11 +46,12 @@ class Trials:
     ) -> None:
         self._item, self._runner, self._watch, self._budget = item, runner, Watch(watched), budget
         self._known: dict[tuple[object, ...], ExactCall | str] = {}
-        self._spent = 0.0
+        self._spent, self._start = 0.0, time.process_time()
+        self.shares_fixtures, self.renews_fixtures = bool(runner.fixtures.renewable(item)), False
 
     @property
     def is_spent(self) -> bool:
-        return self._spent > 3 * MAX_OWN_SECONDS * self._budget
+        return time.process_time() - self._start > 3 * MAX_OWN_SECONDS * self._budget
 
     @property
     def modules_run(self) -> set[str]:
@@ -60,6 +61,8 @@ class Trials:
     def run(self, choose: Choice | None = None) -> Trial:
         """With no choice, the calls are only noted."""
         trial = Trial(Ending("passed"), [], [], [], [])
+        if self.renews_fixtures:
+            self._runner.fixtures.renew(self._item)
         with self._watch.calling(partial(self._call, trial, choose)):
             ending = self._runner.run(self._item)
         trial.refusals.extend(filter(None, [self._watch.missed]))

@@ -19,6 +19,7 @@ import pytest
 from exactref.errors import ExactrefError
 from exactref.limits import MAX_OWN_SECONDS
 from exactref.rechecking import questions
+from exactref.rechecking.fixtures import may_end_before_the_session
 from exactref.rechecking.forks import Forks
 from exactref.rechecking.judging import judge
 from exactref.rechecking.outcomes import STOPPED, Began, Collected, RecheckedTest, Request
@@ -27,7 +28,6 @@ from exactref.rechecking.targets import Targets, Watched
 from exactref.rechecking.trials import Trials
 
 _IMPORT_SECONDS = 30  # Beyond the time of one test, for a file that imports a large library.
-_OUTLASTING = ("class", "module", "package")
 
 
 class Plugin:
@@ -81,7 +81,7 @@ class Plugin:
         if not report.passed:
             lines = report.longreprtext.strip().splitlines()
             why = next(
-                (line[1:].strip() for line in lines if line[:2] == "E " and "Error" in line),
+                (line[1:].strip() for line in lines[::-1] if line[:2] == "E " and "Error" in line),
                 lines[-1],
             )
             reason = "It is skipped." if report.skipped else f"It cannot be collected: {why}"
@@ -102,7 +102,9 @@ class Plugin:
             self._runner.effects.forbidden = item.nodeid in self._done
             self._take_turn(item)
             # A fork still needs what the fixtures of its class or module keep on disk.
-            if following is None or (following.parent is not item.parent and _shares(item)):
+            if following is None or (
+                following.parent is not item.parent and may_end_before_the_session(item)
+            ):
                 self._forks.wait(0)
             with suppress(Exception, pytest.fail.Exception):
                 session._setupstate.teardown_exact(following)
@@ -149,11 +151,6 @@ class Plugin:
         return test, trials.modules_run
 
 
-def _shares(item: pytest.Item) -> bool:
-    fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-    return any(each[-1].scope in _OUTLASTING for each in fixtures.values())
-
-
 def main(parent: Connection) -> None:
     os.set_inheritable(parent.fileno(), False)
     request, done, folder = parent.recv()
@@ -166,7 +163,7 @@ def main(parent: Connection) -> None:
     # Forks would share the file that pytest captures into by default.
     options = ["--capture=sys", "--tb=short", f"--basetemp={scratch}/pytest"]
     options += ["-o", f"cache_dir={scratch}/cache", "--continue-on-collection-errors"]
-    sys.exit(pytest.main([*options, *request.paths], [plugin, runner]))
+    sys.exit(pytest.main([*options, *request.paths], [plugin, runner, runner.fixtures]))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,10 @@ def recheck_report(
     tests = sorted(found.tests, key=lambda t: (_ORDER.index(t.verdict), t.cause == LAST_DIGITS))
     counts = Counter(test.verdict for test in tests)
     tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
+    in_part = sum(test.verdict == "sound" and bool(test.unchecked_calls) for test in tests)
+    tally += f" ({in_part:,} of the sound ones with calls that were not run exactly)" * bool(
+        in_part
+    )
     summary = [*_recorded(found, record), f"{counted(len(tests), 'test')}: {tally}"]
     items = [*map(_item, tests)]
     if form in _FOR_PEOPLE:

@@ -25,6 +25,37 @@ def shared():
     return Running()
 
 
+@pytest.fixture(scope="module")
+def computed():
+    return sigmoid(0.7)
+
+
+def test_fragile_in_a_shared_fixture(computed):
+    assert computed == 0.6681877721681662
+
+
+def test_sound_again_as_in_a_shared_fixture(computed):
+    assert sigmoid(0.7) == computed == approx(0.66818777)
+
+
+def test_sound_warns_once(recwarn):
+    assert stats.old_third(1.0) == approx(1 / 3) and len(recwarn) == 1
+
+
+def test_sound_monkeypatched_tie(monkeypatch):
+    monkeypatch.setattr(stats, "SCALE", 3.0)
+    assert stats.capped(0.1) == approx(0.3)
+
+
+def test_failing_on_other_floats_digits():
+    assert mean([0.1, 0.2]) == 0.14999999999999997
+
+
+def test_failing_on_the_first_call():
+    first, second = mean([0.25]), mean([0.75])
+    assert first == 0.26 and second == 0.75
+
+
 @pytest.mark.parametrize(("f", "want"), [(mean, 0.2), (stats.variance, 0.02 / 3)])
 def test_sound_parameters(f, want):
     assert f([0.1, 0.2, 0.3]) == approx(want)
@@ -32,6 +63,10 @@ def test_sound_parameters(f, want):
 
 def test_sound_with_no_rounding():
     assert mean([1, 2, 3]) == 2.0
+
+
+def test_sound_with_no_rounding_in_that_part():
+    assert stats.mean_and_root([1, 2, 3])[0] == 2.0
 
 
 def test_sound_array():

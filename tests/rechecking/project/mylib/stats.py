@@ -3,6 +3,7 @@
 import functools
 import math
 import random
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,19 @@ def third(x):
 
 def scaled(x):
     return SCALE * x
+
+
+def capped(x):
+    return SCALE * x if 3 * x <= 0.3 else SCALE * 0.1
+
+
+def old_third(x):
+    warnings.warn("use third", stacklevel=2)
+    return x / 3
+
+
+def mean_and_root(xs):
+    return mean(xs), math.sqrt(xs[-1])
 
 
 def normalize(xs):
