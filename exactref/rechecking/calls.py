@@ -8,12 +8,14 @@ from random import Random
 from typing import Any, NamedTuple
 
 from exactref.answers import is_finite, leaves
+from exactref.arithmetic.float_runs import Rounding, variants
 from exactref.arithmetic.operations import CONSTANT
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.arithmetic.stops import NotExact
 from exactref.errors import InputError
 from exactref.exercise import Home
+from exactref.numbers.rounding import FLOAT64
 from exactref.numbers.text import brief
 from exactref.rechecking.printed import alike
 from exactref.rechecking.randomness import RandomState
@@ -34,6 +36,8 @@ Outcome = dict[str, Answer]
 EXACT = "the exact answer"
 # How far apart, relatively, two results may be that differ only in their last digits.
 _LAST_DIGITS = {"float64": 1e-12, "float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
+_DIRECTED = {each.name for each in variants(FLOAT64) if each.rounding is not Rounding.NEAREST}
+_OUTSIDE_A_DOMAIN = ("ValueError", "ZeroDivisionError", "TypeError")
 
 
 class Made(NamedTuple):
@@ -147,7 +151,9 @@ class ExactCall:
         for name, answer in runs.items():
             if name == PLAIN_RUN or not isinstance(answer, dict):
                 continue
-            self._answers[name] = self._spared(answer)
+            # Real code does not round upward or at random, so it keeps x / x inside asin's domain.
+            if name not in _DIRECTED or not _breaks_down(answer, self.real):
+                self._answers[name] = self._spared(answer)
         return True
 
     def _spared(self, answer: Outcome) -> Outcome:
@@ -260,6 +266,11 @@ class ExactCall:
         (args, kwargs), (old_args, old_kwargs) = outcome["arguments"], self.made.given
         both = zip([*args, *kwargs.values()], [*old_args, *old_kwargs.values()], strict=True)
         return next((new for new, old in both if new != old), None)
+
+
+def _breaks_down(answer: Outcome, real: Outcome) -> bool:
+    is_new_nan = any(x != x and is_finite(y) for x, y in pairs(answer, real))
+    return is_new_nan or answer.get("raises") in _OUTSIDE_A_DOMAIN
 
 
 def _is_computed(leaf: Any) -> bool:

@@ -60,10 +60,10 @@ def found(
     return test._replace(cause=LAST_DIGITS, reason=reason, fix=ALLOW_ROUNDING)
 
 
-def loose(test: RecheckedTest, call: ExactCall, factor: float) -> RecheckedTest:
+def loose(test: RecheckedTest, call: ExactCall, side: int) -> RecheckedTest:
     return about(test, call)._replace(
         verdict="loose",
-        reason=f"It passes with results that are 1% too {'large' if factor > 1 else 'small'}.",
+        reason=f"It passes with results that are 1% too {'large' if side > 0 else 'small'}.",
         fix=ALLOW_ROUNDING,
     )
 

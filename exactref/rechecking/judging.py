@@ -132,9 +132,18 @@ def _culprit(trial: Trial, choose: Choice, trials: Trials) -> tuple[ExactCall, T
 
 
 def _loose(test: RecheckedTest, exact: Trial, trials: Trials) -> RecheckedTest | None:
-    for factor in (1.01, 0.99) if any(call.has_floats for call in exact.calls) else ():
-        trial = trials.run(partial(ExactCall.scaled, factor=factor))
+    functions = [*dict.fromkeys(call.made.watched.function for call in exact.calls)]
+
+    def off(call: ExactCall, side: int) -> Outcome:
+        """Each function is off by its own amount, or a test of one against another would pass."""
+        function = call.made.watched.function
+        place = functions.index(function) if function in functions else 0
+        return call.scaled(1 + side * (0.01 + 0.001 * (place % 5)))
+
+    for side in (1, -1) if any(call.has_floats for call in exact.calls) else ():
+        trial = trials.run(partial(off, side=side))
+        changed = [call for call in trial.changed if call in exact.calls]
         # A call that is not run exactly may be the one that the test is about.
-        if trial.changed and trial.ending.kind == "passed" and not trial.refusals:
-            return findings.loose(test, trial.changed[-1], factor)
+        if changed and trial.ending.kind == "passed" and not trial.refusals:
+            return findings.loose(test, changed[-1], side)
     return None

@@ -69,6 +69,10 @@ def test_sound_with_no_rounding_in_that_part():
     assert stats.mean_and_root([1, 2, 3])[0] == 2.0
 
 
+def test_sound_against_another_function():
+    assert mean([0.1, 0.2]) == approx(stats.add(0.05, 0.1))
+
+
 def test_sound_array():
     np.testing.assert_allclose(sigmoid(np.array([0.0, 1.0])), [0.5, 0.7310585786], rtol=1e-9)
 
