@@ -60,12 +60,14 @@ def golden_cases(
         exercise = f"{os.path.abspath(nearby(module))}:{function}"
     precision, arrays = options.get("precision"), options.get("arrays")
     learner = options.get("learner", False)
+    reading = options.get("reading", "written")
     file = None
     if isinstance(cases, Exercise) or (isinstance(cases, str) and cases in BUILT_IN):
-        case_set = golden_set(find_exercise(cases, arrays), precision)
+        case_set = golden_set(find_exercise(cases, arrays), precision, reading)
     else:
         file = os.path.abspath(nearby(cases))
-        case_set = file_set(file, find_exercise(exercise, arrays) if exercise else None, precision)
+        named = find_exercise(exercise, arrays) if exercise else None
+        case_set = file_set(file, named, precision, reading)
     options["exercise"] = exercise or (case_set.exercise.name if file else cases)
     options["fresh"] = options.get("fresh") or 0
     case_set = case_set.with_fresh(options["fresh"], options.get("seed", 0)).only(

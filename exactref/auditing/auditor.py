@@ -29,13 +29,15 @@ from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.limits import MAX_CASES
 from exactref.lookup import BUILT_IN, ExerciseSpec, find_exercise
+from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet
-from exactref.records import Answer, Args
+from exactref.records import Answer, Args, Settings
 
 DEFAULT = Limits()
 SHRINK = 5
+EXACT_PATIENCE = 3  # Times the timeout, for one exact run and the search for its cause.
 
 
 def audit(
@@ -48,6 +50,7 @@ def audit(
     command: str | Sequence[str] | None = None,
     python: str | os.PathLike[str] | None = None,
     precision: Precision | None = None,
+    reading: Reading = "written",
     only: Sequence[str] = (),
     fresh: int | None = None,
     seed: int = 0,
@@ -80,7 +83,7 @@ def audit(
     found = find_solutions(given, command, confined)
     chosen = None if exercise is None else find_exercise(exercise, arrays, budget)
     file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
-    from_file = None if file is None else file_set(file, chosen, precision)
+    from_file = None if file is None else file_set(file, chosen, precision, reading)
     chosen = from_file.exercise if from_file else chosen
     functions = [chosen.name] if chosen else list(BUILT_IN)
     named = [Path(entry) for entry in given if not callable(entry)]
@@ -103,9 +106,9 @@ def audit(
 
     def set_for(task: Exercise) -> CaseSet:
         if cases is None:
-            case_set = golden_set(task, precision)
+            case_set = golden_set(task, precision, reading)
         else:
-            case_set = from_file or listed_set(cases, task, precision)  # type: ignore[arg-type]
+            case_set = from_file or listed_set(cases, task, precision, reading)  # type: ignore[arg-type]
         return case_set.with_fresh(usual_fresh if fresh is None else fresh, seed).only(only)
 
     case_sets = {task: set_for(task) for task in tasks}
@@ -116,6 +119,7 @@ def audit(
         "cases": file,
         "command": command,
         "python": python and os.fspath(python),
+        "reading": None if reading == "written" else reading,
         "fresh": fresh,
         "seed": seed or None,
         "timeout": None if timeout == DEFAULT.timeout else timeout,
@@ -130,10 +134,14 @@ def audit(
     if withholder:
         rules = withholder.rules(named, roll.solutions, allow_read)
         copies = partial(withholder.files, {solution.path for solution in roll.solutions})
-    with Runner(Limits(timeout, memory), python, executor, jobs, rules, copies) as runner:
+    exact_limits = Limits(EXACT_PATIENCE * timeout, max(memory, DEFAULT.memory))
+    with (
+        Runner(Limits(timeout, memory), python, executor, jobs, rules, copies) as runner,
+        Runner(exact_limits, None, executor, jobs, rules, copies, exactly=True) as exact_runner,
+    ):
         graders = {t: Grader(case_sets[t].checked(), runner, again, learner) for t in tasks}
         work = [(solution, graders[task]) for solution, task in entries]
-        outcomes = _grade(work, runner, shrink, progress)
+        outcomes = _grade(work, runner, exact_runner, timeout, shrink, progress)
     warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
     unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
     result = Audit(outcomes, warnings, roll.unread, roll.set_aside, unchecked)
@@ -145,7 +153,7 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
     [solution] = find_solutions([path], None)
     if solution.unreadable:
         raise InputError(f"{solution.name}: {solution.unreadable}.")
-    judge = Judge(exercise, "float64")
+    judge = Judge(exercise, Settings())
     with Runner(DEFAULT, jobs=1) as runner:
         replies = runner.run(solution, [judge.calls(args)[0] for args in inputs])
     if replies and replies[0].loading:
@@ -157,15 +165,31 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
 
 
 def _grade(
-    work: Sequence[tuple[Solution, Grader]], runner: Runner, shrink: int, progress: Progress
+    work: Sequence[tuple[Solution, Grader]],
+    runner: Runner,
+    exact_runner: Runner,
+    seconds: float,
+    shrink: int,
+    progress: Progress,
 ) -> list[SolutionOutcome]:
-    replies = {}
-    for index, answered in runner.run_all([grader.job(solution) for solution, grader in work]):
-        replies[index] = answered
-        progress(len(replies), len(work))
+    graded = {}
+    for index, replies in runner.run_all([grader.job(solution) for solution, grader in work]):
+        solution, grader = work[index]
+        graded[index] = grader.graded(solution, replies)
+        progress(len(graded), len(work))
+    # The verdicts are settled. What follows only explains them.
+    exact_runs = {
+        index: exact_runner.submit(job)
+        for index, each in sorted(graded.items())
+        if (job := each.inquiry.job(seconds))
+    }
     outcomes = []
-    for index, (solution, grader) in enumerate(work):
-        outcomes.append(grader.outcome(solution, replies.pop(index), deep=shrink > 0))
+    for index in range(len(work)):
+        each = graded.pop(index)
+        finding = each.inquiry.finding(
+            exact_runs.pop(index).result() if index in exact_runs else []
+        )
+        outcomes.append(each.grader.explained(each, finding, deep=shrink > 0))
         shrink -= outcomes[-1].verdict in FAILING
     return outcomes
 

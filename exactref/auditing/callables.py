@@ -1,5 +1,7 @@
 """Sending a Python function to a child process."""
 
+import inspect
+import linecache
 import os
 import pickle
 import re
@@ -43,6 +45,19 @@ def pack(function: Callable[..., Any], confined: bool) -> tuple[str, bytes, Path
             cloudpickle.unregister_pickle_by_value(module)
     home = Path(os.path.abspath(file)) if file and not is_installed(Path(file)) else None
     return name, pickled, home
+
+
+def source_of(function: Callable[..., Any], confined: bool) -> tuple[tuple[str, str], ...]:
+    """Give the text that an exact run rewrites. Confined, it gets no line but the function's."""
+    inner = inspect.unwrap(getattr(function, "func", function))
+    try:
+        file, (lines, first) = inner.__code__.co_filename, inspect.getsourcelines(inner)
+    except (AttributeError, OSError, TypeError):
+        return ()
+    if not confined:
+        return ((file, "".join(linecache.getlines(file))),)
+    opening = ["if True:\n"] * lines[0][0].isspace()
+    return ((file, "".join(["\n"] * (first - 1 - len(opening)) + opening + lines)),)
 
 
 def _importable(module: Any) -> bool:

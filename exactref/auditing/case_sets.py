@@ -11,9 +11,10 @@ from exactref.checking import check, check_file, claim_is_wrong
 from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
 from exactref.generation import fresh_cases, generate
+from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
-from exactref.records import Args, Case, CaseResult, case_place
+from exactref.records import Args, Case, CaseResult, Settings, case_place
 
 FRESH = 24  # Fresh cases beside the golden ones, unless told otherwise.
 MOST_EXAMPLES = 50
@@ -24,7 +25,7 @@ Cases = str | os.PathLike[str] | Listed
 class CaseSet(NamedTuple):
     exercise: Exercise
     results: Sequence[CaseResult]
-    precision: Precision
+    settings: Settings
 
     @property
     def examples(self) -> list[Args]:
@@ -34,7 +35,10 @@ class CaseSet(NamedTuple):
     def with_fresh(self, count: int, seed: int) -> "CaseSet":
         if not count:
             return self
-        fresh = fresh_cases(self.exercise, count, seed, self.precision, self.examples)
+        precision, reading = self.settings.precision, self.settings.reading
+        fresh = fresh_cases(self.exercise, count, seed, precision, self.examples)
+        if reading != "written":
+            fresh = verdicts.assess(self.exercise, [each.case for each in fresh], self.settings)
         return self.extended(fresh, "fresh")
 
     def extended(self, results: Sequence[CaseResult], label: str) -> "CaseSet":
@@ -78,22 +82,26 @@ class CaseSet(NamedTuple):
             )
 
 
-def file_set(path: str | Path, exercise: Exercise | None, precision: Precision | None) -> CaseSet:
-    checked = check_file(path, exercise, precision=precision)
-    return CaseSet(checked.exercise, checked.results, checked.settings.precision)
+def file_set(
+    path: str | Path, exercise: Exercise | None, precision: Precision | None, reading: Reading
+) -> CaseSet:
+    checked = check_file(path, exercise, precision=precision, reading=reading)
+    return CaseSet(checked.exercise, checked.results, checked.settings)
 
 
-def listed_set(cases: Listed, exercise: Exercise, precision: Precision | None) -> CaseSet:
+def listed_set(
+    cases: Listed, exercise: Exercise, precision: Precision | None, reading: Reading
+) -> CaseSet:
     precision = precision or "float64"
-    results = check(exercise, cases, precision=precision)
+    results = check(exercise, cases, precision=precision, reading=reading)
     if not results:
         raise InputError("there are no cases, so nothing can pass. Add one.")
-    return CaseSet(verdicts.settled(exercise, [r.case for r in results]), results, precision)
+    exercise = verdicts.settled(exercise, [result.case for result in results])
+    return CaseSet(exercise, results, Settings(precision, reading))
 
 
-def golden_set(exercise: Exercise, precision: Precision | None) -> CaseSet:
+def golden_set(exercise: Exercise, precision: Precision | None, reading: Reading) -> CaseSet:
     if exercise.hooks and precision in (None, "float64"):
-        return file_set(exercise.hooks.golden_file, exercise, precision)
-    precision = precision or "float64"
-    suite = generate(exercise, seed=0, precision=precision, with_tags=["all"])
-    return listed_set(suite.cases, suite.exercise, precision)
+        return file_set(exercise.hooks.golden_file, exercise, precision, reading)
+    suite = generate(exercise, seed=0, precision=precision or "float64", with_tags=["all"])
+    return listed_set(suite.cases, suite.exercise, precision, reading)

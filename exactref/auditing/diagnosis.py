@@ -1,162 +1,183 @@
-"""Naming the known mistake behind a solution's answers, and the precision that they suggest."""
+"""Why a solution fails: from an exact run of it, in a process that has no say in its verdict."""
 
 import math
-import time
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import starmap
-from statistics import median
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
+from exactref.answers import agrees, error_of, is_finite, leaves, rounded, same_shape
+from exactref.auditing.jobs import Job
+from exactref.auditing.judging import Attempt, Judge
+from exactref.auditing.notebooks import place_in
+from exactref.auditing.protocol import Call, Reply, line_number, short_text
+from exactref.auditing.shrinking import plainness
+from exactref.auditing.solutions import Solution
+from exactref.numbers.rounding import FORMATS, Format
+from exactref.numbers.text import brief
+from exactref.records import Answer, Tolerance
 
-from exactref.answers import agrees, is_finite, leaves_of_each, rounded, same_shape
-from exactref.auditing.judging import FAILING, Attempt
-from exactref.numbers.rounding import FLOAT32
-from exactref.records import Answer, Args, Mistake
-
-# A mistake's floats come from another order of operations than a solution's, so they match
-# when they are far closer to each other than to the right answer.
-CLOSER = 1e-3
-# Two float32 runs err by different amounts of one size, and part ways on knife-edge counts.
-NOISE_RATIO, NOISE_SHARE = 100, 0.8
-SPARED_SHARE = 0.25  # Cases that a solution may pass and its mistake fail, for each that both fail.
-MOST_SECONDS = 30  # For the whole catalogue on an author's cases.
-
-Match = Callable[[Sequence[Attempt], Sequence[Answer]], bool]
-
-
-class Catalogue:
-    """What known mistakes answer on one list of cases, each computed when first needed."""
-
-    def __init__(self, mistakes: Sequence[Mistake], inputs: Sequence[Args]) -> None:
-        self._mistakes = mistakes
-        self._answers = cache(lambda mistake: mistake.answers(inputs))
-
-    @cached_property
-    def is_affordable(self) -> bool:
-        """Tell from one mistake whether all can be run. A case may have a million steps."""
-        start = time.process_time()
-        self._answers(self._mistakes[0])
-        return (time.process_time() - start) * len(self._mistakes) < MOST_SECONDS
-
-    def explaining(
-        self, attempts: Sequence[Attempt], among: Sequence[Mistake] | None = None
-    ) -> Iterator[Mistake]:
-        """Yield the mistakes that give these answers, an attempt a case, the likeliest first."""
-        faults = {attempt.fault for attempt in attempts if attempt.verdict in FAILING}
-        matches: list[tuple[Match, str]] = []
-        if faults - {"container", "dtype"}:
-            matches.append((_gives_all, ""))
-        if "value" in faults:
-            matches += [(_gives_all_wrong, ""), (_errs_alike, "float32")]
-        for match, prefix in matches:
-            for mistake in self._mistakes if among is None else among:
-                if mistake.name.startswith(prefix) and match(attempts, self._answers(mistake)):
-                    yield mistake
+Diagnosis = Literal["formula", "unstable", "narrow-float"]
+MOST_CASES = 24  # Failing cases to run exactly, as far as the time allows.
+_CAUSES = {
+    "overflow": "a value overflows",
+    "underflow": "a value underflows",
+    "cancellation": "digits cancel",
+    "comparison": "rounding can change the comparison",
+    "drift": "rounding errors build up, most of all",
+}
+_FOR_HIDDEN: dict[Diagnosis, str] = {
+    "formula": "Wrong formula: a hidden case fails in exact arithmetic too.",
+    "unstable": "Unstable: a hidden case passes in exact arithmetic, and fails in floats.",
+    "narrow-float": "Narrow float: a hidden case passes in exact arithmetic, and fails by a cast.",
+}
 
 
-def precision_hint(attempts: Sequence[Attempt], explained: bool) -> str | None:
-    """Say what the size and the digits of wrong floats suggest. If `explained`, guess nothing."""
-    pairs = [
-        (want, float(have))
-        for attempt in attempts
-        if attempt.has_wrong_value and _counts_agree(attempt)
-        for want, have in leaves_of_each(attempt.result.expected, attempt.reply.value)
-        if isinstance(want, float) and 0 < abs(want) < math.inf and is_finite(have)
-        if not agrees(want, have, attempt.result.tolerance)
-    ]
-    if not pairs:
-        return None
-    error = median(abs(have / want - 1) for want, have in pairs)
-    for decimals in range(1, 13):
-        cut = (round(h, decimals) == h and abs(h - w) < 10**-decimals for w, h in pairs)
-        if any(have for _, have in pairs) and all(cut):
-            return f"Its results are the right ones, rounded to {decimals} decimals."
-    size = f"Its wrong values are typically off by {error:.1e} of their size"
-    with np.errstate(over="ignore"):
-        for kind, most in [(np.float16, 0.2), (np.float32, 1e-3)]:
-            if error < most and all(np.array(have, kind).item() == have for _, have in pairs):
-                return f"{size}, and each fits in {kind.__name__}: it works in that precision."
-    if explained and error < 1e-5:
-        return f"{size}."
-    if error < 1e-11:
-        return f"{size}: float64, in a form that loses more digits than the plain update."
-    if error < 1e-5:
-        return f"{size}, which suggests an input or a step held in float32."
-    return f"{size}, too much for float32 or float64 rounding."
+class Finding(NamedTuple):
+    diagnosis: Diagnosis | None
+    sentence: str = ""
+    line: int | None = None  # Of the solution's own file.
+    form: str | None = None  # That a cast narrows to.
 
 
-def _counts_agree(attempt: Attempt) -> bool:
-    """A run that took another path says nothing about precision."""
-    pairs = leaves_of_each(attempt.result.expected, attempt.reply.value)
-    return all(isinstance(want, float) or want == have for want, have in pairs)
+class Inquiry(NamedTuple):
+    """The failures of one solution that are worth an exact run."""
+
+    solution: Solution
+    judge: Judge
+    shown: Sequence[Attempt]
+    hidden: Sequence[Attempt]
+
+    @classmethod
+    def of(
+        cls, solution: Solution, judge: Judge, attempts: Sequence[Attempt], hidden: Sequence[bool]
+    ) -> "Inquiry":
+        def chosen(is_hidden: bool) -> list[Attempt]:
+            part = (a for a, its in zip(attempts, hidden, strict=True) if its == is_hidden)
+            return sorted(filter(_is_telling, part), key=plainness)[:MOST_CASES]
+
+        return cls(solution, judge, chosen(False), chosen(True))
+
+    def job(self, seconds: float) -> Job | None:
+        """What is said of a visible case comes from a process that has seen no hidden one."""
+        if self.solution.command or not (self.shown or self.hidden):
+            return None
+        parts = (self.shown, self.hidden)
+        return Job(self.solution, [[self._call(a, seconds) for a in part] for part in parts])
+
+    def finding(self, replies: Sequence[Reply]) -> Finding:
+        """Any wrong formula counts first, then a cast, which is the easier to mend."""
+        pairs = zip([*self.shown, *self.hidden], replies, strict=False)
+        found = [self._read(attempt, reply) for attempt, reply in pairs]
+        for index, each in enumerate(found[len(self.shown) :], len(self.shown)):
+            sentence = _FOR_HIDDEN[each.diagnosis] if each.diagnosis else ""
+            found[index] = Finding(each.diagnosis, sentence, form=each.form)
+        order = ["formula", "narrow-float", "unstable", None]
+        return min(
+            found, key=lambda f: (order.index(f.diagnosis), not f.sentence), default=Finding(None)
+        )
+
+    def _call(self, attempt: Attempt, seconds: float) -> Call:
+        # Imported here, so that an audit in which all pass does not wait for them.
+        from exactref.diagnosing.examiner import Question
+        from exactref.reference.arguments import call_of
+
+        exercise, result, settings = self.judge.exercise, attempt.result, self.judge.settings
+        signature = exercise.signature._replace(positional_only=())
+        question = Question(
+            call_of(signature, result.case.args, attempt.call.arrays),
+            result.tolerance,
+            settings.precision,
+            settings.reading,
+            attempt.fault == "value",
+            seconds,
+            dict(self.solution.texts),
+        )
+        return Call(exercise.name, {"question": question})
+
+    def _read(self, attempt: Attempt, reply: Reply) -> Finding:
+        """The reply comes from the solution's own process, so it may hold anything."""
+        found = reply.value if isinstance(reply.value, dict) else {}
+        if reply.failure or "refusal" in found:
+            why = (
+                "it takes too long. Allow more with --timeout" if reply.failure == "timeout" else ""
+            )
+            why = why or " ".join(short_text(found.get("refusal", reply.message)).split())
+            is_said = attempt.verdict == "error" or reply.skipped
+            return Finding(None, "" if is_said else f"No exact run: {why.rstrip('.')}.")
+        if not (found.keys() >= {"exact", "floats"} and _fails_again(attempt, found)):
+            return Finding(None)
+        loss, result = found.get("loss"), attempt.result
+        tolerance, exact = result.tolerance, rounded(found["exact"], result.tolerance)
+        # Without a loss, floats err by under half the tolerance, so the formula took the rest.
+        if tolerance and not loss and attempt.fault == "value":
+            tolerance = Tolerance(tolerance.rtol / 2, tolerance.atol / 2)
+        if not _has_the_numbers(result.expected, exact, tolerance):
+            return Finding(
+                "formula",
+                f"Wrong formula: in exact arithmetic too, it gives {brief(exact)} on case "
+                f"{result.id}, for {brief(result.expected)}.",
+            )
+        loss = found.get("cast") if attempt.fault == "dtype" and not loss else loss
+        return self._of_loss(attempt, loss, found) if isinstance(loss, dict) else Finding(None)
+
+    def _of_loss(self, attempt: Attempt, loss: Mapping[str, Any], found: Answer) -> Finding:
+        result, cause, form = attempt.result, str(loss.get("cause")), str(loss.get("format"))
+        place, line = self._place(loss)
+        shape = "" if same_shape(result.expected, found["exact"]) else ", apart from its shape"
+        right = f"its exact answer on case {result.id} is right{shape}"
+        if cause == "cast" and form in FORMATS:
+            sentence = f"Narrow float: {right}, but it holds numbers in {form}{place}"
+            return Finding("narrow-float", sentence, line, form)
+        if cause not in _CAUSES:
+            return Finding(None)
+        lost = _digits_lost(found["exact"], found["floats"], FORMATS[self.judge.settings.precision])
+        return Finding("unstable", f"Unstable: {right}, but {lost}: {_CAUSES[cause]}{place}", line)
+
+    def _place(self, loss: Mapping[str, Any]) -> tuple[str, int | None]:
+        line, file = line_number(loss.get("line")), short_text(loss.get("file", ""))
+        if line is None:
+            return ".", None
+        source, cells = " ".join(short_text(loss.get("source", "")).split()), self.solution.cells
+        if file:
+            return f" at line {line} of {file}: {source}", None
+        place = place_in(cells, line) if cells else f"line {line}"
+        return f" at {place}: {source}", None if cells else line
 
 
-def _gives_all(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
-    return all(map(_gives, attempts, answers))
+def _is_telling(attempt: Attempt) -> bool:
+    """Floats can make a function raise, as on the root of a variance under zero."""
+    if attempt.verdict == "error":
+        return attempt.reply.is_from_function
+    return attempt.verdict == "wrong" and attempt.fault != "container"
 
 
-def _gives_all_wrong(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
-    """Match a solution that also raises now and then, or skips its mistake in a special case."""
-    returned = [
-        (a, answer) for a, answer in zip(attempts, answers, strict=True) if not a.reply.failure
-    ]
-    wrong = [pair for pair in returned if pair[0].verdict == "wrong"]
-    if 2 * len(returned) <= len(attempts) or not all(_gives(*pair) for pair in wrong):
-        return False
-    return sum(not _gives(*pair) for pair in returned) <= len(wrong) * SPARED_SHARE
+def _fails_again(attempt: Attempt, found: Mapping[str, Any]) -> bool:
+    """A function that keeps state, or meets other libraries there, may not."""
+    if attempt.reply.failure:
+        return bool(found["floats"] == f"raises {attempt.reply.exception_name}")
+    return agrees(attempt.reply.value, found["floats"], attempt.result.tolerance)
 
 
-def _gives(attempt: Attempt, answer: Answer) -> bool:
-    result, reply = attempt.result, attempt.reply
-    if attempt.verdict in ("rounding", "undecided"):
-        return True  # Here the answer hangs on the order of operations, so it tells nothing.
-    if isinstance(answer, BaseException) or reply.failure:
-        return reply.exception_name == type(answer).__name__
-    if not same_shape(answer, reply.value):
-        return False
-    if not same_shape(result.expected, answer):
-        return all(_near(0.0, theirs, have) for theirs, have in leaves_of_each(answer, reply.value))
-    answers = result.expected, rounded(answer, result.tolerance), attempt.got
-    return all(
-        agrees(want, theirs, result.tolerance)
-        if agrees(want, have, result.tolerance)
-        else _near(want, theirs, have)
-        for want, theirs, have in leaves_of_each(*answers)
+def _has_the_numbers(expected: Answer, got: Answer, tolerance: Tolerance | None) -> bool:
+    """Look past what is no matter of formula: 3.0 for 3, a column for a row, NaN as padding."""
+    is_alike = same_shape(expected, got)
+    wanted, had = ([x for x in leaves(each) if is_alike or x == x] for each in (expected, got))
+    return len(wanted) == len(had) and all(
+        want == have or agrees(want, have, tolerance)
+        for want, have in zip(wanted, had, strict=True)
     )
 
 
-def _near(want: Answer, theirs: Answer, have: Answer) -> bool:
-    if isinstance(theirs, range):
-        return type(have) is int and have in theirs
-    if not (isinstance(theirs, float) and isinstance(want, float)):
-        return type(theirs) is type(have) and bool(theirs == have)
-    if type(have) not in (int, float):
-        return False
-    if not (is_finite(theirs) and is_finite(have)):
-        return is_finite(theirs) == is_finite(have)
-    return bool(abs(have - theirs) <= CLOSER * abs(theirs - want))
+def _digits_lost(exact: Answer, floats: Answer, form: Format) -> str:
+    held = round(form.bits * math.log10(2))
+    worst = max(_relative_errors(exact, floats), default=math.inf)
+    if not any(isinstance(leaf, float) for leaf in leaves(exact)) or not worst:
+        return "its floats give another"
+    lost = round(math.log10(min(worst, 1) / form.unit))
+    return f"its floats lose {'all' if lost >= held else f'about {max(lost, 1)} of'} {held} digits"
 
 
-def _errs_alike(attempts: Sequence[Attempt], answers: Sequence[Answer]) -> bool:
-    votes = [
-        _is_like_noise(attempt, answer)
-        for attempt, answer in zip(attempts, answers, strict=True)
-        if attempt.has_wrong_value
-    ]
-    return sum(votes) >= NOISE_SHARE * len(votes)
-
-
-def _is_like_noise(attempt: Attempt, answer: Answer) -> bool:
-    """Tell whether `answer` is wrong too, by errors not far smaller than the attempt's."""
-
-    def alike(want: Answer, theirs: Answer, have: Answer) -> bool:
-        if not all(isinstance(x, float) and math.isfinite(x) for x in (want, theirs, have)):
-            return _near(want, theirs, have)
-        floor = abs(want) * FLOAT32.unit
-        return bool(abs(have - want) <= NOISE_RATIO * max(abs(theirs - want), floor))
-
-    expected = attempt.result.expected
-    if not same_shape(expected, answer) or agrees(expected, answer, attempt.result.tolerance):
-        return False
-    return all(starmap(alike, leaves_of_each(expected, answer, attempt.reply.value)))
+def _relative_errors(exact: Answer, floats: Answer) -> Iterator[float]:
+    pairs = zip(leaves(exact), leaves(floats), strict=True) if same_shape(exact, floats) else ()
+    numbers = [(want, have) for want, have in pairs if isinstance(want, float) and is_finite(want)]
+    scale = max((abs(want) for want, _ in numbers), default=0) or math.ulp(0)
+    return (error_of(want, have) / (abs(want) or scale) for want, have in numbers)

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
+from typing import NamedTuple
 
-from exactref.auditing.case_sets import CaseSet, golden_set
-from exactref.auditing.diagnosis import Catalogue, precision_hint
+from exactref.auditing.case_sets import FRESH, CaseSet, golden_set
+from exactref.auditing.diagnosis import Finding, Inquiry
+from exactref.auditing.hints import decimals_hint, narrow_format, size_hint
 from exactref.auditing.jobs import Job, Runner
 from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
 from exactref.auditing.messages import hidden_outcome, open_outcome, with_evidence
+from exactref.auditing.naming import Namer
 from exactref.auditing.outcomes import CaseOutcome, SolutionOutcome
 from exactref.auditing.protocol import Call, Reply
-from exactref.auditing.shrinking import plainest, shrink
+from exactref.auditing.shrinking import plainness, shrink
 from exactref.auditing.solutions import Solution
 from exactref.errors import ExactrefError
-from exactref.generation import known_mistakes
+from exactref.generation import EXTREME_TAGS
+from exactref.numbers.rounding import FORMATS
 from exactref.records import FAIR, CaseResult, Mistake
 
 REPEATS = 3  # Cases that are called once more at the end, to find state kept between calls.
-CASES_FOR_NAMING = range(8, 100)
 STATEFUL = "It gives different answers to one input: it keeps state between calls, or is random."
 ARRAYS_ONLY = "It fails only when given NumPy arrays, which the exercise allows."
 LISTS_ONLY = "It fails only when given lists, which the exercise allows."
@@ -27,13 +29,22 @@ NO_FAIR_CASE = "No safe case was run, so rounding cannot be told from a bug. Add
 Replay = Callable[[Solution, CaseSet, CaseResult | None], str]
 
 
+class Graded(NamedTuple):
+    """A solution with its verdict, before any failure is explained."""
+
+    grader: "Grader"  # Whose cases these are.
+    outcome: SolutionOutcome
+    by_case: Sequence[Sequence[Attempt]]
+    first_reply: Reply
+    inquiry: Inquiry
+
+
 class Grader:
     def __init__(self, case_set: CaseSet, runner: Runner, replay: Replay, learner: bool) -> None:
         self.case_set, self._runner, self._replay, self._learner = case_set, runner, replay, learner
-        self._judge = Judge(case_set.exercise, case_set.precision)
+        self._judge = Judge(case_set.exercise, case_set.settings)
         self._calls = [self._judge.calls(r.case.args, r) for r in case_set.results]
-        self._mistakes = known_mistakes(case_set.exercise, case_set.examples)
-        self._catalogue = Catalogue(self._mistakes, [c[0].args for c in self._calls])
+        self._namer, self._form = Namer(case_set), FORMATS[case_set.settings.precision]
         self._hidden = [learner and not result.case.is_visible for result in case_set.results]
         # What is shown to a learner comes from a process that ran before any hidden input did.
         self._plan = [self._batch(hidden) for hidden in (False, True)]
@@ -51,33 +62,54 @@ class Grader:
             by_case[index].append(self._judge.judge(self.case_set.results[index], call, reply))
         return by_case
 
-    def outcome(self, solution: Solution, replies: list[Reply], deep: bool) -> SolutionOutcome:
-        """Give a solution its verdict. With `deep`, spend more calls on a small example."""
+    def graded(self, solution: Solution, replies: list[Reply]) -> Graded:
         by_case = self.attempts(replies)
         attempts = [worst_attempt(case) for case in by_case]
         verdict = worst(attempt.verdict for attempt in attempts)
         cases = [
-            hidden_outcome(attempt, index + 1) if self._hidden[index] else open_outcome(attempt)
-            for index, attempt in enumerate(attempts)
+            hidden_outcome(each, index + 1)
+            if self._hidden[index]
+            else open_outcome(each, self._form)
+            for index, each in enumerate(attempts)
         ]
-        name, is_file = self.case_set.exercise.name, solution.path is not None
-        outcome = SolutionOutcome(solution.name, name, verdict, cases, is_file=is_file)
-        # The first reply comes from a process that saw no hidden input.
-        outcome = outcome._replace(remarks=list(_loading_remarks(replies[0])))
-        if verdict not in FAILING:
-            if verdict == "pass" or any(result.verdict in FAIR for result in self.case_set.results):
-                return outcome
+        outcome = SolutionOutcome(
+            solution.name,
+            self.case_set.exercise.name,
+            verdict,
+            cases,
+            # The first reply comes from a process that saw no hidden input.
+            remarks=list(_loading_remarks(replies[0])),
+            is_file=solution.path is not None,
+            precision=self._form.name,
+        )
+        has_footing = any(result.verdict in FAIR for result in self.case_set.results)
+        if verdict in ("rounding", "undecided") and not has_footing:
             if self._golden:
-                wider = self._on(self.case_set.extended(self._golden.case_set.results, "golden"))
-                outcome = wider.outcome(solution, self._runner.run_job(wider.job(solution)), deep)
-                own, added = outcome.cases[: len(cases)], outcome.cases[len(cases) :]
-                return outcome._replace(cases=[*own, *(c._replace(added=True) for c in added)])
-            return outcome._replace(verdict="undecided", remarks=[*outcome.remarks, NO_FAIR_CASE])
+                return self._with_added(solution, self._golden)
+            # Inputs that only resemble the author's may be invalid, so they fail nobody.
+            if self._lookalikes:
+                wider = self._with_added(solution, self._lookalikes)
+                if all(case.verdict == "pass" for case in wider.outcome.cases if case.added):
+                    return wider
+            outcome = outcome._replace(
+                verdict="undecided", remarks=[*outcome.remarks, NO_FAIR_CASE]
+            )
+        inquiry = Inquiry.of(solution, self._judge, attempts, self._hidden)
+        return Graded(self, outcome, by_case if verdict in FAILING else [], replies[0], inquiry)
 
-        mistake = self._mistake(solution, attempts)
-        hint = precision_hint(attempts, explained=mistake is not None)
-        remarks = [*_call_remarks(by_case), *filter(None, [hint]), *outcome.remarks]
-        failure = plainest([attempt for attempt in attempts if attempt.verdict == verdict])
+    def explained(self, graded: Graded, finding: Finding, deep: bool) -> SolutionOutcome:
+        """Say why a solution fails. With `deep`, spend more calls on a small example."""
+        outcome, solution = graded.outcome, graded.inquiry.solution
+        if outcome.verdict not in FAILING:
+            return outcome
+        attempts = [worst_attempt(case) for case in graded.by_case]
+        remarks = [
+            *filter(None, [finding.sentence]),
+            *_call_remarks(graded.by_case),
+            *self._hints(attempts, finding),
+            *outcome.remarks,
+        ]
+        failure = min((a for a in attempts if a.verdict == outcome.verdict), key=plainness)
         if not self._learner:
             example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
             if not (alone or failure.reply.loading or STATEFUL in remarks):
@@ -85,25 +117,53 @@ class Grader:
             # Without `deep`, the command runs all the cases, and so shrinks the failure.
             replay = self._replay(solution, self.case_set, alone if deep else None)
             outcome = outcome._replace(example=example, replay=replay)
-        elif replies[0].loading:
-            remarks = [f"The file does not load: {replies[0].message}"]
-        if mistake:
+        elif graded.first_reply.loading:
+            remarks = [f"The file does not load: {graded.first_reply.message}"]
+        if mistake := self._mistake(solution, attempts, finding):
             remarks.insert(0, f"Known mistake, {mistake.name}: {mistake.sentence}")
-        return outcome._replace(mistake=mistake.name if mistake else None, remarks=remarks)
+            outcome = outcome._replace(mistake=mistake.name)
+        return outcome._replace(remarks=remarks, diagnosis=finding.diagnosis, line=finding.line)
 
-    def _mistake(self, solution: Solution, attempts: Sequence[Attempt]) -> Mistake | None:
-        replies = [attempt.reply for attempt in attempts if attempt.verdict in FAILING]
-        if not (self._mistakes and any(r.is_from_function for r in replies)):
-            return None
-        suspects = None
-        # Many mistakes fit few cases by chance, and many cases are slow. Then the golden cases
-        # choose the suspects, and ours only confirm one.
-        suits = len(attempts) in CASES_FOR_NAMING and self._catalogue.is_affordable
-        if not suits and self._golden:
-            golden = self._golden
-            by_case = golden.attempts(self._runner.run_job(golden.job(solution)))
-            suspects = list(islice(golden._catalogue.explaining([*map(worst_attempt, by_case)]), 3))
-        return next(self._catalogue.explaining(attempts, suspects), None)
+    def _with_added(self, solution: Solution, added: Sequence[CaseResult]) -> Graded:
+        case_set = self.case_set.extended(added, "golden")
+        wider = Grader(case_set, self._runner, self._replay, self._learner)
+        graded = wider.graded(solution, self._runner.run_job(wider.job(solution)))
+        own = len(self.case_set.results)
+        cases = [c._replace(added=index >= own) for index, c in enumerate(graded.outcome.cases)]
+        return graded._replace(outcome=graded.outcome._replace(cases=cases))
+
+    def _hints(self, attempts: Sequence[Attempt], finding: Finding) -> Iterator[str]:
+        if finding.diagnosis in ("formula", None):
+            yield from filter(None, [decimals_hint(attempts)])
+        if finding.diagnosis is None:
+            shown = [a for a, hidden in zip(attempts, self._hidden, strict=True) if not hidden]
+            yield from filter(None, [size_hint(shown, self._form)])
+            if form := narrow_format(attempts, self._form):
+                yield f"Each of its results is a {form.name} number."
+        tags = [a.result.case.tags & EXTREME_TAGS for a in attempts if a.verdict in FAILING]
+        if all(tags) and len(tags) < len(attempts) and not self._learner:
+            kinds = ", ".join(sorted(frozenset[str]().union(*tags)))
+            yield f"It fails only on extreme cases ({kinds}), which generate leaves out by default."
+
+    def _mistake(
+        self, solution: Solution, attempts: Sequence[Attempt], finding: Finding
+    ) -> Mistake | None:
+        def ask(results: Sequence[CaseResult]) -> list[Attempt]:
+            calls = [self._judge.calls(result.case.args, result)[form] for result in results]
+            return list(map(self._judge.judge, results, calls, self._runner.run(solution, calls)))
+
+        form = -any(a.call.arrays for a in attempts)  # Of `calls`, the one with arrays comes last.
+        if mistake := self._namer.mistake(attempts, ask):
+            return mistake
+        # Two float32 runs seldom give the same digits, but the exact run or the dtype shows one.
+        dtypes = {attempt.reply.dtype for attempt in attempts if not attempt.reply.failure}
+        is_float32 = finding.form == "float32" or (dtypes == {"float32"} and not finding.diagnosis)
+        is_narrow = is_float32 and self._form.name == "float64" and self.case_set.exercise.hooks
+        return (
+            next((m for m in self._namer.mistakes if m.name == "float32"), None)
+            if is_narrow
+            else None
+        )
 
     def _batch(self, hidden: bool) -> list[tuple[int, Call]]:
         chosen = [index for index, is_hidden in enumerate(self._hidden) if is_hidden == hidden]
@@ -111,14 +171,20 @@ class Grader:
         return calls + [(index, self._calls[index][0]) for index in chosen[:REPEATS]]
 
     @cached_property
-    def _golden(self) -> "Grader | None":
+    def _golden(self) -> Sequence[CaseResult]:
+        exercise, _, settings = self.case_set
         try:
-            return self._on(golden_set(self.case_set.exercise, self.case_set.precision).checked())
-        except ExactrefError:  # An author's exercise may have no way to draw cases.
-            return None
+            results = golden_set(exercise, settings.precision, settings.reading).results
+        except ExactrefError:  # An author's exercise may have no ranges.
+            return []
+        return [result for result in results if result.verdict in FAIR]
 
-    def _on(self, case_set: CaseSet) -> "Grader":
-        return Grader(case_set, self._runner, self._replay, self._learner)
+    @cached_property
+    def _lookalikes(self) -> Sequence[CaseResult]:
+        try:
+            return self.case_set.with_fresh(FRESH, 0).results[len(self.case_set.results) :]
+        except ExactrefError:
+            return []
 
     def _example(
         self, solution: Solution, failure: Attempt, deep: bool, stateful: bool
@@ -137,7 +203,7 @@ class Grader:
                 smaller = shrink(failure, self._judge, run, self.case_set.examples)
                 shown = smaller if fails_alone(smaller) else failure
         name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
-        example = open_outcome(shown)._replace(id=name)
+        example = open_outcome(shown, self._form)._replace(id=name)
         example = with_evidence(example, shown, self.case_set.exercise) if deep else example
         return example, None if stateful or reply.loading else shown.result
 

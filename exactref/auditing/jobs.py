@@ -17,6 +17,7 @@ from exactref.auditing.solutions import Solution
 from exactref.cores import cores
 
 PROBE = WORKER.with_name("probe.py")
+HOME = Path(__file__).parents[2]  # The folder that holds exactref.
 Files = Mapping[str, bytes]
 MOST_LOSSES = 2  # Hangs and deaths, after which a solution's other calls are not made.
 
@@ -37,9 +38,13 @@ class Runner:
         jobs: int | None = None,
         rules: Rules | None = None,
         copies: Callable[[Solution], Files] | None = None,
+        exactly: bool = False,
     ) -> None:
-        """With `rules`, solutions are confined, and run on their `copies`."""
-        self._new_host, self._executor = partial(Host, limits, python, rules), executor
+        """With `rules`, solutions are confined, and run on their `copies`.
+
+        With `exactly`, each call is a question for `diagnosing.examiner`.
+        """
+        self._new_host, self._executor = partial(Host, limits, python, rules, exactly), executor
         self._copies = copies
         self._threads = ThreadPoolExecutor(jobs or cores())
         self._hosts: dict[int, Host] = {}  # One for each thread.
@@ -60,11 +65,11 @@ class Runner:
         return self.run_job(Job(solution, [calls]))
 
     def run_job(self, job: Job) -> list[Reply]:
-        return self._submit(job).result()
+        return self.submit(job).result()
 
     def run_all(self, jobs: Sequence[Job]) -> Iterator[tuple[int, list[Reply]]]:
         """Yield each job's index and replies, as they come."""
-        futures = {self._submit(job): index for index, job in enumerate(jobs)}
+        futures = {self.submit(job): index for index, job in enumerate(jobs)}
         try:
             for future in as_completed(futures):
                 yield futures.pop(future), future.result()
@@ -72,7 +77,7 @@ class Runner:
             for future in futures:
                 future.cancel()
 
-    def _submit(self, job: Job) -> Future[list[Reply]]:
+    def submit(self, job: Job) -> Future[list[Reply]]:
         if self._executor is None:
             return self._threads.submit(self._run_here, job)
         return self._executor.submit(_run_elsewhere, self._new_host, job, self._files(job.solution))
@@ -91,8 +96,11 @@ class Runner:
 class Host:
     """Runs one job at a time on this machine, each process in a new scratch folder."""
 
-    def __init__(self, limits: Limits, python: str | None, rules: Rules | None) -> None:
+    def __init__(
+        self, limits: Limits, python: str | None, rules: Rules | None, exactly: bool
+    ) -> None:
         self.launcher, self._limits, self._rules = Launcher(python), limits, rules
+        self._exactly = exactly
 
     def close(self) -> None:
         self.launcher.close()
@@ -135,6 +143,7 @@ class Host:
                 "command": solution.argv(path),
                 "numpy": not solution.command and (names_numpy or any(c.arrays for c in calls)),
                 "loads": not solution.command or any("{worker}" in w for w in solution.command),
+                "exactref": self._exactly and solution.path != PROBE and str(HOME),
                 "means": confinement and confinement.means._asdict(),
             }
             if not confinement:

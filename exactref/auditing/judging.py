@@ -1,15 +1,16 @@
 """Judging one reply: each count or weight on its own, against the recomputed answer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from exactref import verdicts
-from exactref.answers import agrees, leaves, leaves_of_each, rounded, same_shape, within
+from exactref.answers import agrees, leaves, plain, rounded, same_shape
 from exactref.auditing.protocol import Call, Reply, room_for, with_floats
+from exactref.auditing.unfair_cases import excuse
 from exactref.exercise import Exercise
-from exactref.numbers.rounding import Precision
-from exactref.records import FAIR, Answer, Args, CaseResult
+from exactref.numbers.rounding import FORMATS
+from exactref.records import FAIR, UNCLAIMED, Answer, Args, CaseResult, Settings
 
 Verdict = Literal["pass", "rounding", "undecided", "timeout", "error", "wrong"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "rounding", "undecided", "timeout", "error", "wrong")
@@ -38,8 +39,8 @@ class Attempt(NamedTuple):
 
 
 class Judge:
-    def __init__(self, exercise: Exercise, precision: Precision) -> None:
-        self.exercise, self.precision = exercise, precision
+    def __init__(self, exercise: Exercise, settings: Settings) -> None:
+        self.exercise, self.settings = exercise, settings
         self._variants: dict[str, dict[str, Answer]] = {}
 
     def calls(self, args: Args, result: CaseResult | None = None) -> list[Call]:
@@ -60,16 +61,22 @@ class Judge:
         return Attempt(result, call, reply, verdict, fault, witness)
 
     def _compare(self, result: CaseResult, got: Answer) -> tuple[Verdict, Fault | None, str | None]:
-        if not same_shape(result.expected, got):
-            return "wrong", "shape", None
         if agrees(result.expected, got, result.tolerance):
             return "pass", None, None
-        if not all(map(_same_kind, leaves(result.expected), leaves(got))):
+        fault: Fault = "value"
+        if not same_shape(result.expected, got):
+            fault = "shape"
+        elif not all(map(_same_kind, leaves(result.expected), leaves(got))):
             return "wrong", "type", None
         if result.verdict in FAIR:
-            return "wrong", "value", None
-        verdict, witness = max(self._differences(result, got), key=_rank)
-        return verdict, "value", witness
+            return "wrong", fault, None
+        found = excuse(result, got, self._variants_of(result), FORMATS[self.settings.precision])
+        if found is None:
+            return "wrong", fault, None
+        claimed = result.case.claimed
+        if claimed is not UNCLAIMED and agrees(plain(claimed), got, result.tolerance):
+            return "pass", None, None  # The author asks for it, and rounding can give it.
+        return found.verdict, fault, found.witness
 
     def _array_fault(self, expected: Answer, reply: Reply) -> Fault | None:
         if not (self.exercise.returns_array and isinstance(expected, list)):
@@ -80,29 +87,12 @@ class Judge:
         if not (reply.dtype and any(isinstance(leaf, float) for leaf in leaves(expected))):
             return None
         bits = re.fullmatch(r"b?float(\d+)", reply.dtype)
-        return None if bits and int(bits[1]) >= int(self.precision[-2:]) else "dtype"
-
-    def _differences(self, result: CaseResult, got: Answer) -> Iterator[tuple[Verdict, str | None]]:
-        """On a case that is not fair, give each differing leaf a verdict, and perhaps a witness."""
-        variants = {
-            name: list(leaves(rounded(answer, result.tolerance)))
-            for name, answer in self._variants_of(result).items()
-            if same_shape(result.expected, answer)
-        }
-        for index, (want, have) in enumerate(leaves_of_each(result.expected, got)):
-            if agrees(want, have, result.tolerance):
-                continue
-            if twins := [name for name, its in variants.items() if _identical(its[index], have)]:
-                yield "rounding", twins[0]
-            elif result.proved is None or within(_widened(result, index), want, have):
-                yield "undecided", None
-            else:
-                yield "wrong", None
+        return None if bits and int(bits[1]) >= int(self.settings.precision[-2:]) else "dtype"
 
     def _variants_of(self, result: CaseResult) -> dict[str, Answer]:
         key = repr(result.case.args)
         if key not in self._variants:
-            ran = verdicts.float_answers(self.exercise, result.case.args, self.precision)
+            ran = verdicts.float_answers(self.exercise, result.case.args, self.settings.precision)
             self._variants[key] = {**ran, **(result.floats or {})}
         return self._variants[key]
 
@@ -117,24 +107,7 @@ def worst_attempt(attempts: Sequence[Attempt]) -> Attempt:
     return max(made or attempts, key=lambda attempt: VERDICTS.index(attempt.verdict))
 
 
-def _rank(difference: tuple[Verdict, str | None]) -> int:
-    return VERDICTS.index(difference[0])
-
-
-def _widened(result: CaseResult, index: int) -> Any:
-    """A leaf's proved range. Rounding to decimals can part two floats by one more unit."""
-    assert result.proved is not None
-    proved, tolerance = result.proved[index], result.tolerance
-    if isinstance(proved, float) and tolerance and tolerance.decimals is not None:
-        return proved + 10.0**-tolerance.decimals
-    return proved
-
-
 def _same_kind(want: Any, have: Any) -> bool:
     if isinstance(want, float):
         return type(have) in (int, float)
     return have is None or type(have) is type(want) or (want is None and type(have) in (int, float))
-
-
-def _identical(theirs: Any, ours: Any) -> bool:
-    return agrees(theirs, ours, None) or (theirs != theirs and ours != ours)

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from exactref import verdicts
+from exactref.accuracy import leaf_errors
 from exactref.answers import agrees, error_of, key_text, leaves, leaves_of_each
 from exactref.auditing.judging import Attempt
 from exactref.auditing.outcomes import CaseOutcome
 from exactref.auditing.protocol import as_json
 from exactref.exercise import Exercise
 from exactref.files.json_text import json_text
-from exactref.numbers.text import brief
+from exactref.numbers.rounding import Format
+from exactref.numbers.text import brief, rounded_up
 from exactref.records import Answer, Args
 
 LONGEST_INPUT = 600
@@ -29,9 +31,9 @@ _FAULTS = {
 _SKIPPED = "not run, since the solution had already hung or died twice"
 
 
-def open_outcome(attempt: Attempt) -> CaseOutcome:
+def open_outcome(attempt: Attempt, form: Format) -> CaseOutcome:
     result, reply = attempt.result, attempt.reply
-    message = "" if attempt.verdict == "pass" else _message(attempt)
+    message = "" if attempt.verdict == "pass" else _message(attempt, form)
     details = [f"input: {_input_text(attempt.call.args)}"] if message and not reply.loading else []
     if message and attempt.call.arrays and not (reply.loading or reply.skipped):
         details.append(f"passed as NumPy arrays: {', '.join(attempt.call.arrays)}")
@@ -42,7 +44,18 @@ def open_outcome(attempt: Attempt) -> CaseOutcome:
     if reply.output:
         details.append(f"its last output: {reply.output}")
     outcome = CaseOutcome(result.id, attempt.verdict, message, details, reply.line)
-    return outcome._replace(args=result.case.args, expected=result.expected, got=reply.value)
+    outcome = outcome._replace(args=result.case.args, expected=result.expected, got=reply.value)
+    errors = [] if reply.failure else list(leaf_errors(result.expected, attempt.got, form))
+    if not (errors and (tolerance := result.tolerance)):
+        return outcome
+    bounds = [
+        rounded_up(x, 2) if isinstance(x, float) and x < 1e308 else x for x in result.proved or ()
+    ]
+    return outcome._replace(
+        ulps=float(f"{max(each.ulps for each in errors):.3g}"),
+        share=float(f"{max(each.share(tolerance) for each in errors):.3g}"),
+        proved=bounds or None,
+    )
 
 
 def hidden_outcome(attempt: Attempt, number: int) -> CaseOutcome:
@@ -74,7 +87,7 @@ def _compact(text: str) -> str:
     return re.sub(r'("(?:[^"\\]|\\.)*")| ', r"\1", text)
 
 
-def _message(attempt: Attempt) -> str:
+def _message(attempt: Attempt, form: Format) -> str:
     result, reply = attempt.result, attempt.reply
     if reply.failure:
         place = f" (line {reply.line})" if reply.line and "line" not in reply.message else ""
@@ -85,7 +98,7 @@ def _message(attempt: Attempt) -> str:
         wanted = "a float array" if has_floats else "an array"
         return f"returned a {reply.type}, but must return {wanted}. Wrap it in np.array()"
     if attempt.fault == "dtype":
-        return f"returned an array of {reply.dtype}, but must return float64"
+        return f"returned an array of {reply.dtype}, but must return {form.name}"
     both = f"expected {brief(result.expected)}, got {brief(reply.value)}"
     if attempt.verdict == "rounding":
         return f"{both}, as does {attempt.witness}: this case hangs on rounding"

@@ -1,9 +1,11 @@
 """The frozen records that an audit returns."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from exactref.auditing.diagnosis import Diagnosis
 from exactref.auditing.judging import FAILING, Verdict, worst
+from exactref.numbers.rounding import Precision
 from exactref.records import Answer, Args
 
 
@@ -19,6 +21,17 @@ class CaseOutcome(NamedTuple):
     expected: Answer = None
     got: Answer = None
     added: bool = False  # A golden case, run only to tell rounding from a bug. It earns no points.
+    # The largest error of its floats, and for each leaf how far the reference's formula may err.
+    ulps: float | None = None
+    share: float | None = None  # Of the tolerance.
+    proved: Sequence[Any] | None = None
+
+
+class WorstError(NamedTuple):
+    """The two may come from different cases."""
+
+    ulps: float
+    share: float
 
 
 class SolutionOutcome(NamedTuple):
@@ -27,10 +40,19 @@ class SolutionOutcome(NamedTuple):
     verdict: Verdict
     cases: Sequence[CaseOutcome]
     mistake: str | None = None  # The name of the known mistake that gives its answers.
-    remarks: Sequence[str] = ()  # On the solution as a whole, the mistake's sentence first.
+    remarks: Sequence[str] = ()  # On the solution as a whole, the mistake and diagnosis first.
     example: CaseOutcome | None = None  # A small input that it fails on.
     replay: str | None = None
     is_file: bool = False
+    diagnosis: Diagnosis | None = None  # Of a failure, if the solution can be run exactly.
+    line: int | None = None  # Of its file, where digits are lost.
+    precision: Precision = "float64"
+
+    @property
+    def worst_error(self) -> WorstError | None:
+        """Over the cases whose answers hold floats, less those hidden from a learner."""
+        errors = [(c.ulps, c.share) for c in self.cases if c.ulps is not None and not c.added]
+        return WorstError(*map(max, zip(*errors, strict=True))) if errors else None
 
 
 class Omission(NamedTuple):

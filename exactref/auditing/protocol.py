@@ -100,9 +100,9 @@ def read_loaded(line: bytes) -> tuple[tuple[str, int | None], ...] | None:
     if not line.startswith(b'{"loaded": '):
         return None
     try:
-        return tuple((_text(text), _line(number)) for text, number in json.loads(line)["loaded"])[
-            :9
-        ]
+        return tuple(
+            (short_text(text), line_number(number)) for text, number in json.loads(line)["loaded"]
+        )[:9]
     except (ValueError, TypeError, RecursionError):
         return ()
 
@@ -113,18 +113,20 @@ def read_reply(line: bytes, room: int = LEAST_ROOM) -> Reply | None:
         return None
     if len(line) > room:
         if line.startswith(b'{"error": "'):
-            return Reply(failure="error", message=_text(line[11:room].decode(errors="replace")))
+            return Reply(
+                failure="error", message=short_text(line[11:room].decode(errors="replace"))
+            )
         return Reply(f"<{len(line):,} bytes, far more than the answer takes>")
     try:
         data = json.loads(line)
         if data.get("error") is not None:
             return Reply(
                 failure="error",
-                message=_text(data["error"]),
-                line=_line(data.get("line")),
+                message=short_text(data["error"]),
+                line=line_number(data.get("line")),
                 loading=data.get("loading") is True,
             )
-        dtype, kind = (_text(data[key]) if key in data else None for key in ("dtype", "type"))
+        dtype, kind = (short_text(data[key]) if key in data else None for key in ("dtype", "type"))
         value = _answer(data["result"], MAX_NESTING)
         return Reply(value, dtype, kind, from_python=data.get("python") is True)
     except (ValueError, KeyError, RecursionError):
@@ -151,10 +153,10 @@ def _answer(value: Any, depth: int) -> Answer:
     return value
 
 
-def _line(number: Any) -> int | None:
+def line_number(number: Any) -> int | None:
     return number if type(number) is int and 0 < number < 2**31 else None
 
 
-def _text(value: Any) -> str:
+def short_text(value: Any) -> str:
     text = str(value).strip()
     return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "..."

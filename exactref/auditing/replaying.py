@@ -20,8 +20,8 @@ def replay(
     """`options` are those of the audit that differ from the defaults. No `result` means all."""
     exercise = case_set.exercise
     options = {"exercise": exercise.name, **options}
-    if case_set.precision != "float64":
-        options["precision"] = case_set.precision
+    if case_set.settings.precision != "float64":
+        options["precision"] = case_set.settings.precision
     case: dict[str, Any] | None = None
     if result:
         case = {"args": result.case.args, **tolerance_fields(result.tolerance)}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exactref.auditing.callables import TEST_FILE, pack
+from exactref.auditing.callables import TEST_FILE, pack, source_of
 from exactref.auditing.neighbours import Filter, import_root, neighbours, read
 from exactref.auditing.notebooks import read_notebook
 from exactref.auditing.outlines import outline, parsed
@@ -36,6 +36,7 @@ class Solution(NamedTuple):
     pickled: bytes = b""  # A callable.
     module: Path | None = None  # The file that unpickling the callable imports.
     cells: tuple[int, ...] = ()  # For a notebook, the line of `source` at which each begins.
+    texts: tuple[tuple[str, str], ...] = ()  # A callable's source, after its file's name.
     unreadable: str = ""  # Why the file cannot be judged.
 
     def defines(self, function: str) -> bool:
@@ -173,4 +174,5 @@ def _from_file(path: Path) -> Solution:
 
 def _from_callable(function: Callable[..., Any], confined: bool) -> Solution:
     name, pickled, module = pack(function, confined)
-    return Solution(name, source=name.encode(), pickled=pickled, module=module)
+    texts = source_of(function, confined)
+    return Solution(name, source=name.encode(), pickled=pickled, module=module, texts=texts)

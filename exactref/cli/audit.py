@@ -13,6 +13,7 @@ from exactref.cli.options import (
     output_option,
     precision_option,
     progress_bar,
+    reading_option,
     show,
 )
 from exactref.errors import InputError, located
@@ -27,6 +28,7 @@ from exactref.reports.document import Report, Reveal
 @arrays_option
 @budget_option
 @precision_option
+@reading_option
 @click.option("--command", metavar="CMD", help="A program that speaks the JSON Lines protocol.")
 @click.option("--python", metavar="PATH", help="The interpreter that runs the solutions.")
 @click.option("--fresh", type=int, help="Fresh cases to add.  [default: 24, or 0 with --cases]")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from exactref.auditing.judging import FAILING, VERDICTS, Verdict
-from exactref.auditing.outcomes import Audit, CaseOutcome, Omission, SolutionOutcome
+from exactref.auditing.outcomes import Audit, CaseOutcome, Omission, SolutionOutcome, WorstError
 from exactref.auditing.protocol import as_json
 from exactref.files.cases import FORMAT
 from exactref.reports.document import Item, Report, Status, Table, counted
@@ -13,7 +13,7 @@ from exactref.reports.grids import Mark, grid_tables
 
 PER_CASE_FORMATS = ("junit", "gradescope")  # Test runners want an item for each case.
 MOST_NAMED = 50  # Files that were set aside for one reason. JSON names them all.
-_PRIVATE = ("args", "expected", "got")
+_PRIVATE = ("args", "expected", "got", "ulps", "share", "proved")
 _MARKS = dict(zip(VERDICTS, ".~?TEX", strict=True))
 _STATUSES: dict[Verdict, Status] = {"pass": "passed", "rounding": "warning", "wrong": "failed"}
 
@@ -32,6 +32,9 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
     notes = [*audit.warnings, *_set_aside_lines(audit.set_aside)]
     if form == "gradescope":  # Hidden tests show nothing, so this is all that a learner reads.
         graded = [f"Graded: {label}." for label in labels]
+        graded += [
+            f"Worst error: {_error_text(s.worst_error)}." for s in solutions if s.worst_error
+        ]
         remarks = [remark for solution in solutions for remark in solution.remarks]
         summary = [*graded, *remarks, *notes, *(f"{i.name}: {i.headline}" for i in omitted)]
     else:
@@ -52,7 +55,14 @@ def audit_report(audit: Audit, form: str = "text", strict: bool = False) -> Repo
         "set_aside": [{"path": path, "reason": reason} for path, reason in audit.set_aside],
         "unchecked": [{"id": name, "reason": reason} for name, reason in audit.unchecked],
     }
-    return Report(f"Audit of {' and '.join(exercises)}", "\n".join(summary), items, tables, data)
+    facts = {label: _facts(s) for label, s in zip(labels, solutions, strict=True)}
+    title = f"Audit of {' and '.join(exercises)}"
+    return Report(title, "\n".join(summary), items, tables, data, facts=facts)
+
+
+def _facts(solution: SolutionOutcome) -> dict[str, str]:
+    facts = {"diagnosis": solution.diagnosis, "worst error": _error_text(solution.worst_error)}
+    return {name: text for name, text in facts.items() if text}
 
 
 def _tally(audit: Audit) -> str:
@@ -109,7 +119,7 @@ def _solution_item(solution: SolutionOutcome, label: str, strict: bool) -> Item:
         _reasons(solution) if counts else (),
         label,
         solution.path if solution.is_file else None,
-        (solution.example or _first_worst(solution)).line,
+        solution.line or (solution.example or _first_worst(solution)).line,
     )
 
 
@@ -161,11 +171,15 @@ def _gradebook(audit: Audit, strict: bool) -> Table:
                 *scores,
                 solution.mistake or "",
                 note,
+                solution.diagnosis or "",
+                *(map("{:g}".format, solution.worst_error) if solution.worst_error else ["", ""]),
             ]
         )
-    rows += [[path, "", "not read", "", "", "", reason] for path, reason in audit.unread]
+    rows += [
+        [path, "", "not read", "", "", "", reason, "", "", ""] for path, reason in audit.unread
+    ]
     columns = ["submission", "exercise", "verdict", "score", "max_score", "mistake", "note"]
-    return Table("", columns, sorted(rows))
+    return Table("", [*columns, "diagnosis", "worst_ulps", "worst_share"], sorted(rows))
 
 
 def _overview(audit: Audit, labels: list[str], strict: bool) -> Table:
@@ -176,14 +190,27 @@ def _overview(audit: Audit, labels: list[str], strict: bool) -> Table:
             solution.verdict,
             f"{sum(case.verdict == 'pass' for case in solution.cases)}/{len(solution.cases)}",
             _marks(solution.cases),
+            *(_error_cells(solution.worst_error) if solution.worst_error else ["", ""]),
+            solution.diagnosis or "",
             solution.mistake or "",
         ]
         for solution, label in zip(solutions, labels, strict=True)
     ]
-    statuses = [[None, _status(s.verdict, strict), None, None, None] for s in solutions]
-    rows += [[path, "not read", "", "", ""] for path, _ in audit.unread]
-    statuses += [[None, "error", None, None, None] for _ in audit.unread]
-    return Table("", ["solution", "verdict", "passed", "cases", "mistake"], rows, statuses)
+    statuses = [[None, _status(s.verdict, strict), *[None] * 6] for s in solutions]
+    rows += [[path, "not read", *[""] * 6] for path, _ in audit.unread]
+    statuses += [[None, "error", *[None] * 6] for _ in audit.unread]
+    columns = ["solution", "verdict", "passed", "cases", "worst ulps", "of tolerance"]
+    return Table("", [*columns, "diagnosis", "mistake"], rows, statuses)
+
+
+def _error_cells(error: WorstError) -> tuple[str, str]:
+    """Spell the ulps, and the share as "5%" or, over the tolerance, as "30x"."""
+    share = f"{100 * error.share:.3g}%" if error.share <= 1 else f"{error.share:g}x"
+    return f"{error.ulps:g}", share.replace("infx", "inf")
+
+
+def _error_text(error: WorstError | None) -> str:
+    return "{} ulps, {} of the tolerance".format(*_error_cells(error)) if error else ""
 
 
 def _marks(cases: Sequence[CaseOutcome]) -> str:
@@ -205,7 +232,11 @@ def _solution_data(solution: SolutionOutcome) -> dict[str, Any]:
         "path": solution.path,
         "verdict": solution.verdict,
         "exercise": solution.exercise,
+        "precision": solution.precision,
+        "diagnosis": solution.diagnosis,
+        "line": solution.line,
         "mistake": solution.mistake,
+        "worst_error": solution.worst_error and as_json(solution.worst_error._asdict()),
         "remarks": solution.remarks,
         "example": solution.example and _case_data(solution.example),
         "replay": solution.replay,

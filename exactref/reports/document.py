@@ -38,6 +38,7 @@ class Report(NamedTuple):
     tables: Sequence[Table]
     data: Mapping[str, Any]
     reveal: Reveal = "after_published"  # When Gradescope lists the hidden items.
+    facts: Mapping[str, Mapping[str, str]] = {}  # Of each group, for formats that have no table.
 
     @property
     def findings(self) -> list[Item]:

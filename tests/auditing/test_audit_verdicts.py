@@ -14,7 +14,7 @@ from exactref.auditing import solution_answers
 from exactref.auditing.judging import Judge
 from exactref.auditing.protocol import Reply, read_reply
 from exactref.lookup import BUILT_IN
-from exactref.records import Case, CaseResult
+from exactref.records import Case, CaseResult, Settings
 
 SOLUTIONS = Path(__file__).parents[1] / "solutions"
 RACE = BUILT_IN["race_to_settle"]
@@ -39,7 +39,7 @@ def test_every_kept_solution_gets_the_verdict_in_its_name(known):
     [
         ("wrong_first_dip", "Known mistake"),
         ("wrong_keeps_state", "keeps state"),
-        ("wrong_float32", "fits in float32"),
+        ("wrong_float32", "holds numbers in float32"),
         ("wrong_float32", "Known mistake, float32"),
         ("wrong_float32", "allowed"),
         ("wrong_rounded", "rounded to 4 decimals"),
@@ -108,7 +108,7 @@ def test_each_count_is_judged_on_its_own(got, verdict):
     variants = {"one": [4, 20], "other": [5, None]}
     race = replace(RACE, hooks=RACE.hooks._replace(float_answers=lambda *_: variants))
     result = CaseResult(Case("c", {}), [5, 20], "fragile", proved=[(4, 6), (20, None)])
-    assert Judge(race, "float64").judge(result, None, Reply(got)).verdict == verdict
+    assert Judge(race, Settings()).judge(result, None, Reply(got)).verdict == verdict
 
 
 @pytest.mark.parametrize("got", [2**1024 - 1, -(2**1024), 10**400], ids=["under", "at", "over"])
@@ -181,7 +181,7 @@ JSON = st.recursive(
 def test_any_reply_gets_a_verdict_and_only_the_answer_passes(data):
     reply = read_reply(json.dumps({"result": 0, **data}).encode())
     result = CaseResult(Case("c", {}), [365, 107], "safe")
-    assert Judge(RACE, "float64").judge(result, None, reply).verdict in ("wrong", "error")
+    assert Judge(RACE, Settings()).judge(result, None, reply).verdict in ("wrong", "error")
 
 
 def test_a_mistake_that_fits_one_case_by_chance_is_not_named(write_race, race_cases):

@@ -22,6 +22,7 @@ import shutil
 import signal
 import socket
 import sys
+from functools import partial
 from typing import Any, NoReturn
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -48,10 +49,11 @@ def main() -> None:
         if job["numpy"] and sys.platform == "linux":  # macOS's BLAS is not safe to fork.
             with contextlib.suppress(ImportError):
                 __import__("numpy")
+        serve = partial(worker.serve, examiner=job["exactref"] and examiner(job["exactref"]))
         gc.freeze()  # Or a collection in the fork would copy every page.
         pid = os.fork()
         if not pid:
-            become(job, list(streams), confine.confine, worker.serve)
+            become(job, list(streams), confine.confine, serve)
         is_awaited = False
         try:
             for stream in streams:
@@ -63,6 +65,15 @@ def main() -> None:
             if not is_awaited:
                 shutil.rmtree(job["folder"], ignore_errors=True)
         channel.sendall(b"%d\n" % status)
+
+
+def examiner(home: str) -> Any:
+    """Import the exact arithmetic before the fork, since a confined one cannot read exactref."""
+    sys.path.insert(0, home)
+    try:
+        return __import__("exactref.diagnosing.examiner", fromlist=["_"]).Examiner
+    finally:
+        del sys.path[0]
 
 
 def become(job: dict[str, Any], streams: list[int], confine: Any, serve: Any) -> NoReturn:

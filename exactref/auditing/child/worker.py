@@ -25,8 +25,11 @@ from typing import Any
 MOST_SKIPPED = 3  # Failed top-level statements to report.
 
 
-def serve(path: str) -> None:
-    """Answer each request on stdin. The solution itself reads nothing and prints to stderr."""
+def serve(path: str, examiner: Any = None) -> None:
+    """Answer each request on stdin. The solution itself reads nothing and prints to stderr.
+
+    An `examiner` takes the function's place, to run it exactly.
+    """
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -45,6 +48,7 @@ def serve(path: str) -> None:
         try:
             if function is None:
                 function, skipped = load(path, request["function"])
+                function = examiner(function, path, takes_names) if examiner else function
                 send(json.dumps({"loaded": skipped[:MOST_SKIPPED]}))
             send(json.dumps(call(function, request)))
         except BaseException as error:

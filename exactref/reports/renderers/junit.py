@@ -18,6 +18,10 @@ def render(report: Report) -> str:
     root = Element("testsuites", _counts(report.items), name=printable(report.title))
     for group, items in groups.items():
         suite = SubElement(root, "testsuite", _counts(items), name=group)
+        if facts := report.facts.get(items[0].group):
+            properties = SubElement(suite, "properties")
+            for key, value in facts.items():
+                SubElement(properties, "property", name=key, value=printable(value))
         for item, name in zip(items, _distinct(printable(i.name) for i in items), strict=True):
             _describe(SubElement(suite, "testcase", classname=group, name=name), item)
     indent(root)

@@ -1,0 +1,88 @@
+"""What stands in for a solution's function in the process that runs it exactly."""
+
+import linecache
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from exactref.arithmetic.stops import Line
+from exactref.diagnosing.losses import Cause, Comparison, Loss
+from exactref.errors import ExactrefError
+from exactref.numbers.reading import Reading
+from exactref.numbers.rounding import FORMATS, Precision
+from exactref.records import Settings, Tolerance
+from exactref.reference.arguments import Call
+from exactref.reference.program import Program
+from exactref.verdicts.exact_runs import run_exactly
+from exactref.verdicts.witnesses import Failure, plain_answer
+
+AFTER_A_FINDING = 0.25  # The share of the time that may go on looking for a wrong formula.
+
+
+class Question(NamedTuple):
+    """A call that failed. It holds no expected value."""
+
+    call: Call  # With every argument named.
+    tolerance: Tolerance | None
+    precision: Precision
+    reading: Reading
+    is_value_wrong: bool  # So if floats and exact run agree, the formula is wrong.
+    seconds: float  # Of processor time, after which no further question is taken.
+    texts: dict[str, str]  # Source that this process cannot read from a file, by file name.
+
+
+class Examiner:
+    def __init__(
+        self, function: Callable[..., Any], path: str, takes_names: Callable[[Any, Any], bool]
+    ) -> None:
+        self._program, self._path, self._takes_names = Program(function), path, takes_names
+        self._start, self._share = time.process_time(), 1.0
+        module = sys.modules.get(getattr(function, "__module__", ""))
+        if module and getattr(module, "__file__", None) == path and not path.endswith(".py"):
+            module.__file__ = f"{path}.py"  # Or a notebook would be taken for a library.
+
+    def __call__(self, question: Question) -> dict[str, Any] | None:
+        """Give None once enough is known, or the time is up."""
+        if time.process_time() - self._start >= self._share * question.seconds:
+            return None
+        for file, text in question.texts.items():
+            if not linecache.getlines(file):
+                linecache.cache[file] = len(text), None, text.splitlines(True), file
+        try:
+            return self._examined(question)
+        except ExactrefError as error:
+            raised = isinstance(error.__cause__, Exception)
+            return {"refusal": str(error).replace(f"{self._path}:", "line "), "raised": raised}
+
+    def _examined(self, question: Question) -> dict[str, Any]:
+        program, call = self._program, self._fitted(question.call)
+        exact = run_exactly(program, call, Settings(reading=question.reading))
+        floats = plain_answer(program, call, question.seconds)
+        precision = FORMATS[question.precision]
+        comparison = Comparison(program, call, exact, floats, question.tolerance, precision)
+        found = {"exact": exact.answer, "floats": floats, "raised": isinstance(floats, Failure)}
+        if not comparison.differs:
+            self._share = 0 if question.is_value_wrong else self._share
+            return found | {"cast": self._described(comparison.cast())}
+        loss = comparison.loss()
+        self._share = AFTER_A_FINDING / (2 if loss.cause is Cause.CAST else 1)
+        return found | {"loss": self._described(loss)}
+
+    def _fitted(self, call: Call) -> Call:
+        if self._takes_names(self._program.function, call.named):
+            return call
+        places = tuple(place for place, name in enumerate(call.named) if name in call.arrays)
+        return Call(tuple(call.named.values()), {}, places)
+
+    def _described(self, loss: Loss | None) -> dict[str, Any] | None:
+        if loss is None:
+            return None
+        line = Line(*loss.site)
+        return {
+            "cause": loss.cause.value,
+            "format": loss.form,
+            "file": "" if line.file == self._path else line.file.rpartition("/")[2],
+            "line": line.line,
+            "source": line.source,
+        }
