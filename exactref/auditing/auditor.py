@@ -109,7 +109,8 @@ def audit(
             case_set = golden_set(task, precision, reading)
         else:
             case_set = from_file or listed_set(cases, task, precision, reading)  # type: ignore[arg-type]
-        return case_set.with_fresh(usual_fresh if fresh is None else fresh, seed).only(only)
+        case_set = case_set.with_fresh(usual_fresh if fresh is None else fresh, seed)
+        return (case_set.with_long_cases() if cases is None and fresh != 0 else case_set).only(only)
 
     case_sets = {task: set_for(task) for task in tasks}
     options = {

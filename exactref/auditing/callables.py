@@ -47,17 +47,17 @@ def pack(function: Callable[..., Any], confined: bool) -> tuple[str, bytes, Path
     return name, pickled, home
 
 
-def source_of(function: Callable[..., Any], confined: bool) -> tuple[tuple[str, str], ...]:
+def source_of(function: Callable[..., Any], confined: bool) -> str:
     """Give the text that an exact run rewrites. Confined, it gets no line but the function's."""
     inner = inspect.unwrap(getattr(function, "func", function))
     try:
         file, (lines, first) = inner.__code__.co_filename, inspect.getsourcelines(inner)
     except (AttributeError, OSError, TypeError):
-        return ()
+        return ""
     if not confined:
-        return ((file, "".join(linecache.getlines(file))),)
+        return "".join(linecache.getlines(file))
     opening = ["if True:\n"] * lines[0][0].isspace()
-    return ((file, "".join(["\n"] * (first - 1 - len(opening)) + opening + lines)),)
+    return "".join(["\n"] * (first - 1 - len(opening)) + opening + lines)
 
 
 def _importable(module: Any) -> bool:

@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 from exactref import verdicts
+from exactref.auditing.long_cases import long_cases
 from exactref.auditing.outcomes import Omission
 from exactref.checking import check, check_file, claim_is_wrong
 from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
-from exactref.generation import fresh_cases, generate
+from exactref.generation import EXTREME_TAGS, fair_results, fresh_cases, generate
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import Precision
+from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
 from exactref.records import Args, Case, CaseResult, Settings, case_place
 
@@ -35,11 +37,28 @@ class CaseSet(NamedTuple):
     def with_fresh(self, count: int, seed: int) -> "CaseSet":
         if not count:
             return self
-        precision, reading = self.settings.precision, self.settings.reading
-        fresh = fresh_cases(self.exercise, count, seed, precision, self.examples)
-        if reading != "written":
-            fresh = verdicts.assess(self.exercise, [each.case for each in fresh], self.settings)
-        return self.extended(fresh, "fresh")
+        exercise, precision = self.exercise, self.settings.precision
+        if exercise.hooks and FORMATS[precision].is_16_bit:  # No random case is proved there.
+            drafts = exercise.hooks.construct(Random(f"fresh {seed}"))
+            inputs = [draft.args for draft in drafts if draft.tags.isdisjoint(EXTREME_TAGS)]
+            fresh = fair_results(exercise, Random(seed).sample(inputs, len(inputs)), precision)[
+                :count
+            ]
+        else:
+            fresh = fresh_cases(exercise, count, seed, precision, self.examples)
+        return self.extended(self._as_read(fresh), "fresh")
+
+    def with_long_cases(self) -> "CaseSet":
+        """A built-in exercise has its own."""
+        exercise, results, settings = self
+        added = [] if exercise.hooks else long_cases(exercise, results, settings.precision)
+        return self._replace(results=[*results, *self._as_read(list(added))])
+
+    def _as_read(self, results: Sequence[CaseResult]) -> Sequence[CaseResult]:
+        """Generated cases are judged as written."""
+        if self.settings.reading == "written":
+            return results
+        return verdicts.assess(self.exercise, [each.case for each in results], self.settings)
 
     def extended(self, results: Sequence[CaseResult], label: str) -> "CaseSet":
         """Add cases under ids that none of ours has."""

@@ -51,7 +51,7 @@ class Inquiry(NamedTuple):
         cls, solution: Solution, judge: Judge, attempts: Sequence[Attempt], hidden: Sequence[bool]
     ) -> "Inquiry":
         def chosen(is_hidden: bool) -> list[Attempt]:
-            part = (a for a, its in zip(attempts, hidden, strict=True) if its == is_hidden)
+            part = (a for a, its in zip(attempts, hidden, strict=False) if its == is_hidden)
             return sorted(filter(_is_telling, part), key=plainness)[:MOST_CASES]
 
         return cls(solution, judge, chosen(False), chosen(True))
@@ -89,7 +89,7 @@ class Inquiry(NamedTuple):
             settings.reading,
             attempt.fault == "value",
             seconds,
-            dict(self.solution.texts),
+            self.solution.text,
         )
         return Call(exercise.name, {"question": question})
 

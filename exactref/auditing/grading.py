@@ -9,6 +9,7 @@ from exactref.auditing.diagnosis import Finding, Inquiry
 from exactref.auditing.hints import decimals_hint, narrow_format, size_hint
 from exactref.auditing.jobs import Job, Runner
 from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
+from exactref.auditing.long_cases import binding
 from exactref.auditing.messages import hidden_outcome, open_outcome, with_evidence
 from exactref.auditing.naming import Namer
 from exactref.auditing.outcomes import CaseOutcome, SolutionOutcome
@@ -65,6 +66,7 @@ class Grader:
     def graded(self, solution: Solution, replies: list[Reply]) -> Graded:
         by_case = self.attempts(replies)
         attempts = [worst_attempt(case) for case in by_case]
+        del attempts[binding(attempts) :], by_case[len(attempts) :]
         verdict = worst(attempt.verdict for attempt in attempts)
         cases = [
             hidden_outcome(each, index + 1)
@@ -136,7 +138,7 @@ class Grader:
         if finding.diagnosis in ("formula", None):
             yield from filter(None, [decimals_hint(attempts)])
         if finding.diagnosis is None:
-            shown = [a for a, hidden in zip(attempts, self._hidden, strict=True) if not hidden]
+            shown = [a for a, hidden in zip(attempts, self._hidden, strict=False) if not hidden]
             yield from filter(None, [size_hint(shown, self._form)])
             if form := narrow_format(attempts, self._form):
                 yield f"Each of its results is a {form.name} number."

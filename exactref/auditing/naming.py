@@ -3,24 +3,26 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import islice
 from random import Random
 
 from exactref.answers import agrees, is_finite, leaves_of_each, rounded, same_shape
 from exactref.auditing.case_sets import CaseSet
 from exactref.auditing.judging import FAILING, Attempt
-from exactref.auditing.shrinking import args_text
 from exactref.errors import ExactrefError
 from exactref.generation import fair_results, fresh_cases, known_mistakes
-from exactref.records import Answer, CaseResult, Mistake, Tolerance
+from exactref.generation.float_calls import float_answer
+from exactref.records import Answer, Args, Case, CaseResult, Mistake, Tolerance
 
 # A mistake's floats come from another order of operations than a solution's, so they match
 # when they are far closer to each other than to the right answer.
 CLOSER = 1e-3
-MOST_CASES = 48  # Of the audit's own, half of them failures, to choose the suspects by.
-MOST_SECONDS = 10  # For all mistakes on those. A case may have a million steps.
-POOL = 60  # Fresh inputs of an own exercise.
-FEWEST_CONFIRMING, MOST_CONFIRMING = 2, 8  # Fresh inputs on which a mistake must show.
-MOST_RIVALS, MOST_ROUNDS = 40, 4
+MOST_CASES = 100  # Of the audit's own, to choose the suspects by.
+MOST_SECONDS = 20  # For all mistakes on those. A case may have a million steps.
+POOL = 40  # Fresh inputs of an own exercise.
+FEWEST_CONFIRMING, MOST_CONFIRMING = 2, 6  # Fresh inputs on which a mistake must show.
+MOST_RIVALS, MOST_ROUNDS = 30, 4
+_ROUGH = Tolerance(1e-9, 0)
 _OF_THE_ARRAY = ("container", "dtype")  # Faults with the right values.
 
 Ask = Callable[[Sequence[CaseResult]], list[Attempt]]
@@ -28,56 +30,62 @@ Ask = Callable[[Sequence[CaseResult]], list[Attempt]]
 
 class Namer:
     def __init__(self, case_set: CaseSet) -> None:
-        self._case_set = case_set
-        self._known: dict[tuple[str, int], Answer] = {}
-        self._on_pool = cache(lambda mistake: self._answers(mistake, self._pool))
+        self._case_set, self._exercise = case_set, case_set.exercise
+        self._on_pool = cache(lambda mistake: mistake.answers(self._pool_inputs))
+        inputs = cache(lambda places: self._inputs([case_set.results[i] for i in places]))
+        self._on_cases = cache(lambda mistake, places: mistake.answers(inputs(places)))
+        self._judged = cache(self._judge)
 
     @cached_property
     def mistakes(self) -> Sequence[Mistake]:
-        return known_mistakes(self._case_set.exercise, self._case_set.examples)
+        return known_mistakes(self._exercise, self._case_set.examples)
 
     def mistake(self, attempts: Sequence[Attempt], ask: Ask) -> Mistake | None:
-        """Name the likeliest mistake that gives all these answers, and those that `ask` gets."""
-        attempts = [attempt for attempt in attempts if attempt.reply.is_from_function]
-        failed = [a for a in attempts if a.verdict in FAILING and a.fault not in _OF_THE_ARRAY]
-        failed, passed = failed[: MOST_CASES // 2], [a for a in attempts if a.verdict == "pass"]
-        # A rival explains the failures. A suspect explains the rest as well.
-        rivals = self._fitting(self.mistakes, failed) if failed else []
-        suspects = self._fitting(rivals, passed[: MOST_CASES // 2])
+        """Name the likeliest mistake that gives these answers, one a case, and those of `ask`."""
+        rivals, suspects = self._fitting(attempts)
         asked: dict[int, Attempt] = {}
         for _ in range(MOST_ROUNDS):
-            if not (suspects and self._pool):
-                return None
-            suspect = suspects[0]
-            showing = self._showing(suspect)
-            chosen = {*showing[:MOST_CONFIRMING], *self._parting(suspect, rivals)} - asked.keys()
-            asked |= zip(sorted(chosen), ask([self._pool[i] for i in sorted(chosen)]), strict=True)
-            suspects = self._fitting(suspects, list(asked.values()))
-            if suspect in suspects:
-                if len(showing) >= FEWEST_CONFIRMING:
-                    return suspect
-                suspects.remove(suspect)
+            if not suspects:
+                break
+            first = suspects[0]
+            pairs = enumerate(zip(self._pool, self._on_pool(first), strict=True))
+            errs = [index for index, (result, its) in pairs if not _is_right(result, its)]
+            showing = self._fair(errs, MOST_CONFIRMING)
+            if len(showing) < FEWEST_CONFIRMING:
+                suspects.remove(first)
+                continue
+            chosen = sorted({*showing, *self._parting(first, rivals)} - asked.keys())
+            asked |= zip(chosen, ask([self._judged(i)[0] for i in chosen]), strict=True)
+            suspects = [
+                suspect
+                for suspect in suspects[:MOST_RIVALS]
+                if all(_gives(each, self._on_pool(suspect)[i]) for i, each in asked.items())
+            ]
+            if first in suspects:
+                return first
         return None
 
-    @cached_property
-    def _pool(self) -> list[CaseResult]:
-        """Fair inputs that the audit has not used."""
-        exercise, precision = self._case_set.exercise, self._case_set.settings.precision
-        try:
-            if exercise.hooks:
-                drafts = exercise.hooks.construct(Random("naming"))
-                pool = fair_results(exercise, [draft.args for draft in drafts], precision)
-            else:
-                pool = fresh_cases(exercise, POOL, -1, precision, self._case_set.examples)
-        except ExactrefError:  # An author's exercise may have no way to draw cases.
-            return []
-        used = {args_text(result.case.args) for result in self._case_set.results[:1000]}
-        Random(0).shuffle(pool)
-        return [result for result in pool if args_text(result.case.args) not in used]
-
-    def _showing(self, mistake: Mistake) -> list[int]:
-        pairs = enumerate(zip(self._pool, self._on_pool(mistake), strict=True))
-        return [i for i, (result, answer) in pairs if not _is_right(result, answer)]
+    def _fitting(self, attempts: Sequence[Attempt]) -> tuple[list[Mistake], list[Mistake]]:
+        """List the rivals, which give the wrong answers, and the suspects, which give all."""
+        failed = [i for i, a in enumerate(attempts) if a.verdict in FAILING]
+        failed = [i for i in failed if attempts[i].fault not in _OF_THE_ARRAY][: MOST_CASES // 2]
+        if not (failed and all(attempts[i].reply.is_from_function for i in failed)):
+            return [], []
+        places = tuple(sorted({*range(min(len(attempts), MOST_CASES)), *failed}))
+        rivals, suspects = [], []
+        deadline = time.process_time() + MOST_SECONDS
+        for mistake in self.mistakes:
+            if time.process_time() > deadline:
+                return [], []
+            # One case rules out most mutants. A built-in's mistakes run all cases at once.
+            first = (failed[0],) if not self._exercise.hooks else ()
+            if first and not _gives(attempts[failed[0]], *self._on_cases(mistake, first)):
+                continue
+            answers = dict(zip(places, self._on_cases(mistake, places), strict=True))
+            if all(_gives(attempts[i], answers[i]) for i in failed):
+                rivals.append(mistake)
+                suspects += [mistake] * all(_gives(attempts[i], answers[i]) for i in places)
+        return rivals, suspects
 
     def _parting(self, suspect: Mistake, rivals: Sequence[Mistake]) -> set[int]:
         """For each rival, find inputs on which only it errs, only the suspect, or both unalike."""
@@ -89,29 +97,47 @@ class Namer:
                 if not _alike(result, ours, theirs):
                     way = _is_right(result, ours), _is_right(result, theirs)
                     ways.setdefault(way, []).append(index)
-            chosen |= {found[0] for found in ways.values() if chosen.isdisjoint(found)}
+            for found in ways.values():
+                chosen.update(self._fair(found, 1) if chosen.isdisjoint(found) else ())
         return chosen
 
-    def _fitting(self, mistakes: Sequence[Mistake], attempts: Sequence[Attempt]) -> list[Mistake]:
-        """Keep those that give these answers. One look at the first rules out most."""
-        deadline, fitting = time.process_time() + MOST_SECONDS, []
-        parts = [attempts] if self._case_set.exercise.hooks else [attempts[:1], attempts[1:]]
-        for mistake in mistakes:
-            if time.process_time() > deadline:
-                return []
-            if all(
-                all(map(_gives, part, self._answers(mistake, [a.result for a in part])))
-                for part in parts
-            ):
-                fitting.append(mistake)
-        return fitting
+    @cached_property
+    def _pool(self) -> list[CaseResult]:
+        """Inputs that the audit has not used. A built-in's are many, so are judged when needed."""
+        exercise, precision = self._exercise, self._case_set.settings.precision
+        if exercise.hooks:
+            inputs = [draft.args for draft in exercise.hooks.construct(Random("naming"))]
+            pool = [
+                CaseResult(Case("", args), answer, "unproven", tolerance=_ROUGH)
+                for args in inputs
+                if not isinstance(
+                    answer := float_answer(exercise, exercise.reference, args), Exception
+                )
+            ]
+        else:
+            try:
+                pool = fresh_cases(exercise, POOL, -1, precision, self._case_set.examples)
+            except ExactrefError:  # There may be no way to draw so many.
+                pool = []
+        used = {repr(result.case.args) for result in self._case_set.results[:MOST_CASES]}
+        Random(0).shuffle(pool)
+        return [result for result in pool if repr(result.case.args) not in used]
 
-    def _answers(self, mistake: Mistake, results: Sequence[CaseResult]) -> list[Answer]:
-        keys = [(mistake.name, id(result)) for result in results]
-        new = {key: r for key, r in zip(keys, results, strict=True) if key not in self._known}
-        inputs = [self._case_set.exercise.received(result.case.args) for result in new.values()]
-        self._known |= zip(new, mistake.answers(inputs) if new else [], strict=True)
-        return [self._known[key] for key in keys]
+    def _fair(self, places: Sequence[int], most: int) -> list[int]:
+        return list(islice(filter(self._judged, places), most))
+
+    def _judge(self, place: int) -> list[CaseResult]:
+        result, precision = self._pool[place], self._case_set.settings.precision
+        if not self._exercise.hooks:
+            return [result]
+        return fair_results(self._exercise, [result.case.args], precision)
+
+    @cached_property
+    def _pool_inputs(self) -> list[Args]:
+        return self._inputs(self._pool)
+
+    def _inputs(self, results: Sequence[CaseResult]) -> list[Args]:
+        return [self._exercise.received(result.case.args) for result in results]
 
 
 def _is_right(result: CaseResult, answer: Answer) -> bool:

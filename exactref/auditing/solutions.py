@@ -36,7 +36,7 @@ class Solution(NamedTuple):
     pickled: bytes = b""  # A callable.
     module: Path | None = None  # The file that unpickling the callable imports.
     cells: tuple[int, ...] = ()  # For a notebook, the line of `source` at which each begins.
-    texts: tuple[tuple[str, str], ...] = ()  # A callable's source, after its file's name.
+    text: str = ""  # A callable's source, which its pickle lacks.
     unreadable: str = ""  # Why the file cannot be judged.
 
     def defines(self, function: str) -> bool:
@@ -174,5 +174,5 @@ def _from_file(path: Path) -> Solution:
 
 def _from_callable(function: Callable[..., Any], confined: bool) -> Solution:
     name, pickled, module = pack(function, confined)
-    texts = source_of(function, confined)
-    return Solution(name, source=name.encode(), pickled=pickled, module=module, texts=texts)
+    text = source_of(function, confined)
+    return Solution(name, source=name.encode(), pickled=pickled, module=module, text=text)

@@ -1,5 +1,6 @@
 """What stands in for a solution's function in the process that runs it exactly."""
 
+import inspect
 import linecache
 import sys
 import time
@@ -29,7 +30,7 @@ class Question(NamedTuple):
     reading: Reading
     is_value_wrong: bool  # So if floats and exact run agree, the formula is wrong.
     seconds: float  # Of processor time, after which no further question is taken.
-    texts: dict[str, str]  # Source that this process cannot read from a file, by file name.
+    text: str  # The source of a function that came as a pickle.
 
 
 class Examiner:
@@ -37,6 +38,9 @@ class Examiner:
         self, function: Callable[..., Any], path: str, takes_names: Callable[[Any, Any], bool]
     ) -> None:
         self._program, self._path, self._takes_names = Program(function), path, takes_names
+        if path.endswith(".pickle"):
+            code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+            self._path = code.co_filename if code else path
         self._start, self._share = time.process_time(), 1.0
         module = sys.modules.get(getattr(function, "__module__", ""))
         if module and getattr(module, "__file__", None) == path and not path.endswith(".py"):
@@ -46,9 +50,8 @@ class Examiner:
         """Give None once enough is known, or the time is up."""
         if time.process_time() - self._start >= self._share * question.seconds:
             return None
-        for file, text in question.texts.items():
-            if not linecache.getlines(file):
-                linecache.cache[file] = len(text), None, text.splitlines(True), file
+        if (text := question.text) and not linecache.getlines(self._path):
+            linecache.cache[self._path] = len(text), None, text.splitlines(True), self._path
         try:
             return self._examined(question)
         except ExactrefError as error:

@@ -5,7 +5,9 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from exactref.diffing.changes import Change, Diff, Edit, Kind, meaning, paired, same_answer
+from exactref.diffing.errors import error_growth
 from exactref.diffing.saved_audits import SEVERITY, Outcome
+from exactref.numbers.rounding import FLOAT64, Format
 from exactref.records import UNCLAIMED
 
 
@@ -27,7 +29,7 @@ def diff_audits(old: list[Outcome], new: list[Outcome]) -> Diff:
             compared += 1
             for was, now in paired(before.cases, after.cases, lambda case: case.name):
                 if was and now:
-                    changes += _outcome_change(was, now, now.name, path)
+                    changes += _outcome_change(was, now, now.name, path, after.form)
                 elif (case := was or now) and case.verdict != "pass":
                     changes += _outcome_change(was, now, case.name, path)
     return Diff("audits", changes, compared)
@@ -44,7 +46,7 @@ def _path_below_common_folder(*reports: list[Outcome]) -> Callable[[Outcome], Ha
 
 
 def _outcome_change(
-    old: Outcome | None, new: Outcome | None, case: str | None, path: str
+    old: Outcome | None, new: Outcome | None, case: str | None, path: str, form: Format = FLOAT64
 ) -> list[Change]:
     verdicts = Edit("verdict", *(side.verdict if side else UNCLAIMED for side in (old, new)))
     newest = next(side.facts for side in (new, old) if side)
@@ -62,5 +64,15 @@ def _outcome_change(
         answers = (facts[key] for key in ("expected", "got") if key in facts)
         edits += [edit for edit in answers if not same_answer(edit.old, edit.new)]
     worse = SEVERITY[new.verdict] - SEVERITY[old.verdict]
+    if not worse and new.verdict in ("pass", "rounding", "undecided"):
+        sides = [{**side.facts, "proved": side.proved} for side in (old, new)]
+        if grown := error_growth(sides[0], sides[1], form):
+            worse, edits = 1, [*edits, _error_edit(grown.old, grown.new)]
+        elif shrunk := error_growth(sides[1], sides[0], form):
+            worse, edits = -1, [*edits, _error_edit(shrunk.new, shrunk.old)]
     kind: Kind = "regression" if worse > 0 else "fix" if worse < 0 else "changed"
     return [Change(kind, case, edits, path, newest)] if edits else []
+
+
+def _error_edit(old: float, new: float) -> Edit:
+    return Edit("error in ulps", *(float(f"{min(ulps, 1e308):.3g}") for ulps in (old, new)))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from exactref.errors import InputError, located
 from exactref.files.cases import FORMAT, check_format
 from exactref.files.json_reading import parse_json
+from exactref.numbers.rounding import FLOAT64, FORMATS, Format
 from exactref.numbers.text import brief
 
 SEVERITY = {"pass": 0, "rounding": 1, "undecided": 2, "wrong": 3, "error": 3, "timeout": 3}
@@ -21,6 +22,8 @@ class Outcome(NamedTuple):
     exercise: str
     facts: Mapping[str, Any]
     cases: Sequence["Outcome"]
+    proved: Any = None  # Of a case: the error bound of each entry.
+    form: Format = FLOAT64
 
 
 def audit_in(text: str) -> list[Outcome] | None:
@@ -64,4 +67,6 @@ def _outcome(entry: Any, label: str) -> Outcome:
         str(entry.get("exercise")),
         {key: entry[key] for key in _FACTS if key in entry},
         _outcomes(entry, "cases", "id"),
+        entry.get("proved"),
+        FORMATS.get(str(entry.get("precision")), FLOAT64),  # type: ignore[call-overload]
     )

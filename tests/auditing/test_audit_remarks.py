@@ -57,4 +57,4 @@ def test_a_wrong_count_is_not_blamed_on_precision():
 
     wrong.__name__ = "halves"
     [outcome] = exactref.audit(wrong, [{"x": 0.7}], exercise=halves, shrink=0).solutions
-    assert (outcome.verdict, outcome.remarks) == ("wrong", [])
+    assert (outcome.verdict, outcome.diagnosis, len(outcome.remarks)) == ("wrong", "formula", 1)

@@ -177,3 +177,31 @@ def test_the_report_never_replaces_a_compared_file(save, side):
     run = CliRunner().invoke(main, ["diff", *paths, "-o", paths[side]])
     assert (run.exit_code, "input itself" in run.stderr) == (2, True)
     assert json.loads(Path(paths[side]).read_text()) == CASES
+
+
+def report_of(ulps, proved):
+    """The case has no bound if `proved` is None, as in older reports."""
+    case = {"id": "a", "verdict": "pass", "expected": [1.0], "got": [1 + ulps * 2**-52]}
+    case |= {"proved": [proved * 2**-52]} if proved else {}
+    return {"format": 1, "solutions": [{"path": "s.py", "verdict": "pass", "cases": [case]}]}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "proved", "kinds"),
+    [
+        (1, 500, 40, ["regression"]),
+        (1, 500, None, ["regression"]),
+        (500, 1, 40, ["fix"]),
+        (100, 999, 40, []),
+        (100, 1000, 40, ["regression"]),
+        (1, 30, 40, []),
+        (0, 12, 2, []),
+    ],
+)
+def test_an_error_that_grew_tenfold_past_rounding_is_a_regression(
+    save, before, after, proved, kinds
+):
+    found = exactref.diff(*save(report_of(before, None), report_of(after, proved)))
+    assert [change.kind for change in found.changes] == kinds
+    assert found.ok == (kinds != ["regression"])
+    assert all(change.edits[0][1:] == (before, after) for change in found.changes)
