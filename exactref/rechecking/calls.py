@@ -1,68 +1,35 @@
 """One call that a test made: what it gave, its exact answer, and what floats may give instead."""
 
-import io
-from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout
+from collections.abc import Iterator
 from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from exactref.answers import is_finite, leaves
+from exactref.answers import error_of, is_finite, leaves, same_shape
 from exactref.arithmetic.float_runs import Rounding, variants
 from exactref.arithmetic.operations import CONSTANT
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
 from exactref.arithmetic.stops import NotExact
 from exactref.errors import InputError
 from exactref.exercise import Home
 from exactref.numbers.rounding import FLOAT64
 from exactref.numbers.text import brief
-from exactref.rechecking.printed import alike
-from exactref.rechecking.randomness import RandomState
-from exactref.rechecking.targets import Watched
+from exactref.rechecking.digits import Digits
+from exactref.rechecking.made import Made, Outcome, invoker
 from exactref.rechecking.ties import hangs_on_unrounded_ties, unrounded_steps
-from exactref.rechecking.values import Opaque, Opener, merged, pairs
-from exactref.records import Answer, Case, CaseResult, Settings, Tolerance
+from exactref.rechecking.values import Opaque, merged, pairs
+from exactref.records import Case, CaseResult, Settings
 from exactref.reference.arguments import Call
-from exactref.reference.modules import package_of
 from exactref.reference.program import Program
 from exactref.verdicts.exact_runs import run_exactly
 from exactref.verdicts.general import is_explained, narrowest_format, proved_errors
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import PLAIN_RUN, FloatRuns
 
-# {"returns": ..., "arguments": as the call left them, "prints": text}, or {"raises": name}.
-Outcome = dict[str, Answer]
 EXACT = "the exact answer"
-# How far apart, relatively, two results may be that differ only in their last digits.
-_LAST_DIGITS = {"float64": 1e-12, "float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
 _DIRECTED = {each.name for each in variants(FLOAT64) if each.rounding is not Rounding.NEAREST}
+_LUCK = 100  # How many times smaller the errors of the float runs may happen to be.
 _OUTSIDE_A_DOMAIN = ("ValueError", "ZeroDivisionError", "TypeError")
-
-
-class Made(NamedTuple):
-    """A call as the test made it, and how it went."""
-
-    watched: Watched
-    args: tuple[Any, ...]  # Copies, from before the call.
-    kwargs: dict[str, Any]
-    given: Answer  # Those arguments, opened.
-    random_state: RandomState
-    outcome: Outcome
-    line: int | None
-
-
-def opener_for(watched: Watched) -> Opener:
-    return Opener(package_of(watched.home.module.__name__))
-
-
-def outcome_of(watched: Watched, arguments: Any, returned: Any, printed: str) -> Outcome:
-    opener = opener_for(watched)
-    return {
-        "arguments": opener.open(arguments),
-        "returns": opener.open(returned),
-        "prints": printed,
-    }
 
 
 def exact_call(made: Made, budget: int) -> "ExactCall":
@@ -83,15 +50,16 @@ class ExactCall:
     def __init__(self, made: Made, home: Home | None, budget: int) -> None:
         self.made, self.real, self._keeps_prints = made, made.outcome, False
         self._copies_globals = home is None
-        program, settings = Program(_invoker(made), home), Settings(budget=budget)
+        program, settings = Program(invoker(made), home), Settings(budget=budget)
         call = Call((made.watched.function, made.args, made.kwargs), seeded=True)
         self.run = run_exactly(program, call, settings, self._read)
         self.exact: Outcome = self.run.answer
         self.proof, self.form = Proof(self.run, budget), narrowest_format(self.run)
-        self._tolerance = Tolerance(_LAST_DIGITS[self.form.name], 0.0)
-        self.result = CaseResult(Case("", {}), self.exact, "unproven", tolerance=self._tolerance)
+        self._digits = Digits(made.given, self.exact, self.form)
+        self.is_near, tolerance = self._digits.are_near, self._digits.tolerance
+        self.result = CaseResult(Case("", {}), self.exact, "unproven", tolerance=tolerance)
         if not self.proof.obstacle:
-            proved = proved_errors(self.run, self.proof, self.exact, self._tolerance)
+            proved = proved_errors(self.run, self.proof, self.exact, tolerance)
             self.result = self.result._replace(proved=proved)
         # What a function prints beside its result may be a timing. It is then left as it is.
         prints = (outcome.get("prints") for outcome in (self.real, self.exact))
@@ -104,8 +72,8 @@ class ExactCall:
             raise NotExact("its exact answer is NaN, as from 0 / 0, which floats miss by rounding.")
         if not self._is_explained(runs):
             raise NotExact(
-                f"it gives {brief(self.shown(self.real))} on floats and "
-                f"{brief(self.shown(self.exact))} rewritten, and rounding does not explain that."
+                f"it gives {brief(made.shown(self.real))} on floats and "
+                f"{brief(made.shown(self.exact))} rewritten, and rounding does not explain that."
             )
         # Later the test's patches are undone, and the source of a doctest's functions is gone.
         if self._copies_globals or any(isinstance(x, Opaque) for x in leaves(made.given)):
@@ -119,11 +87,21 @@ class ExactCall:
     def _is_explained(self, runs: FloatRuns) -> bool:
         if self.is_near(self.real, self.exact):
             return True
-        if all(type(x) is type(y) is float or x == y for x, y in pairs(self.real, self.exact)):
+        if not self.proof.obstacle:
             return is_explained(runs, self.result, self.exact)
-        # Rounding has taken another branch only if some float run takes that one too.
-        others = (self.answer(name) for name in self.witnesses())
-        return bool(self.proof.obstacle) and any(self.is_near(self.real, x) for x in others)
+        # With no bound, float runs must show it: the same branch, or errors of about that size.
+        others = [*map(self.answer, self.witnesses())]
+        if any(self.is_near(self.real, other) for other in others):
+            return True
+        alike = (other for other in others if same_shape(self.exact, other))
+        return same_shape(self.exact, self.real) and all(
+            self.is_near(real, exact)
+            or (
+                type(exact) is float
+                and any(error_of(exact, real) <= _LUCK * error_of(exact, x) for x in got)
+            )
+            for exact, real, *got in pairs(self.exact, self.real, *alike)
+        )
 
     @property
     def has_floats(self) -> bool:
@@ -163,10 +141,8 @@ class ExactCall:
             return answer
 
         def kept(exact: Any, real: Any, other: Any) -> Any:
-            is_spared = obstacle and not self.is_near(real, other)
-            return (
-                real if is_spared or (type(exact) is Real and exact.index in unrounded) else other
-            )
+            is_unrounded = type(exact) is Real and exact.index in unrounded
+            return real if is_unrounded or (obstacle and not self.is_near(real, other)) else other
 
         spared: Outcome = merged(kept, self.run.result, self.real, answer)
         return spared
@@ -200,42 +176,19 @@ class ExactCall:
         """Tell whether floats may miss the exact answer by more than its last digits."""
         return bool(self.proof.obstacle) or not self.is_near(self.at_bounds(1), self.exact)
 
-    def is_near(self, answer: Answer, exact: Answer) -> bool:
-        return all(self._is_near(*pair) for pair in pairs(answer, exact))
-
     def strays(self, answer: Outcome) -> Outcome:
         """Give the real outcome, but for the parts of `answer` beyond its last digits."""
 
         def chosen(real: Any, new: Any, exact: Any) -> Any:
-            is_near = self._is_near(real, exact) and self._is_near(new, exact)
+            is_near = self.is_near(real, exact) and self.is_near(new, exact)
             return real if is_near or self.is_near(real, new) else new
 
         found: Outcome = merged(chosen, self.real, answer, self.exact)
         return found
 
-    def _is_near(self, a: Any, b: Any) -> bool:
-        if isinstance(a, str) and isinstance(b, str):
-            return a == b or alike(a, b, lambda x, y: self._is_near(float(x), float(y)))
-        if not (float in (type(a), type(b)) and is_finite(a) and is_finite(b)):
-            return bool(a == b) or (a != a and b != b)
-        # What cancels to zero has no digits of its own, and nor has the noise of an argument.
-        scale = max(abs(b), self._scale if not b else self.inexact_scale)
-        return bool(abs(a - b) <= self._tolerance.allowed(scale))
-
-    @cached_property
-    def _scale(self) -> float:
-        numbers = filter(is_finite, leaves([self.made.given, self.exact]))
-        return float(max(map(abs, numbers), default=0) or 1)
-
-    @cached_property
-    def inexact_scale(self) -> float:
-        """Give the largest argument that was itself rounded, such as 1 / 3, or else 0."""
-        floats = (x for x in leaves(self.made.given) if isinstance(x, float) and is_finite(x))
-        return max((abs(x) for x in floats if float(f"{x:.14e}") != x), default=0.0)
-
     @property
     def has_rounded_data(self) -> bool:
-        return self._copies_globals or bool(self.inexact_scale)
+        return self._copies_globals or bool(self._digits.rounded_argument)
 
     def scaled(self, factor: float) -> Outcome:
         """Scale the floats that it returns, and those that it computes in its arguments."""
@@ -254,19 +207,6 @@ class ExactCall:
             if part in self.real and part in self.exact
         }
 
-    def shown(self, outcome: Outcome) -> Answer:
-        """Pick what a reader would call the result."""
-        if "raises" in outcome:
-            return f"raises {outcome['raises']}"
-        if outcome["returns"] is None and outcome["prints"]:
-            return outcome["prints"].strip()
-        returned = outcome["returns"]
-        if returned is not None and not str(returned).startswith("<the same "):
-            return returned
-        (args, kwargs), (old_args, old_kwargs) = outcome["arguments"], self.made.given
-        both = zip([*args, *kwargs.values()], [*old_args, *old_kwargs.values()], strict=True)
-        return next((new for new, old in both if new != old), None)
-
 
 def _breaks_down(answer: Outcome, real: Outcome) -> bool:
     is_new_nan = any(x != x and is_finite(y) for x, y in pairs(answer, real))
@@ -275,21 +215,3 @@ def _breaks_down(answer: Outcome, real: Outcome) -> bool:
 
 def _is_computed(leaf: Any) -> bool:
     return type(leaf) is Real and leaf.operation is not CONSTANT
-
-
-def _invoker(made: Made) -> Callable[..., Outcome]:
-    """Make the function that a `Program` calls, with twins of the target and of its arguments."""
-
-    def invoke(function: Any, args: Any, kwargs: Any) -> Outcome:
-        run = current_run.get()
-        made.random_state.restore()
-        try:
-            with redirect_stdout(io.StringIO()) as output:
-                returned = run.exact_version(function)(*args, **kwargs)
-        except Exception as error:
-            if run.is_float_run or type(error).__name__ == made.outcome.get("raises"):
-                return {"raises": type(error).__name__}
-            raise
-        return outcome_of(made.watched, [args, kwargs], returned, output.getvalue())
-
-    return invoke

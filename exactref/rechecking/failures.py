@@ -56,7 +56,7 @@ def _suspect(ending: Ending, calls: list[ExactCall]) -> ExactCall:
     """Pick the last call on the failing line, or else the last whose result the failure quotes."""
 
     def evidence(call: ExactCall) -> tuple[bool, bool]:
-        is_quoted = set(tokens(str(call.shown(call.real)))) <= set(tokens(ending.message))
+        is_quoted = set(tokens(str(call.made.shown(call.real)))) <= set(tokens(ending.message))
         return call.made.line == ending.line, is_quoted
 
     return max(reversed(calls), key=evidence)
@@ -65,7 +65,7 @@ def _suspect(ending: Ending, calls: list[ExactCall]) -> ExactCall:
 def _expects_other_digits(ending: Ending, call: ExactCall) -> bool:
     """Tell whether the failure quotes a number that is nearly, but not quite, a result."""
     quoted = [float(x) for x in tokens(ending.message) if isinstance(x, Decimal)]
-    results = [*pairs(call.shown(call.real), call.shown(call.exact))][:_MOST_QUOTED]
+    results = [*pairs(call.made.shown(call.real), call.made.shown(call.exact))][:_MOST_QUOTED]
     return any(
         call.is_near(number, exact)
         for _, exact in results

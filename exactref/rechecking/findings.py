@@ -6,7 +6,8 @@ from typing import Any
 from exactref.answers import is_finite, leaves
 from exactref.arithmetic.stops import Line
 from exactref.numbers.text import brief
-from exactref.rechecking.calls import EXACT, ExactCall, Outcome
+from exactref.rechecking.calls import EXACT, ExactCall
+from exactref.rechecking.made import Outcome
 from exactref.rechecking.outcomes import LAST_DIGITS, RecheckedTest
 from exactref.rechecking.ties import rounding_tie
 from exactref.rechecking.trials import Trial, Trials
@@ -39,7 +40,7 @@ def found(
         cause, why = explained(call, call.real)
         fix = "Expect the exact answer. If the test is right, mend the code: it passes by rounding."
         return test._replace(verdict="wrong", cause=cause, reason=why, fix=fix)
-    test = test._replace(verdict="fragile", witness=call.shown(witness))
+    test = test._replace(verdict="fragile", witness=call.made.shown(witness))
     if is_far:
         cause, why = explained(call, call.real if name == EXACT else witness, name)
         test = test._replace(cause=cause, reason=why, fix=_MOVE_THE_INPUT)
@@ -76,8 +77,8 @@ def about(test: RecheckedTest, call: ExactCall) -> RecheckedTest:
     return test._replace(
         line=made.line or test.line,
         call=f"{made.watched.function.__qualname__}({', '.join(arguments)})",
-        exact=call.shown(call.exact),
-        got=call.shown(call.real),
+        exact=call.made.shown(call.exact),
+        got=call.made.shown(call.real),
         needed=covering(sized) if is_bounded else None,
     )
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from exactref.rechecking import findings
-from exactref.rechecking.calls import EXACT, ExactCall, Outcome
+from exactref.rechecking.calls import EXACT, ExactCall
 from exactref.rechecking.failures import NO_CALL, failing
+from exactref.rechecking.made import Outcome
 from exactref.rechecking.outcomes import RecheckedTest
 from exactref.rechecking.printed import has_decimals
 from exactref.rechecking.randomness import RandomState, drew_unseeded, reseeded

@@ -12,7 +12,7 @@ import numpy as np
 from exactref.answers import plain
 from exactref.errors import InputError
 from exactref.files.cases import CaseFile, check_case_output, save_cases
-from exactref.rechecking.calls import Made
+from exactref.rechecking.made import Made
 from exactref.rechecking.outcomes import Recheck, RecheckedTest, SeenCall
 from exactref.records import Case
 

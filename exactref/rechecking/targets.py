@@ -89,21 +89,13 @@ class Targets:
         modules = [*_loaded(self._ours), *nearby]
         if self._targets:
             return [each for module in modules for each in self._watched_in(module)]
-        is_tests = self.is_test_file(item.path)
+        is_tests = is_test_file(item.path, self._config)
         if own and not is_tests and (isinstance(item, pytest.DoctestItem) or _stands_alone(own)):
             return self._watched_in(own)
         found = [each for m in modules if m is not own for each in self._watched_in(m)]
         if own and _stands_alone(own) and (isinstance(item, pytest.DoctestItem) or not found):
             return _defined_in(own)
         return [each for each in found if not self._is_helper(each.home.module)] or found
-
-    def is_test_file(self, path: Path) -> bool:
-        return any(map(path.match, ["conftest.py", *self._test_patterns]))
-
-    @cached_property
-    def _test_patterns(self) -> list[str]:
-        # Some projects let pytest look for tests in every module.
-        return [each for each in self._config.getini("python_files") if each != "*.py"]
 
     def _is_helper(self, module: ModuleType) -> bool:
         folders = Path(os.path.relpath(module.__file__ or "", self._config.rootpath)).parts
@@ -117,7 +109,7 @@ class Targets:
     def _chosen(self, module: ModuleType) -> Iterator[Watched]:
         if not vars(module).get("__file__"):
             return
-        is_tests = self.is_test_file(Path(module.__file__ or ""))
+        is_tests = is_test_file(Path(module.__file__ or ""), self._config)
         if not self._targets and is_users(module.__name__, None) and not is_tests:
             yield from _defined_in(module)
         for target in filter(lambda target: target.holds(module), self._targets):
@@ -125,6 +117,12 @@ class Targets:
                 yield from _named(module, target.name)
             elif not is_tests or target.source in (module.__name__, *_spellings(module)):
                 yield from _defined_in(module)
+
+
+def is_test_file(path: Path, config: pytest.Config) -> bool:
+    # Some projects let pytest look for tests in every module.
+    patterns = [each for each in config.getini("python_files") if each != "*.py"]
+    return any(map(path.match, ["conftest.py", *patterns]))
 
 
 def _stands_alone(module: ModuleType) -> bool:

@@ -16,7 +16,8 @@ import pytest
 from exactref.arithmetic.stops import NotExact
 from exactref.errors import ExactrefError
 from exactref.limits import MAX_OWN_SECONDS
-from exactref.rechecking.calls import ExactCall, Made, Outcome, exact_call, opener_for, outcome_of
+from exactref.rechecking.calls import ExactCall, exact_call
+from exactref.rechecking.made import Made, Outcome, opener_for, outcome_of
 from exactref.rechecking.randomness import RandomState
 from exactref.rechecking.runs import Ending, Runner, calling_line, off_the_clock
 from exactref.rechecking.targets import Watched

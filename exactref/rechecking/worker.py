@@ -18,7 +18,7 @@ import pytest
 
 from exactref.errors import ExactrefError
 from exactref.limits import MAX_OWN_SECONDS
-from exactref.rechecking import questions
+from exactref.rechecking.collecting import Collecting
 from exactref.rechecking.fixtures import may_end_before_the_session
 from exactref.rechecking.forks import Forks
 from exactref.rechecking.judging import judge
@@ -26,8 +26,6 @@ from exactref.rechecking.outcomes import STOPPED, Began, Collected, RecheckedTes
 from exactref.rechecking.runs import Ending, Runner, place_of
 from exactref.rechecking.targets import Targets, Watched
 from exactref.rechecking.trials import Trials
-
-_IMPORT_SECONDS = 30  # Beyond the time of one test, for a file that imports a large library.
 
 
 class Plugin:
@@ -52,43 +50,6 @@ class Plugin:
         self._targets = Targets(self._request.targets, config, self._ours)
         return (yield)
 
-    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
-        """To look for doctests is to import, and a script may do anything as it is imported."""
-        path = collection_path
-        if path.suffix != ".py" or not path.is_file():
-            return None
-        if questions.is_question(path.parent):
-            return not self._targets.is_test_file(path) or None
-        is_tests = any(map(path.match, config.getini("python_files")))
-        return not (is_tests or b">>>" in path.read_bytes()) or None
-
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Any:
-        if file_path.name == questions.TESTS and questions.is_question(file_path.parent):
-            return questions.Question.from_parent(parent, path=file_path)
-        return None
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Any:
-        if not isinstance(collector, pytest.File):
-            return None
-        if collector.nodeid in self._done:
-            return pytest.CollectReport(collector.nodeid, "passed", None, [])
-        file = RecheckedTest(collector.nodeid, "unchecked", os.path.relpath(collector.path))
-        self._parent.send(Began(file, self._request.timeout + _IMPORT_SECONDS))
-        return None
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if not report.passed:
-            lines = report.longreprtext.strip().splitlines()
-            why = next(
-                (line[1:].strip() for line in lines[::-1] if line[:2] == "E " and "Error" in line),
-                lines[-1],
-            )
-            reason = "It is skipped." if report.skipped else f"It cannot be collected: {why}"
-            self._parent.send(
-                RecheckedTest(report.nodeid, "unchecked", report.fspath, reason=reason)
-            )
-
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         self._parent.send(Began(None, None))
         try:
@@ -102,9 +63,8 @@ class Plugin:
             self._runner.effects.forbidden = item.nodeid in self._done
             self._take_turn(item)
             # A fork still needs what the fixtures of its class or module keep on disk.
-            if following is None or (
-                following.parent is not item.parent and may_end_before_the_session(item)
-            ):
+            leaves_them = following and following.parent is not item.parent
+            if following is None or (leaves_them and may_end_before_the_session(item)):
                 self._forks.wait(0)
             with suppress(Exception, pytest.fail.Exception):
                 session._setupstate.teardown_exact(following)
@@ -163,7 +123,8 @@ def main(parent: Connection) -> None:
     # Forks would share the file that pytest captures into by default.
     options = ["--capture=sys", "--tb=short", f"--basetemp={scratch}/pytest"]
     options += ["-o", f"cache_dir={scratch}/cache", "--continue-on-collection-errors"]
-    sys.exit(pytest.main([*options, *request.paths], [plugin, runner, runner.fixtures]))
+    collecting = Collecting(parent, done, request.timeout)
+    sys.exit(pytest.main([*options, *request.paths], [plugin, collecting, runner, runner.fixtures]))
 
 
 if __name__ == "__main__":

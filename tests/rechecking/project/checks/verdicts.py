@@ -73,6 +73,15 @@ def test_sound_against_another_function():
     assert mean([0.1, 0.2]) == approx(stats.add(0.05, 0.1))
 
 
+def test_sound_with_state_behind_a_tie():
+    stats.SHIFT.append(1.0)
+    assert stats.shifted(0.1)[0] == approx(1.1)
+
+
+def test_failing_by_overflow():
+    assert stats.softmax(np.array([1000.0, 1000.0])) == approx([0.5, 0.5])
+
+
 def test_sound_array():
     np.testing.assert_allclose(sigmoid(np.array([0.0, 1.0])), [0.5, 0.7310585786], rtol=1e-9)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 SCALE = 2.0
+SHIFT = [0.0]
 
 
 def mean(xs):
@@ -69,6 +70,14 @@ def old_third(x):
 
 def mean_and_root(xs):
     return mean(xs), math.sqrt(xs[-1])
+
+
+def shifted(x):
+    return x + max(SHIFT), abs(3 * x - 0.3) if 3 * x <= 0.3 else 3 * x - 0.3
+
+
+def softmax(xs):
+    return np.exp(xs) / np.exp(xs).sum()
 
 
 def normalize(xs):
