@@ -33,7 +33,6 @@ def choose(
     asked_tags: Set[str],
     room: int | None,
     rng: Random,
-    cost_of_a_character: int = COST_OF_A_CHARACTER,
 ) -> Choice:
     """Choose up to `room` candidates to follow the kept cases, or else as few as will do."""
     behaviours = sorted({name for each in pool for name in each.draft.behaviours})
@@ -53,7 +52,7 @@ def choose(
         hits=hits[free].astype(float),
         already=np.hstack([by_kept.sum(0), shows[twins].sum(0), kept_tags.sum(0)]),
         weights=np.array(weights, int),
-        costs=cost_of_a_character * np.minimum(lengths[free], 999),
+        costs=COST_OF_A_CHARACTER * np.minimum(lengths[free], 999),
         may_open=ordinary,
         opening=min(max(ORDINARY_FIRST - len(kept), 0), int(ordinary.sum())),
     )

@@ -3,6 +3,7 @@
 An edit may leave the domain. The caller mends the result, and checks it.
 """
 
+import math
 from collections.abc import Callable
 from random import Random
 
@@ -12,6 +13,7 @@ from exactref.generation.domain.places import (
     Place,
     Values,
     copied,
+    is_binary,
     is_number,
     length_at,
     lists_at,
@@ -73,6 +75,17 @@ def ties(args: Values, domain: Domain, rng: Random) -> None:
                     holder[key] = field.typed(rng.choice(values if field.real else (1, 2, 2, 4)))
 
 
+def unrounded(args: Values, domain: Domain, rng: Random) -> None:
+    """Move each number to one of a few bits, and each count to a power of two. Ties stay ties."""
+    for field in domain.fields:
+        for holder, key in number_places(args, field.pattern):
+            fraction, exponent = math.frexp(holder[key])
+            if field.real and not is_binary(fraction) and holder[key] not in domain.hints.limits:
+                holder[key] = math.ldexp(round(fraction * 8) / 8, exponent)
+            elif field.is_scalar and not field.real:
+                holder[key] = int(math.copysign(2**exponent // 2, fraction))
+
+
 def wide_values(args: Values, domain: Domain, rng: Random) -> None:
     for field in _one_or_all(_lists(domain), rng):
         for holder, key in number_places(args, field.pattern):
@@ -82,7 +95,7 @@ def wide_values(args: Values, domain: Domain, rng: Random) -> None:
 def other_scale(args: Values, domain: Domain, rng: Random) -> None:
     """Make a list, or a part of it, huge or tiny."""
     factor = rng.choice([10, 100, 1000, 1000, 0.1, 1e-3, 1e-5, *[1e-9] * 2 * bool(domain.valid)])
-    for field in _one_or_all(_lists(domain), rng):
+    for field in _one_or_all(_amounts(domain), rng):
         whole = rng.random() < 0.6
         for holder, key in number_places(args, field.pattern) if whole else _part(args, field, rng):
             holder[key] = field.typed(holder[key] * factor)
@@ -91,7 +104,7 @@ def other_scale(args: Values, domain: Domain, rng: Random) -> None:
 def offset(args: Values, domain: Domain, rng: Random) -> None:
     """Move a list, or one row of it, far from zero."""
     shift = rng.choice([1000, 1000, -1000, 100])
-    for field in _one_or_all(_lists(domain), rng):
+    for field in _one_or_all(_amounts(domain), rng):
         whole = rng.random() < 0.7
         for holder, key in number_places(args, field.pattern) if whole else _part(args, field, rng):
             holder[key] = field.typed(short(holder[key] + shift, 6))
@@ -148,7 +161,8 @@ def special_scalar(args: Values, domain: Domain, rng: Random) -> None:
             specials += [default] * 2 if is_number(default) else []
             if field.real:
                 specials += [0.5, 2, old * 100, old * 1e4, old / 100, short(old / 1e5, 1)]
-                specials += [short(rng.random(), 2)]
+                near = (rng.uniform(0.1, 1.2) * value for value in _shared(args, domain, rng))
+                specials += [short(value, 2) for value in (rng.random(), *near)]
             else:
                 size = length_at(args, rng.choice(domain.axes)) if domain.axes else old
                 specials += [2, old + 1, old - 1, *((size or 0) + more for more in (-1, 0, 0, 1))]
@@ -170,7 +184,7 @@ def defaults(args: Values, domain: Domain, rng: Random) -> None:
 def ints_for_floats(args: Values, domain: Domain, rng: Random) -> None:
     """Write whole numbers as ints, as people do."""
     real = [field for field in domain.fields if field.real]
-    for field in _one_or_all(real, rng, share_of_all=0.8):
+    for field in _one_or_all(real, rng, share_of_all=0.6):
         cells = number_places(args, field.pattern)
         if field.is_scalar and any(holder[key] % 1 for holder, key in cells):
             continue
@@ -198,6 +212,10 @@ FAMILIES: list[Family] = [
 
 def _lists(domain: Domain) -> list[Field]:
     return [field for field in domain.fields if field.numbers and not field.is_scalar]
+
+
+def _amounts(domain: Domain) -> list[Field]:
+    return [field for field in _lists(domain) if not field.may_be_labels or max(field.numbers) > 9]
 
 
 def _scalars(domain: Domain) -> list[Field]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from exactref import verdicts
 from exactref.errors import InputError
 from exactref.exercise import Exercise, Function, Hooks
-from exactref.generation import choosing, scoreboard
 from exactref.generation.candidates import Candidate
 from exactref.generation.domain.inference import assumptions, infer_domain
 from exactref.generation.examples import Like, Valid, read_domain
@@ -30,7 +29,6 @@ class Shortlist(NamedTuple):
 
     candidates: list[Candidate]
     mistakes: list[Mistake]
-    cost_of_a_character: int
     catchable: Set[str] = frozenset()  # Names of mistakes that inputs beyond these can catch.
     assumed: Sequence[str] = ()  # What the examples share, and so the candidates.
 
@@ -56,7 +54,7 @@ class BuiltInInputs(NamedTuple):
             drafts += [self.draw(rng) for _ in range(UNROUNDED_DRAFTS)]
         source.tags.refuse_unknown({tag for draft in drafts for tag in draft.tags})
         mistakes = [*self.hooks.mistakes(), *wrong]
-        return Shortlist(source.fair(drafts), mistakes, choosing.COST_OF_A_CHARACTER)
+        return Shortlist(source.fair(drafts), mistakes)
 
 
 class OwnInputs(NamedTuple):
@@ -82,7 +80,6 @@ class OwnInputs(NamedTuple):
         return Shortlist(
             candidates,
             authors + search.real_mutants(),
-            scoreboard.COST_OF_A_CHARACTER,
             search.differing(),
             assumptions(domain, [each.draft.args for each in candidates]),
         )

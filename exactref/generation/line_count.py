@@ -4,7 +4,8 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from types import FrameType
 from typing import Any
 
@@ -12,8 +13,8 @@ import numpy as np
 
 from exactref.arithmetic.stops import Stop
 
-_NUMPY_LINE = 4  # Lines that one on arrays counts for.
-_LIBRARY_CALL = 10  # Lines that a call of a library's Python code counts for.
+_NUMPY_LINE = 30  # Lines that one on arrays counts for.
+_LIBRARY_CALL = 60  # Lines that a call of a library's Python code counts for.
 
 
 @dataclass
@@ -22,6 +23,15 @@ class LineCounter:
     most: float
     weight: int  # Of one line.
     lines: int = 0
+    jumps: list[tuple[int, int]] = field(default_factory=list)  # From one line to another.
+    _last: int = 0
+
+    @property
+    def paths(self) -> frozenset[str]:
+        """Name each run of two and of three jumps, such as one branch taken after another."""
+        triples = zip(self.jumps, self.jumps[1:], self.jumps[2:], strict=False)
+        runs = {*pairwise(self.jumps), *triples}
+        return frozenset(f"the jumps {', '.join(f'{a}-{b}' for a, b in run)}" for run in runs)
 
     def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
         if frame.f_code.co_filename == self.file:
@@ -32,6 +42,10 @@ class LineCounter:
 
     def on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
         self.lines += self.weight
+        if event == "line" and frame.f_code.co_name[0] != "<":
+            if frame.f_lineno != self._last + 1:
+                self.jumps.append((self._last, frame.f_lineno))
+            self._last = frame.f_lineno
         if self.lines > self.most:
             raise Stop(TimeoutError())
         return self.on_line

@@ -16,6 +16,7 @@ from exactref.generation.families import (
     ints_for_floats,
     no_entries,
     ties,
+    unrounded,
 )
 from exactref.generation.learning import breaking, widened
 from exactref.generation.screening import Screen, Screened
@@ -98,6 +99,12 @@ class Pool:
                 found.append(each._replace(traits=each.traits | {trait}, tags=tags))
         return found
 
+    def in_ints(self, wanted: int, starts: Starts, rng: Random) -> list[Found]:
+        inputs = [copied(rng.choice(starts)) for _ in range(wanted)]
+        for args in inputs:
+            ints_for_floats(args, self.domain, rng)
+        return list(self._kept(inputs))
+
     def far(self, wanted: int, starts: Starts, rng: Random) -> list[Found]:
         tries = (self._edited(rng.choice(starts), rng, far_offset) for _ in range(3 * wanted))
         return list(islice(self._kept(tries), wanted))
@@ -140,7 +147,7 @@ class Pool:
 
     def _varied(self, start: Values, rng: Random) -> Values:
         args = self._edited(start, rng, *rng.choices(FAMILIES, k=rng.choice([1, 1, 2, 3])))
-        if rng.random() < 0.12:
+        if rng.random() < 0.08:
             ints_for_floats(args, self.domain, rng)
         return args
 
@@ -159,7 +166,12 @@ class Pool:
                 continue
             self._seen.add(repr(args))
             screened = self.screen.screened(args) if domain.allows(args) else None
-            if not screened or (screened.has_tie and is_risky_tie(args, domain)):
+            if screened and screened.has_tie and is_risky_tie(args, domain):
+                args = self._edited(args, Random(0), unrounded)
+                if not is_risky_tie(args, domain):
+                    yield from self._kept([args])
+                continue
+            if not screened:
                 continue
             typed = screened._replace(answer=self._floats.typed(screened.answer))
             found = self._described(args, typed)
@@ -171,6 +183,7 @@ class Pool:
     def _described(self, args: Values, screened: Screened) -> Found:
         tags = tags_of(args, self.domain) - self._usual_tags
         traits = traits_of(args, screened.answer, self.domain)
+        traits.update(map(Trait, screened.paths))
         if screened.has_tie:
             tags.add("tie")
             traits.add(Trait("a tie decides the answer", "tie"))

@@ -13,7 +13,7 @@ from exactref.generation.pool import Found
 from exactref.generation.traits import Trait
 from exactref.records import Mistake
 
-COST_OF_A_CHARACTER = 300  # Low, since a longer input shows more mistakes that nobody listed.
+_COST_OF_A_CHARACTER = 100  # Low, since a longer input shows more mistakes that nobody listed.
 _EASY = 0.7  # A mutant that this share of the first inputs catch is not run again.
 _GAUGES = 24  # But so many such mutants are, to show how much of the work an input exercises.
 _TELLING = 0.75  # Of the most gauges that any input with a trait catches.
@@ -75,11 +75,13 @@ class Scoreboard:
         shows = np.array([[trait in shown[row] for trait in traits] for row in rows], bool)
         weights = [self.mistakes[column].weight for column in self.running] + [1] * len(traits)
         ordinary = np.array([self.found[row].is_ordinary for row in rows])
+        lengths = np.array([len(repr(self.found[row].given)) for row in rows])
+        caught = self.caught[rows][:, self.running]
         table = Coverage(
-            np.hstack([self.caught[rows][:, self.running], shows]).astype(float),
+            np.hstack([caught, shows]).astype(float),
             np.zeros(len(weights)),
             np.array(weights),
-            np.array([COST_OF_A_CHARACTER * len(repr(self.found[row].given)) for row in rows]),
+            _COST_OF_A_CHARACTER * lengths,
             ordinary,
             min(2, int(ordinary.sum())),
         )

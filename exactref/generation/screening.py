@@ -18,30 +18,38 @@ from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, copied, number_places
 from exactref.generation.fairness import round_up, rounding_tolerance
 from exactref.generation.float_calls import float_answer
-from exactref.generation.line_count import counting_lines
+from exactref.generation.line_count import LineCounter, counting_lines
 from exactref.generation.mutants import with_moved_roundings
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.records import Answer, Tolerance
 
 _SECONDS = 2.0  # For one run of the reference.
-_CHEAP = 4000  # Lines run. An exact run of many more takes seconds, and a proof longer.
+_CHEAP = 30_000  # Lines run. An exact run of many more takes seconds, and a proof longer.
+_MOST_LEAVES = 100  # In an answer, unless an example's has over half as many.
+_LEAF = 20  # Lines that comparing one leaf of an answer counts for.
 _NUDGES = 4  # Each is tried both ways.
 # The usual rtol, the loosest, and a nudge's step in units of roundoff.
-_SCALES = {"float64": (1e-9, 1e-6, 64)}
-_NARROW_SCALES = (1e-4, 1e-1, 1)
+_SCALES = {
+    "float64": (1e-9, 1e-6, 64),
+    "float32": (1e-4, 1e-1, 1),
+    "float16": (2e-2, 2e-1, 0.25),
+    "bfloat16": (1e-1, 5e-1, 0.125),
+}
 
 
 class Screened(NamedTuple):
     answer: Answer
     tolerance: Tolerance
     lines: int  # Of the user's code that the run executed, as a measure of its cost.
+    paths: frozenset[str]
     has_tie: bool
 
 
 class Screen:
     def __init__(self, domain: Domain, precision: Precision, decimals: int | None) -> None:
         self.domain, self.exercise, self._decimals = domain, domain.exercise, decimals
-        self._rtol, self._loosest, step = _SCALES.get(precision, _NARROW_SCALES)
+        precision = min([precision, *domain.hints.casts], key=lambda name: FORMATS[name].bits)
+        self._rtol, self._loosest, step = _SCALES[precision]
         self._step = step * FORMATS[precision].unit
         self._roundings = with_moved_roundings(self.exercise)
         self._may_overflow = True
@@ -49,8 +57,9 @@ class Screen:
         self.first_error: Exception | None = None
         runs = [self._counted(example, math.inf) for example in domain.examples]
         self.example_answers = [answer for answer, _ in runs]
-        self._usual_lines = max(lines for _, lines in runs)
-        self._most_lines = min(2000 + 12 * self._usual_lines, _CHEAP)
+        self._most_leaves = max(_MOST_LEAVES, *(2 * len([*leaves(answer)]) for answer, _ in runs))
+        self._usual_lines = max(counter.lines for _, counter in runs)
+        self._most_lines = min(15_000 + 12 * self._usual_lines, _CHEAP)
         is_infinite = any(map(_is_infinite, self.example_answers))
         self._may_be_infinite = is_infinite or domain.hints.speaks_of_infinity
         self._may_overflow = False
@@ -66,25 +75,28 @@ class Screen:
         with np.errstate(over="ignore" if self._may_overflow else "raise"):
             return self.exercise.reference(*first, **named)
 
-    def _counted(self, args: Values, most: float) -> tuple[Answer, int]:
+    def _counted(self, args: Values, most: float) -> tuple[Answer, LineCounter]:
         with counting_lines(self.exercise.reference, most) as counter:
-            return self.answer(args), counter.lines
+            return self.answer(args), counter
 
-    def runs(self, args: Values) -> tuple[Answer, int] | None:
+    def runs(self, args: Values) -> tuple[Answer, LineCounter] | None:
         """Give the answer and its cost, unless the reference has no proper answer."""
-        answer, lines = self._counted(args, self._most_lines)
+        answer, counter = self._counted(args, self._most_lines)
         if isinstance(answer, Exception):
             self.first_error = self.first_error or answer
             self.has_overflowed |= isinstance(answer, OverflowError | FloatingPointError)
             return None
-        kinds = {type(leaf) for leaf in leaves(answer)}
-        is_improper = complex in kinds or (_is_infinite(answer) and not self._may_be_infinite)
-        return None if is_improper else (answer, lines)
+        kinds = [type(leaf) for leaf in leaves(answer)]
+        is_infinite = _is_infinite(answer) and not self._may_be_infinite
+        if is_infinite or complex in kinds or len(kinds) > self._most_leaves:
+            return None
+        counter.lines += _LEAF * len(kinds)
+        return answer, counter
 
     def screened(self, args: Values) -> Screened | None:
         if not (run := self.runs(args)):
             return None
-        answer, lines = run
+        answer, counter = run
         drift = 0.0
         for nudged, is_strict in self._nudged(args):
             other = self.answer(nudged)
@@ -92,20 +104,21 @@ class Screen:
                 drift = max(drift, distance(answer, other))
             elif not isinstance(other, Exception) and distance(answer, other) == math.inf:
                 return None
-        tolerance = self._tolerance(args, answer, drift)
-        if tolerance is None:
-            return None
-        if not all(agrees(answer, each.answer(args), tolerance) for each in self._roundings):
-            return None
-        loose = Tolerance(100 * tolerance.rtol, 100 * tolerance.atol)
-        has_tie = not all(agrees(answer, self.answer(each), loose) for each in self._parted(args))
-        return Screened(answer, tolerance, lines, has_tie)
+        # Parting equal numbers shows a tie, or else how much the answer depends on each of them.
+        parted = max(distance(answer, self.answer(each)) for each in self._parted(args))
+        has_tie = 4 * parted > self._loosest * _size(answer) + self._floor(args)
+        tolerance = self._tolerance(args, answer, drift if has_tie else max(drift, parted))
+        if tolerance and all(agrees(answer, v.answer(args), tolerance) for v in self._roundings):
+            return Screened(answer, tolerance, counter.lines, counter.paths, has_tie)
+        return None
+
+    def _floor(self, args: Values) -> float:
+        """Where one formula gives exactly 0, another leaves the rounding errors of its terms."""
+        return self._rtol / 1000 * max(_size(args), 1)
 
     def _tolerance(self, args: Values, answer: Answer, drift: float) -> Tolerance | None:
         """Leave room for the drift under nudges, or give None if that would be too loose."""
-        size = max(map(abs, _finite_floats(answer)), default=0)
-        # Where one formula gives exactly 0, another leaves the rounding errors of its terms.
-        floor = self._rtol / 1000 * max([1, *map(abs, _finite_floats(args))])
+        size, floor = _size(answer), self._floor(args)
         if 4 * drift > self._loosest * size + floor:
             return None
         if self._decimals is not None:
@@ -130,7 +143,7 @@ class Screen:
     def _parted(self, args: Values) -> Iterator[Values]:
         """Nudge each number by its position, so that equal ones part."""
         for sign in (1, -1):
-            yield self._moved(args, lambda value, position: sign * (position + 1))  # noqa: B023
+            yield self._moved(args, lambda value, position: sign * (position * 7 % 17 - 8))  # noqa: B023
 
     def _moved(self, args: Values, steps: Callable[[float, int], int]) -> Values:
         moved: Values = copied(args)
@@ -152,6 +165,10 @@ def _steps_by_value(seed: int, sign: int, fixed: set[float], value: float, posit
 
 def _finite_floats(value: Answer) -> list[float]:
     return [leaf for leaf in leaves(value) if type(leaf) is float and math.isfinite(leaf)]
+
+
+def _size(value: Answer) -> float:
+    return max(map(abs, _finite_floats(value)), default=0)
 
 
 def _is_infinite(answer: Answer) -> bool:

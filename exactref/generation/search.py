@@ -24,9 +24,9 @@ from exactref.generation.source import CandidateSource
 from exactref.records import Answer, Mistake
 from exactref.reference.guard import explained
 
-_WORK = 4_000_000  # In lines run, with a call counted as so many more:
-_CALL = 60
-_POOL_SIZES = (40, 500)
+_WORK = 60_000_000  # In lines run, with a call counted as so many more:
+_CALL = 600
+_POOL_SIZES = (40, 700)
 _FIRST_LOOK = 10  # Inputs that all mutants are run on.
 _ROUNDS_OF_PROOFS = 8
 _ON_A_TIE = {Fault.STRICTNESS, Fault.TIE_BREAK, Fault.ROUNDING_DIRECTION}
@@ -48,7 +48,7 @@ class Search:
         self._unfit: set[int] = set()  # Rows of the board that turned out unfair.
 
     def candidates(self, size: int) -> list[Candidate]:
-        """Give proved candidates, among which are the best `size` that were found."""
+        """Give the best `size` inputs that can be proved fair, and some of each tag asked for."""
         self._fill_board()
         board, tags = self.board, self._source.tags
         shown = board.shown()
@@ -56,13 +56,13 @@ class Search:
         unfit = self._unfit
         unfit.update(row for row, each in enumerate(board.found) if not self._pool.is_fit(each))
         proved: dict[int, Candidate] = {}
-        rows = [
+        tagged = [
             row
             for tag in sorted(tags.added)
             for row in [row for row, each in enumerate(board.found) if tag in each.tags][:3]
         ]
         for _ in range(_ROUNDS_OF_PROOFS):
-            rows += board.best(size, self._rng, unfit, tries=8)
+            rows = tagged + board.best(size, self._rng, unfit, tries=8)
             new = [row for row in dict.fromkeys(rows) if row not in proved.keys() | unfit]
             drafts = [self._pool.draft(board.found[row], shown[row], counts) for row in new]
             row_of = {id(draft): row for draft, row in zip(drafts, new, strict=True)}
@@ -73,7 +73,8 @@ class Search:
             if not (failed := {*new} - proved.keys()):
                 break
             unfit |= failed
-        return [proved[row] for row in sorted(proved)]
+        # Only if the last choice failed in part do those of earlier rounds stand in.
+        return [proved[row] for row in sorted(proved) if failed or row in rows]
 
     def real_mutants(self) -> list[Mistake]:
         """Leave out those that only crash, and guesses that change nothing."""
@@ -98,7 +99,7 @@ class Search:
         guesses = self._columns(lambda edit: edit.guess)
         others = self._columns(lambda edit: not edit.guess)
         order = rng.sample(others, len(others)) + rng.sample(guesses, len(guesses))
-        board.running = sorted({*board.running} - {*order[max(int(_WORK / 3 / cost), 30) :]})
+        board.running = sorted({*board.running} - {*order[max(int(_WORK / 12 / cost), 30) :]})
         board.add(first)
         board.set_easy_mutants_aside(rng)
         size = int(np.clip(_WORK / cost / (len(board.running) + 20), *_POOL_SIZES))
@@ -107,6 +108,7 @@ class Search:
         self._add(pool.varied(size // 2, starts, rng))
         near = self._wanted(pool.beside_jumps(size // 20, starts, rng))
         board.add(rng.sample(near, min(len(near), size // 6)))
+        self._add(pool.in_ints(size // 16, starts, rng))
         self._hunt_ties(3 * size, starts)
         for _ in range(2):  # A good input is made better by being special in one more way.
             best = board.best(12, rng)

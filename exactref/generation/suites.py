@@ -113,10 +113,10 @@ def generate(
     authors = _solutions(found, right)
     must_pass = _solutions(found, right_solutions(found)) + authors
     source = CandidateSource(found, inputs.draw, precision, decimals, tags, must_pass)
-    size = MOST_BY_DEFAULT if room is None else min(room, MOST_CONSTRUCTED)
+    size = MOST_BY_DEFAULT if n is None else min(n, MOST_CONSTRUCTED)
     shortlist = inputs.shortlist(source, _solutions(found, wrong), max(size, 2), rng)
-    candidates, mistakes, cost, *_ = shortlist
-    choice = choose(candidates, kept, mistakes, tags.added, room, rng, cost)
+    candidates, mistakes, *_ = shortlist
+    choice = choose(candidates, kept, mistakes, tags.added, room, rng)
 
     chosen, caught = list(choice.chosen), [choice.caught]
     for each in chosen:

@@ -163,8 +163,14 @@ def _pairs(args: Values, domain: Domain) -> Iterator[Trait]:
     for (a, first), (b, second) in combinations(fields if len(fields) <= 4 else [], 2):
         if first == second and any(first):
             yield Trait(f"{a.name} equals {b.name}", "equal")
+        elif any(x in rows for x, rows in ((first, _rows(args, b)), (second, _rows(args, a)))):
+            yield Trait(f"{a.name} and {b.name} share a row", "equal")
         elif {*first} & {*second} - {0}:
             yield Trait(f"{a.name} and {b.name} share a value", "equal")
+
+
+def _rows(args: Values, field: Field) -> list[list[float]]:
+    return lists_at(args, field.pattern[:-1])
 
 
 def _answer(answer: Answer) -> Iterator[Trait]:

@@ -1,16 +1,27 @@
 """Inputs on which the reference's answer is steady, but a right solution may still differ."""
 
+from collections import Counter
+
 from exactref.generation.domain import Domain
-from exactref.generation.domain.places import Values, numbers_at
+from exactref.generation.domain.places import Values, is_binary, numbers_at
 from exactref.records import Answer
 
 Place = tuple[object, ...]
 
 
 def is_risky_tie(args: Values, domain: Domain) -> bool:
-    """Another formula may divide by a count, as for the width of a bin, and so round."""
-    counts = [field for field in domain.fields if field.is_scalar and not field.real]
-    return any(int(n).bit_count() > 1 for each in counts for n in numbers_at(args, each.pattern))
+    """Tell whether another formula may round on its way to a tie, as (a + b) - b does."""
+    numbers = [(field, n) for field in domain.all_fields for n in numbers_at(args, field.pattern)]
+    sizes = Counter(abs(number) for _, number in numbers)
+    for field, number in numbers:
+        if field.is_scalar and not field.real:
+            if int(number).bit_count() > 1:  # It may be a divisor, as for the width of a bin.
+                return True
+            continue
+        takes_part = not field.is_scalar or sizes[abs(number)] > 1
+        if takes_part and not is_binary(number) and number not in domain.hints.limits:
+            return True
+    return False
 
 
 def hangs_on_new_repeats(args: Values, domain: Domain) -> bool:

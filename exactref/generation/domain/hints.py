@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from exactref.exercise import Exercise
 from exactref.generation.mutants.definitions import definitions_of
+from exactref.numbers.rounding import FORMATS, Precision
 
 _EMPTY = re.compile(r"(?<!non-)(?<!non )(?<!not )(?<!never )(?<!not be )\bempty", re.IGNORECASE)
 _INFINITY = re.compile(r"\b(inf|infinity|nan)\b", re.IGNORECASE)
@@ -22,6 +23,7 @@ class Hints(NamedTuple):
     limits: list[float]  # Constants that something is compared with.
     options: dict[str, list[str]]  # For a variable, the names that it is compared with.
     compared: set[frozenset[str]]  # Pairs of variables for which a branch takes either order.
+    casts: list[Precision]  # The float formats that the source names.
     speaks_of_empty: bool
     speaks_of_ties: bool
     speaks_of_infinity: bool
@@ -40,7 +42,9 @@ def hints_of(exercise: Exercise) -> Hints:
     }
     topics = (bool(words.search(text)) for words in (_EMPTY, _TIES, _INFINITY, _DIMENSIONS))
     empty, ties, infinity, dimensions = topics
-    hints = Hints([], defaultdict(list), set(), empty, ties, infinity, dimensions, bool(refusals))
+    casts = [name for name in FORMATS if any(getattr(n, "attr", 0) == name for n in nodes)]
+    refuses = bool(refusals)
+    hints = Hints([], defaultdict(list), set(), casts, empty, ties, infinity, dimensions, refuses)
     for node in nodes:
         match node:
             case ast.Compare(left, _, others):

@@ -61,6 +61,11 @@ def is_number(value: Any) -> bool:
     return type(value) is int or (type(value) is float and math.isfinite(value))
 
 
+def is_binary(value: float) -> bool:
+    """Tell whether a number has so few bits that sums and products of such do not round."""
+    return (math.frexp(value)[0] * 2**10).is_integer()
+
+
 def copied(value: Any) -> Any:
     if type(value) is list:
         return [copied(item) for item in value]

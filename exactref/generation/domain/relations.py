@@ -18,8 +18,8 @@ from exactref.generation.domain.places import (
 )
 from exactref.generation.domain.rules import Limit, Rule, bounded, each_number, names
 
-_LOWER = re.compile(r"min|lo|start|left|begin|warm|^a$|[01]$")
-_UPPER = re.compile(r"max|hi|up|end|stop|right|total|^b$|[12]$")
+_LOWER = re.compile(r"min|lo|start|left|begin|warm|^a$")
+_UPPER = re.compile(r"max|hi|up|end|stop|right|total|base|peak|^b$")
 _WIDEST_RECORD = 4
 
 
@@ -108,6 +108,8 @@ def _may_be_ordered(a: Field, b: Field) -> bool:
     if a.pattern[:-1] == b.pattern[:-1] and all(type(f.pattern[-1]) is int for f in (a, b)):
         width = int(str(b.pattern[-1])) - int(str(a.pattern[-1]))
         return width in (1, 2)  # As in [start, end] and [x1, y1, x2, y2].
+    if a.is_scalar and re.fullmatch(r"([a-z])0 \1[1f]", f"{a.name} {b.name}"):
+        return True  # As with t0 and t1.
     return bool(_LOWER.search(a.name.lower()) and _UPPER.search(b.name.lower()))
 
 

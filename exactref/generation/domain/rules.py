@@ -11,6 +11,7 @@ from exactref.generation.domain.layout import MANY, Field
 from exactref.generation.domain.places import (
     Pattern,
     Values,
+    is_binary,
     label,
     length_at,
     lists_at,
@@ -128,14 +129,16 @@ def range_rules(field: Field, *, lone: bool) -> Iterator[Rule]:
             parity = "odd" if low % 2 else "even"
             yield each_number(field, f"is {parity}", lambda value, _: (value - low) % 2 == 0)
         return
-    if field.is_scalar:
+    is_only_one = {*numbers} == {1}  # As a scale or a weight is by default.
+    if field.is_scalar and not is_only_one:
         yield from (bound(">", 1), bound(">=", 1))
     yield from (bound(">", 0), bound(">=", 0), bound("<", 0))
     if low < 0:
-        yield from (bound("<=", 0), bound(">=", -1)) if high <= 1 or field.may_be_labels else ()
-    if field.is_scalar and field.real and 0 < high < 1 and not lone:
+        yield from [bound("<=", 0)] + [bound(">=", -1)] * field.may_be_labels
+        return
+    if field.is_scalar and 0 < high < 1 and not lone:
         yield bound("<=", max(high, 0.01))  # Many a rate has a limit below 1.
-    if field.real and low >= -1 and any(numbers):
+    if field.real and high and not is_only_one:
         yield from (bound("<", 1), bound("<=", 1))
     if field.is_scalar and high > 10:
         yield bound("<=", 100)
@@ -177,7 +180,7 @@ def each_number(
     def tries(value: float, edge: float | None, rng: Random) -> Iterator[float]:
         if edge == 0:
             yield -value
-        yield from (field.draw(rng) for _ in range(8))
+        yield from (field.draw(rng, binary=is_binary(value)) for _ in range(8))
         yield rng.choice(field.numbers)
         yield from (() if edge is None else (edge, edge - 1, edge + 1))
 

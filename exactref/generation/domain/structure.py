@@ -10,7 +10,15 @@ from typing import Any
 import numpy as np
 
 from exactref.generation.domain.layout import Field
-from exactref.generation.domain.places import Pattern, Values, is_number, label, lists_at, short
+from exactref.generation.domain.places import (
+    Pattern,
+    Values,
+    is_binary,
+    is_number,
+    label,
+    lists_at,
+    short,
+)
 from exactref.generation.domain.rules import Rule, names
 
 Vector = list[float]
@@ -51,7 +59,7 @@ def _matrix_rules(examples: Sequence[Values], field: Field, at: Pattern) -> Iter
         lambda matrix: all(map(_sums_to_one, _transposed(matrix))),
         partial(_normalise_columns, field),
     )
-    if all(map(_is_polygon, matrices)):
+    if all(map(_is_polygon, matrices)) and max(map(len, matrices)) > 3:
         yield rule("is a convex polygon", _is_polygon, _is_convex, partial(_make_convex, field))
     if not all(map(_is_square, matrices)):
         return
@@ -136,7 +144,11 @@ def _sums_to_one(row: Vector) -> bool:
 def _normalise(field: Field, row: Vector, rng: Random) -> None:
     """Scale to short numbers, and let the largest make up the difference."""
     total, largest = sum(map(abs, row)), row.index(max(row))
-    row[:] = [field.typed(short(abs(v) / total, 2) if total and field.real else 0) for v in row]
+    shares = [abs(value) / total if total and field.real else 0 for value in row]
+    if all(map(is_binary, row)):
+        row[:] = [field.typed(math.floor(share * 32) / 32) for share in shares]
+    else:
+        row[:] = [field.typed(short(share, 2)) for share in shares]
     row[largest] = field.typed(1 - math.fsum(row) + row[largest])
 
 

@@ -36,7 +36,7 @@ _OPERATOR_GUESSES: dict[type[ast.operator], list[tuple[str, Fault]]] = {
     ],
     ast.FloorDiv: [("int({a} / {b})", Fault.ROUNDING_DIRECTION)],
     ast.Mod: [("np.fmod({a}, {b})", Fault.WRONG_SIGN)],
-    ast.Pow: [("abs({a}) ** {b}", Fault.ABSOLUTE_VALUE)],
+    ast.Pow: [("abs({a}) ** {b}", Fault.ABSOLUTE_VALUE), ("abs({a})", Fault.MISSING_STEP)],
     ast.MatMult: [("{a}.T @ {b}", Fault.WRONG_AXIS), ("{a} @ {b}.T", Fault.WRONG_AXIS)],
 }
 # For each comparison: the one that differs on a tie, and others.

@@ -7,7 +7,7 @@ from typing import Any
 
 from exactref.generation.mutants.edit import Edit, Fault, code
 
-_STOPS = (3, 8, 20, 100)  # Steps after which a loop may give up.
+_STOPS = (2, 4, 8, 20, 100)  # Steps after which a loop may give up.
 _VALUE_GUESSES = [
     ("0 * {x}", Fault.MISSING_TERM),
     ("abs({x})", Fault.ABSOLUTE_VALUE),
@@ -65,6 +65,9 @@ def statement_edits(node: ast.stmt, counter: str) -> Iterator[Edit]:
         case ast.Expr(ast.Call()) | ast.Continue():
             yield Edit(node, "pass", Fault.MISSING_STEP, guess=isinstance(node, ast.Expr))
             yield Edit(node, "break", Fault.EARLY_STOP, guess=True)
+        case ast.If(_, body, [otherwise, *_]) if not isinstance(otherwise, ast.If):
+            for step in (each for each in body if isinstance(each, ast.Assign | ast.AugAssign)):
+                yield Edit(otherwise, ast.unparse(step), Fault.WRONG_CONDITION, True, before=True)
         case ast.Break():
             yield Edit(node, "pass", Fault.MISSING_STEP)
         case ast.While(test):
@@ -98,9 +101,12 @@ def order_edits(block: Sequence[ast.stmt]) -> Iterator[Edit]:
             yield Edit(both, text, Fault.ORDER_OF_STEPS, guess=True)
 
 
-def result_edits(value: ast.expr, parameters: Sequence[str]) -> Iterator[Edit]:
+def result_edits(value: ast.expr, typical: Mapping[str, Any]) -> Iterator[Edit]:
     yield from _wrapped(value, _RESULT_GUESSES)
-    for name in parameters:
+    for name in [name for name in typical if type(typical[name]) is float][:4]:
+        limits = [(f"{f}({{x}}, {name})", Fault.CLIPPED_VALUE) for f in ("min", "max")]
+        yield from _wrapped(value, limits)
+    for name in [name for name in typical if isinstance(typical[name], list)]:
         yield Edit(value, f"with_dtype_of({name}, {code(value)})", Fault.INTEGER_RESULT, True)
 
 
@@ -109,6 +115,7 @@ def argument_edits(
 ) -> Iterator[Edit]:
     """Insert a statement that changes one argument. `typical` has a usual value for each."""
     counts = [name for name, value in typical.items() if type(value) is int]
+    amounts = [name for name, value in typical.items() if type(value) is float]
     lists = [name for name, value in typical.items() if isinstance(value, list)]
     for name, value in typical.items():
         guesses = list(_ARGUMENT_GUESSES)
@@ -119,6 +126,8 @@ def argument_edits(
                 (repr(usual).replace("{", "{{").replace("}", "}}"), Fault.IGNORED_ARGUMENT)
             )
             guesses.append(("{x} or 1", Fault.MISSING_CASE))
+        if name in amounts:
+            guesses += [(f"min({{x}}, {other})", Fault.ALTERED_ARGUMENT) for other in amounts[:4]]
         if name in counts:
             limits = [f"len({each})" for each in lists] + [n for n in counts if n != name]
             guesses += [(f"min({{x}}, {most})", Fault.ALTERED_ARGUMENT) for most in limits]

@@ -47,11 +47,10 @@ def interface_edits(
     """Edit what goes into the reference and what comes out."""
     body = tree.body[1:] if ast.get_docstring(tree) and len(tree.body) > 1 else tree.body
     yield from argument_edits(body[0], typical, defaults)
-    lists = [name for name, value in typical.items() if isinstance(value, list)]
     for statement in body:
         for node in _working_nodes(statement):
             if isinstance(node, ast.Return) and node.value:
-                yield from result_edits(node.value, lists)
+                yield from result_edits(node.value, typical)
     arguments = tree.args
     named = [*arguments.posonlyargs, *arguments.args][::-1]
     pairs = [
