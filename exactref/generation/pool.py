@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
+from statistics import median_low
 from typing import NamedTuple
 
 from exactref.generation.boundaries import beside_a_jump
@@ -66,7 +67,11 @@ class Pool:
 
     def ordinary(self, wanted: int, rng: Random) -> list[Found]:
         tries = (self._drawn(rng) for _ in range(wanted * _TRIES_FOR_EACH))
-        return [each._replace(is_ordinary=True) for each in islice(self._kept(tries), wanted)]
+        usual = median_low(len(self._numbers(each)) for each in self.domain.examples)
+        return [
+            each._replace(is_ordinary=len(self._numbers(each.args)) >= usual)
+            for each in islice(self._kept(tries), wanted)
+        ]
 
     def varied(self, wanted: int, starts: Starts, rng: Random) -> list[Found]:
         tries = (self._varied(rng.choice(starts), rng) for _ in range(wanted * _TRIES_FOR_EACH))
@@ -181,7 +186,7 @@ class Pool:
                 yield found
 
     def _described(self, args: Values, screened: Screened) -> Found:
-        tags = tags_of(args, self.domain) - self._usual_tags
+        tags = tags_of(self.domain.as_given(args), self.domain) - self._usual_tags
         traits = traits_of(args, screened.answer, self.domain)
         traits.update(map(Trait, screened.paths))
         if screened.has_tie:

@@ -21,6 +21,7 @@ from exactref.generation.domain.ranges import Interval
 from exactref.records import Answer
 
 _LONG = 9
+_TINY = 1e-7  # Below the epsilons that solutions add.
 _PLAIN_SIZES, _PLAIN_DIGITS = (1e-12, 1e6), 6
 
 
@@ -33,7 +34,9 @@ def traits_of(args: Values, answer: Answer, domain: Domain) -> set[Trait]:
     found = {*_shapes(args, domain), *_pairs(args, domain), *_answer(answer)}
     for field in domain.all_fields:
         values = numbers_at(args, field.pattern)
-        if values:
+        # One or two numbers seldom show what their sizes or their order do to a solution.
+        most = max(len(numbers_at(each, field.pattern)) for each in domain.examples[:3])
+        if values and len(values) >= min(most, 3):
             found.update(_sizes(field, values))
             found.update(_scalar(field, values[0], domain) if field.is_scalar else ())
             found.update(() if field.is_scalar else _entries(field, values, args))
@@ -94,8 +97,8 @@ def _sizes(field: Field, values: list[float]) -> Iterator[Trait]:
     if largest > max(usual) * (30 if field.real else 3):
         yield Trait(f"{name} is large", "large")
     if largest and largest < min(usual) / 30:
-        yield Trait(f"{name} is small", "small")
-    if field.real and 0 < largest < min(min(usual) / 30, 1e-7):
+        yield Trait(f"{name} is small", "" if largest < _TINY else "small")
+    if field.real and 0 < largest < min(min(usual) / 30, _TINY):
         yield Trait(f"{name} is tiny", "tiny")
     if max(values) < 0:
         yield Trait(f"{name} is negative", "negative")

@@ -66,7 +66,8 @@ def _case_table(suite: GeneratedSuite, verbose: bool, narrow: bool) -> Table:
         whole = _as_python(value)
         if verbose or len(whole) <= LONGEST_VALUE:
             return whole
-        return whole[:LONGEST_VALUE].rsplit(" ", 1)[0] + " ..."
+        start = whole[:LONGEST_VALUE].rsplit(" ", 1)[0]
+        return f"{start} ...{']' * (start.count('[') - start.count(']'))}"
 
     def row(number: int, result: CaseResult) -> tuple[str, str, str, str]:
         args = ", ".join(f"{name}={text(value)}" for name, value in result.case.args.items())
