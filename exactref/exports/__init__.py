@@ -9,6 +9,7 @@ from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
 from exactref.exports.source import Bundle, fair_test, fill
 from exactref.files.checksums import with_checksum
+from exactref.files.stray_claims import stray_claims
 from exactref.files.writing import (
     AnyPath,
     check_output,
@@ -57,6 +58,11 @@ def export(
     checked = check_file(file, found, precision=precision, progress=progress)
     with located(file):
         _refuse_unfit(checked.results)
+        if strays := stray_claims(checked.results, checked.file.header):
+            raise InputError(
+                f"{brief(strays[0])} may hold answers, which would be neither checked nor exported."
+                " Nothing was exported. `exactref check` says what to change."
+            )
     precision = checked.settings.precision
     tests = [fair_test(checked.exercise, result, precision) for result in checked.results]
     write_bundle(Bundle(checked.exercise, precision, tests), to, output, accepted, force)
