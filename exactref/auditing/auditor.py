@@ -17,6 +17,7 @@ from exactref.auditing.matching import with_exercises
 from exactref.auditing.outcomes import Audit, SolutionOutcome
 from exactref.auditing.processes import Limits
 from exactref.auditing.replaying import replay
+from exactref.auditing.shadows import with_shadows
 from exactref.auditing.solutions import (
     Given,
     NoSolutionError,
@@ -97,7 +98,7 @@ def audit(
         reasons = "".join(f" {name}: {reason}." for name, reason in roll.unread[:3])
         wanted = " or ".join(functions)
         raise NoSolutionError(f"{given[0]}: found no solution. One must define {wanted}.{reasons}")
-    entries = with_exercises(roll.solutions, chosen)
+    entries = with_exercises(with_shadows(roll.solutions, functions), chosen)
     tasks = dict.fromkeys(task for _, task in entries)
     if cases is not None and len(tasks) > 1:
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")

@@ -90,7 +90,8 @@ class Runner:
         """Give the copies that a solution runs on. With none, it runs where it lies."""
         if self._copies:
             return self._copies(solution)
-        return solution.files() if solution.path and (self._executor or solution.cells) else {}
+        is_copied = solution.path and (self._executor or solution.needs_copies())
+        return solution.files() if is_copied else {}
 
 
 class Host:

@@ -1,5 +1,6 @@
 """Finding solutions: in files and folders, behind a command, or as a Python callable."""
 
+import codecs
 import os
 import re
 import shlex
@@ -38,6 +39,7 @@ class Solution(NamedTuple):
     cells: tuple[int, ...] = ()  # For a notebook, the line of `source` at which each begins.
     text: str = ""  # A callable's source, which its pickle lacks.
     unreadable: str = ""  # Why the file cannot be judged.
+    shadows: tuple[Path, ...] = ()  # Other submissions that would hide a library from this one.
 
     def defines(self, function: str) -> bool:
         return function in outline(self.source).names
@@ -50,12 +52,22 @@ class Solution(NamedTuple):
         sources = self.files().values() if b"import *" in self.source else [self.source]
         return any(function.encode() in source for source in sources)
 
+    def needs_copies(self) -> bool:
+        """Tell whether the file cannot be run as it is, where it lies."""
+        return bool(self.path and (self.shadows or self.source != read(self.path)))
+
     def files(self, passing: Filter | None = None) -> dict[str, bytes]:
         """Gather the file, and then the neighbours that it names, to run it on copies."""
         path = self.path or self.module
         assert path is not None
         source = self.source if self.path else read(path)
-        found = {path: source, **neighbours(path, source, passing)}
+
+        def unless_shadow(file: Path, content: bytes) -> bytes | None:
+            if file in self.shadows:
+                return None
+            return passing(file, content) if passing else content
+
+        found = {path: source, **neighbours(path, source, unless_shadow)}
         root = import_root(path)
         return {str("files" / file.relative_to(root)): data for file, data in found.items()}
 
@@ -163,6 +175,9 @@ def _from_file(path: Path) -> Solution:
         return solution._replace(unreadable="you have no permission to read it")
     if not is_python(path) and path.suffix and not parsed(solution.source):
         return solution._replace(unreadable=NOT_PYTHON)
+    if is_python(path) and solution.source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # As Windows PowerShell saves text.
+        solution = solution._replace(source=solution.source.decode("utf-16", "replace").encode())
     if ".ipynb" not in map(str.lower, path.suffixes):
         return solution
     try:

@@ -161,7 +161,7 @@ def _gradebook(audit: Audit, strict: bool) -> Table:
         statuses = [item.status for item in case_items(solution, "", strict)]
         score = sum(status in ("passed", "warning") for status in statuses)
         shown = solution.example or _first_worst(solution)
-        note = " ".join(solution.remarks) or shown.message
+        note = " ".join(f"{remark.rstrip('.')}." for remark in solution.remarks) or shown.message
         scores = [str(score), str(len(statuses))]
         rows.append(
             [

@@ -176,3 +176,24 @@ def test_the_name_of_the_output_chooses_the_whole_report(write_race, cases, cli)
         cli("audit", write_race("s.py"), *cases, "-o", name)
     assert JUnitXml.fromfile("report.xml").tests == 2
     assert "Solutions against cases" in Path("report.html").read_text()
+
+
+@pytest.mark.parametrize("learner", [False, True])
+def test_a_submission_named_like_a_library_breaks_no_other(hand_in, safe_cases, learner):
+    user = f"import statistics, mpmath\n{hand_in.right}".replace(
+        "    pass\n", "    statistics.mean([1]), mpmath.mpf(1)\n"
+    )
+    # statistics itself imports fractions.
+    hand_in({"a.py": user, **dict.fromkeys(["statistics.py", "fractions.py", "mpmath.py"])})
+    result = audit("class", safe_cases[1:], learner=learner)
+    assert [solution.verdict for solution in result.solutions] == ["pass"] * 4
+
+
+def test_the_function_may_come_from_a_file_named_like_a_library(hand_in, safe_cases):
+    hand_in({"main.py": "from sched import race_to_settle", "sched.py": None})
+    assert audit("class", safe_cases[1:]).ok
+
+
+def test_a_file_saved_as_utf_16_is_judged(hand_in, safe_cases):
+    Path(hand_in({}), "a.py").write_text(hand_in.right, encoding="utf-16")
+    assert audit("class", safe_cases[1:]).ok

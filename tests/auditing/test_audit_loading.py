@@ -22,6 +22,8 @@ from exactref.reports.audits import audit_report
         ("assert 1 == 2, 'self-check'", "self-check (line 4)"),
         ("import absent_module, math", "absent_module"),
         ("sys.exit()", "SystemExit"),
+        ("while True:\n try: n = int(input()); break\n except: pass", "keeps asking"),
+        ("def ask(): input()\nwhile 1:\n try: ask()\n except Exception: print()", "keeps asking"),
     ],
 )
 def test_a_failing_top_level_statement_is_passed_over(write_race, cli, top, remark):

@@ -9,8 +9,10 @@ import __future__
 import array
 import ast
 import base64
+import builtins
 import decimal
 import inspect
+import itertools
 import json
 import numbers
 import os
@@ -23,6 +25,7 @@ from importlib.util import find_spec
 from typing import Any
 
 MOST_SKIPPED = 3  # Failed top-level statements to report.
+MOST_PROMPTS = 100  # Calls of input(), after which a loop is taken to ask for ever.
 
 
 def serve(path: str, examiner: Any = None) -> None:
@@ -68,6 +71,7 @@ def load(path: str, name: str) -> tuple[Any, list[tuple[str, int | None]]]:
         tree = ast.parse(file.read(), path)
     names, flags = vars(new_module(path)), 0
     failures: list[tuple[ast.stmt, BaseException]] = []
+    builtins.input = impatient_input(builtins.input)
     for statement in statements(tree):
         try:
             code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
@@ -78,6 +82,27 @@ def load(path: str, name: str) -> tuple[Any, list[tuple[str, int | None]]]:
     if callable(names.get(name)):
         return names[name], [describe(error, path) for _, error in failures]
     raise why_absent(name, names, failures)
+
+
+def impatient_input(ask: Any) -> Any:
+    """Make an input() that ends a loop which catches every error and asks again."""
+    prompts = itertools.count()
+
+    def stop(frame: types.FrameType, event: str, _: object) -> Any:
+        if event == "line":  # The next one is in the handler, where the `try` no longer holds.
+            raise SystemExit("it keeps asking for input")
+        return stop
+
+    def impatient(*prompt: object) -> Any:
+        if next(prompts) >= MOST_PROMPTS:
+            sys.settrace(lambda *_: None)  # Without one, no frame's own tracer is called.
+            for frame, _ in traceback.walk_stack(sys._getframe(1)):
+                if frame.f_globals is globals():
+                    break
+                frame.f_trace = stop
+        return ask(*prompt)
+
+    return impatient
 
 
 def statements(tree: ast.Module) -> Iterator[ast.stmt]:
@@ -150,6 +175,8 @@ def takes_names(function: Any, args: dict[str, Any]) -> bool:
 
 def plain(value: Any) -> Any:
     """Turn a result into JSON data. What is no answer at all becomes a string such as "<map>"."""
+    if type(value) in (float, int):  # Most are, and the tests below are slow.
+        return value
     if hasattr(value, "tolist"):
         value = value.tolist()
     if value is None or isinstance(value, (bool, str)):
