@@ -17,6 +17,7 @@ from exactref.records import Answer, Tolerance
 
 Diagnosis = Literal["formula", "unstable", "narrow-float"]
 MOST_CASES = 24  # Failing cases to run exactly, as far as the time allows.
+SLIGHT = 1e-6
 _CAUSES = {
     "overflow": "a value overflows",
     "underflow": "a value underflows",
@@ -111,6 +112,8 @@ class Inquiry(NamedTuple):
         if tolerance and not loss and attempt.fault == "value":
             tolerance = Tolerance(tolerance.rtol / 2, tolerance.atol / 2)
         if not _has_the_numbers(result.expected, exact, tolerance):
+            if loss and _is_swamped(result.expected, exact, found["floats"]):
+                return Finding(None)
             return Finding(
                 "formula",
                 f"Wrong formula: in exact arithmetic too, it gives {brief(exact)} on case "
@@ -165,6 +168,17 @@ def _has_the_numbers(expected: Answer, got: Answer, tolerance: Tolerance | None)
         want == have or agrees(want, have, tolerance)
         for want, have in zip(wanted, had, strict=True)
     )
+
+
+def _is_swamped(expected: Answer, exact: Answer, floats: Answer) -> bool:
+    """What ruins the floats also magnifies the last digit of a constant written out in full.
+
+    So a slight difference beside a larger loss shows no other formula.
+    """
+    counts = [[x for x in leaves(each) if not isinstance(x, float)] for each in (expected, exact)]
+    difference = max(_relative_errors(expected, exact), default=math.inf)
+    lost = max(_relative_errors(exact, floats), default=math.inf)
+    return counts[0] == counts[1] and difference < min(SLIGHT, lost)
 
 
 def _digits_lost(exact: Answer, floats: Answer, form: Format) -> str:

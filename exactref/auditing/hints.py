@@ -34,7 +34,7 @@ def narrow_format(attempts: Sequence[Attempt], precision: Format) -> Format | No
         if all(form.round(x) == x for x in values):
             # What is left after a cancellation is short too, but not of one length.
             shorter = form._replace(bits=form.bits - 3)
-            return form if 2 * sum(shorter.round(x) != x for x in misses) > len(misses) else None
+            return form if 2 * sum(shorter.round(x) != x for x in misses) >= len(misses) else None
     return None
 
 

@@ -158,6 +158,7 @@ class Runtime:
         inner = function.__func__ if type(function) is MethodType else function
         if type(inner) is FunctionType and RUNTIME in inner.__globals__:
             return function
+        self.run.site = site  # For an array's own methods, such as astype.
         version = self.exact_version(function)
         return function if version is function else partial(self._call, function, version, site)
 

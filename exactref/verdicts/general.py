@@ -102,13 +102,17 @@ class GeneralProver:
 
     def _with_float_lists(self, call: Call) -> Call:
         """A tensor rounds the 257 in a list of floats, though Python would keep it an exact int."""
-        lists = {
-            name: mapped(lambda x: float(x) if type(x) is int and abs(x) <= 2**53 else x, value)
-            for name, value in call.named.items()
-            if type(value) is list
-            if self._exercise.signature.kinds[name] & (Kind.FLOAT | Kind.INT) == Kind.FLOAT
-        }
-        return call._replace(named={**call.named, **lists})
+        for name, value in call.named.items():
+            if type(value) is not list or int not in map(type, leaves(value)):
+                continue
+            kind = self._exercise.signature.kinds[name] & (Kind.FLOAT | Kind.INT)
+            floats = mapped(lambda x: float(x) if type(x) is int and abs(x) <= 2**53 else x, value)
+            changed = call._replace(named={**call.named, name: floats})
+            # With no annotation, ints stand for floats if floats give the same answer.
+            answers = (plain_answer(self._program, each, 10) for each in (call, changed))
+            if kind == Kind.FLOAT or (not kind and _are_alike(*answers)):
+                call = changed
+        return call
 
     def _unchecked(self, case: Case, call: Call, error: ExactrefError) -> CaseResult:
         result = CaseResult(case, None, "unchecked", reason=str(error), model="formula")
@@ -133,6 +137,9 @@ class GeneralProver:
         if case.tolerance:  # A claim of 6.0 with a tolerance asks for a float.
             answer = typed_like(plain(case.claimed), answer)
         result = self._with_errors(_described(case, answer, exact, settings), exact, proof, form)
+        if self._is_left_to_runs(result, answer, form, settings):
+            seen = [got for each in runs.named() for got in each.values()]
+            result = result._replace(tolerance=tolerances.from_runs(result, seen))
         result = result._replace(expected=rounded(answer, result.tolerance))
         if not is_explained(runs, result, answer):
             reason = (
@@ -165,6 +172,16 @@ class GeneralProver:
             lambda: nearby_changes(result, self._exercise.received(case.args), len(exact.run.tape)),
             without_witness,
         )
+
+    def _is_left_to_runs(
+        self, result: CaseResult, answer: Answer, form: Format, settings: Settings
+    ) -> bool:
+        """With 16 bits, real runs set a default tolerance where the proof could not."""
+        exercise = self._exercise
+        is_set = result.case.tolerance or exercise.rtol is not None or exercise.atol is not None
+        if is_set or not (form.is_16_bit and settings.witnesses and result.tolerance):
+            return False
+        return result.proved is None or not _fits(answer, result)
 
     def _with_errors(
         self, result: CaseResult, exact: ExactRun, proof: Proof, form: Format
@@ -200,6 +217,10 @@ def proved_errors(
         return proof.error(leaf, tolerance.allowed(near) - last) + last
 
     return [*map(error, leaves(exact.result), leaves(expected))]
+
+
+def _are_alike(answer: Answer, other: Answer) -> bool:
+    return not isinstance(answer, Failure) and agrees(answer, other, Tolerance(1e-12, 0))
 
 
 def _described(case: Case, answer: Answer, exact: ExactRun, settings: Settings) -> CaseResult:

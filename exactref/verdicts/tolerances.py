@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from exactref.answers import error_of, is_finite, leaves, leaves_of_each, plain, same_shape
 from exactref.numbers.rounding import FORMATS, Format
 from exactref.numbers.text import rounded_up
-from exactref.records import UNCLAIMED, CaseResult, Settings, Tolerance
+from exactref.records import UNCLAIMED, Answer, CaseResult, Settings, Tolerance
 
 SLACK = 1 + 2.0**-20  # A grader evaluates the tolerance in floats too.
 # One float32 slip in a float64 solution costs about 1e-8; honest rounding stays near 1e-15.
 DEFAULT_RTOL = {"float64": 1e-10, "float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
 LOOSEST_16_BIT = 0.25  # Of the largest entry. A proved error beyond it is no useful tolerance.
+ROOM_OVER_RUNS = 4  # Times the errors of a few real runs, where they must stand in for a proof.
+NOISE = 0.05  # Of the largest input: what may be left in an answer that is near zero.
 FAR_TOO_LOOSE = 1e-3  # Of the largest entry, and over a thousand times what is needed.
 
 Sized = Sequence[tuple[float, float]]  # For each float of an answer, its size and its error.
@@ -33,6 +35,26 @@ def from_errors(pairs: Sized, form: Format) -> Tolerance | None:
     tolerance, scale = covering(pairs), max(size for size, _ in pairs)
     is_useful = tolerance.allowed(scale) <= LOOSEST_16_BIT * scale
     return tolerance._replace(rtol=max(tolerance.rtol, 2 * form.unit)) if is_useful else None
+
+
+def from_runs(result: CaseResult, runs: Sequence[Answer]) -> Tolerance | None:
+    """Widen atol to cover real runs with room, while it stays small beside the data."""
+    errors = [
+        error_of(want, have)
+        for run in runs
+        if same_shape(result.expected, run)
+        for want, have in leaves_of_each(result.expected, run)
+        if isinstance(want, float)
+    ]
+    lists = [value for value in result.case.args.values() if isinstance(value, list)]
+    sizes = [abs(x) for x in leaves([result.expected, lists]) if is_finite(x)]
+    answer = max((abs(x) for x in leaves(result.expected) if is_finite(x)), default=0)
+    atol, tolerance = ROOM_OVER_RUNS * max(errors, default=0), result.tolerance
+    if tolerance and tolerance.atol < atol <= max(
+        LOOSEST_16_BIT * answer, NOISE * max([0, *sizes])
+    ):
+        return tolerance._replace(atol=rounded_up(atol, 1))
+    return tolerance
 
 
 def covering(pairs: Sized) -> Tolerance:

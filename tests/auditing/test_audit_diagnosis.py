@@ -50,6 +50,11 @@ SOLUTIONS = {
     ),
     "float32": (f"y = float(np.float32(y))\nreturn {STABLE}", "narrow-float", "float32 at line 4"),
     "float16": (f"r = {STABLE}\nreturn float(np.float16(r))", "narrow-float", "float16 at line 5"),
+    "astype": (
+        f"v = np.array([{STABLE}])\nv = v.astype(np.float32)\nreturn float(v[0])",
+        "narrow-float",
+        "float32 at line 5",
+    ),
     "harmless_cast": (
         "x = float(np.float32(x))\nreturn math.sqrt(x * x + y) - x",
         "unstable",
