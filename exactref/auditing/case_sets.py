@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from random import Random
 from typing import Any, NamedTuple
 
 from exactref import verdicts
@@ -12,9 +11,9 @@ from exactref.auditing.outcomes import Omission
 from exactref.checking import check, check_file, claim_is_wrong
 from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
-from exactref.generation import EXTREME_TAGS, fair_results, fresh_cases, generate
+from exactref.generation import fresh_cases, generate
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, Precision
+from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.records import Args, Case, CaseResult, Settings, case_place
 
@@ -37,15 +36,7 @@ class CaseSet(NamedTuple):
     def with_fresh(self, count: int, seed: int) -> "CaseSet":
         if not count:
             return self
-        exercise, precision = self.exercise, self.settings.precision
-        if exercise.hooks and FORMATS[precision].is_16_bit:  # No random case is proved there.
-            drafts = exercise.hooks.construct(Random(f"fresh {seed}"))
-            inputs = [draft.args for draft in drafts if draft.tags.isdisjoint(EXTREME_TAGS)]
-            fresh = fair_results(exercise, Random(seed).sample(inputs, len(inputs)), precision)[
-                :count
-            ]
-        else:
-            fresh = fresh_cases(exercise, count, seed, precision, self.examples)
+        fresh = fresh_cases(self.exercise, count, seed, self.settings.precision, self.examples)
         return self.extended(self._as_read(fresh), "fresh")
 
     def with_long_cases(self) -> "CaseSet":

@@ -155,7 +155,9 @@ class Grader:
             return list(map(self._judge.judge, results, calls, self._runner.run(solution, calls)))
 
         form = -any(a.call.arrays for a in attempts)  # Of `calls`, the one with arrays comes last.
-        if mistake := self._namer.mistake(attempts, ask):
+        # A mutant's sentence blames the formula, so it would mislead where that is right.
+        mutants = finding.diagnosis in ("formula", None)
+        if mistake := self._namer.mistake(attempts, ask, mutants):
             return mistake
         # Two float32 runs seldom give the same digits, but the exact run or the dtype shows one.
         dtypes = {attempt.reply.dtype for attempt in attempts if not attempt.reply.failure}

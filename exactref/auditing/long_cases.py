@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from math import ceil
 
 from exactref.answers import leaves
 from exactref.auditing.judging import Attempt
@@ -11,7 +13,7 @@ from exactref.numbers.rounding import Precision
 from exactref.records import Args, CaseResult
 
 LENGTH = 100
-MOST_STARTS = 2
+MOST_STARTS, MOST_TRIED = 2, 6
 DOUBLED, LONG = "doubled", "long"
 
 
@@ -20,13 +22,20 @@ def long_cases(
 ) -> Iterator[CaseResult]:
     """Repeat the lists of a few cases: first twice over, and then to a hundred entries or more."""
     starts = [r for r in results if 0 < _length(r.case.args) < LENGTH // 2]
-    for number, start in enumerate(sorted(starts, key=_novelty)[-MOST_STARTS:], 1):
-        args = start.case.args
-        times = (2, -(-LENGTH // _length(args)))
-        pair = fair_results(exercise, [_repeated(args, each) for each in times], precision)
-        for kind, result in zip((DOUBLED, LONG), pair, strict=False) if len(pair) == 2 else ():
+    starts = sorted(starts, key=_novelty, reverse=True)[:MOST_TRIED]
+    pairs = (_pair(exercise, start.case.args, precision) for start in starts)
+    for number, pair in enumerate(islice(filter(None, pairs), MOST_STARTS), 1):
+        for kind, result in zip((DOUBLED, LONG), pair, strict=True):
             case = result.case._replace(id=f"{kind}-{number}", notes={"repeats": kind})
             yield result._replace(case=case)
+
+
+def _pair(exercise: Exercise, args: Args, precision: Precision) -> list[CaseResult]:
+    doubled = fair_results(exercise, [_repeated(args, 2)], precision)
+    long = doubled and fair_results(
+        exercise, [_repeated(args, ceil(LENGTH / _length(args)))], precision
+    )
+    return long and doubled + long
 
 
 def binding(attempts: Sequence[Attempt]) -> int:

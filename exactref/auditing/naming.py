@@ -40,9 +40,9 @@ class Namer:
     def mistakes(self) -> Sequence[Mistake]:
         return known_mistakes(self._exercise, self._case_set.examples)
 
-    def mistake(self, attempts: Sequence[Attempt], ask: Ask) -> Mistake | None:
+    def mistake(self, attempts: Sequence[Attempt], ask: Ask, mutants: bool) -> Mistake | None:
         """Name the likeliest mistake that gives these answers, one a case, and those of `ask`."""
-        rivals, suspects = self._fitting(attempts)
+        rivals, suspects = self._fitting(attempts, mutants)
         asked: dict[int, Attempt] = {}
         for _ in range(MOST_ROUNDS):
             if not suspects:
@@ -65,7 +65,9 @@ class Namer:
                 return first
         return None
 
-    def _fitting(self, attempts: Sequence[Attempt]) -> tuple[list[Mistake], list[Mistake]]:
+    def _fitting(
+        self, attempts: Sequence[Attempt], mutants: bool
+    ) -> tuple[list[Mistake], list[Mistake]]:
         """List the rivals, which give the wrong answers, and the suspects, which give all."""
         failed = [i for i, a in enumerate(attempts) if a.verdict in FAILING]
         failed = [i for i in failed if attempts[i].fault not in _OF_THE_ARRAY][: MOST_CASES // 2]
@@ -74,7 +76,7 @@ class Namer:
         places = tuple(sorted({*range(min(len(attempts), MOST_CASES)), *failed}))
         rivals, suspects = [], []
         deadline = time.process_time() + MOST_SECONDS
-        for mistake in self.mistakes:
+        for mistake in (each for each in self.mistakes if mutants or not each.mutation):
             if time.process_time() > deadline:
                 return [], []
             # One case rules out most mutants. A built-in's mistakes run all cases at once.

@@ -74,6 +74,10 @@ class _Descent:
             seen = np.abs(np.array(runs) - weights).max(0)
             if tolerance := allowing(ROOM_OVER_RUNS * seen, loosest=limits.estimated):
                 return tolerance
+            # With 16 bits, weights that have converged are mostly noise, which is no fault.
+            noise = ROOM_OVER_RUNS * float(seen.max(initial=0))
+            if self.form.is_16_bit and noise <= limits.usual * np.abs(w0).max(initial=0):
+                return Tolerance(limits.usual, rounded_up(noise, 1))
         return Tolerance(limits.usual, 0.0)
 
     def _telling_runs(self) -> Iterator[list[list[float]]]:
