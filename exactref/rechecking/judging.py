@@ -133,12 +133,11 @@ def _culprit(trial: Trial, choose: Choice, trials: Trials) -> tuple[ExactCall, T
 
 
 def _loose(test: RecheckedTest, exact: Trial, trials: Trials) -> RecheckedTest | None:
-    functions = [*dict.fromkeys(call.made.watched.function for call in exact.calls)]
+    places = {call: place for place, call in enumerate(dict.fromkeys(exact.calls))}
 
     def off(call: ExactCall, side: int) -> Outcome:
-        """Each function is off by its own amount, or a test of one against another would pass."""
-        function = call.made.watched.function
-        place = functions.index(function) if function in functions else 0
+        """Each call is off by its own amount, or a test of one against another would pass."""
+        place = places.get(call, 0)
         return call.scaled(1 + side * (0.01 + 0.001 * (place % 5)))
 
     for side in (1, -1) if any(call.has_floats for call in exact.calls) else ():

@@ -82,6 +82,10 @@ def test_failing_by_overflow():
     assert stats.softmax(np.array([1000.0, 1000.0])) == approx([0.5, 0.5])
 
 
+def test_sound_against_another_call():
+    assert mean([0.1, 0.2]) == approx(mean([0.2, 0.1]))
+
+
 def test_sound_array():
     np.testing.assert_allclose(sigmoid(np.array([0.0, 1.0])), [0.5, 0.7310585786], rtol=1e-9)
 
