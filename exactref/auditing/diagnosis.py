@@ -46,6 +46,8 @@ class Inquiry(NamedTuple):
     judge: Judge
     shown: Sequence[Attempt]
     hidden: Sequence[Attempt]
+    # Where the solution has met hidden inputs by now, no text from its process may be shown.
+    may_quote: bool
 
     @classmethod
     def of(
@@ -55,10 +57,10 @@ class Inquiry(NamedTuple):
             part = (a for a, its in zip(attempts, hidden, strict=False) if its == is_hidden)
             return sorted(filter(_is_telling, part), key=plainness)[:MOST_CASES]
 
-        return cls(solution, judge, chosen(False), chosen(True))
+        return cls(solution, judge, chosen(False), chosen(True), not any(hidden))
 
     def job(self, seconds: float) -> Job | None:
-        """What is said of a visible case comes from a process that has seen no hidden one."""
+        """A visible case gets a process that is sent no hidden one."""
         if self.solution.command or not (self.shown or self.hidden):
             return None
         parts = (self.shown, self.hidden)
@@ -98,12 +100,7 @@ class Inquiry(NamedTuple):
         """The reply comes from the solution's own process, so it may hold anything."""
         found = reply.value if isinstance(reply.value, dict) else {}
         if reply.failure or "refusal" in found:
-            why = (
-                "it takes too long. Allow more with --timeout" if reply.failure == "timeout" else ""
-            )
-            why = why or " ".join(short_text(found.get("refusal", reply.message)).split())
-            is_said = attempt.verdict == "error" or reply.skipped
-            return Finding(None, "" if is_said else f"No exact run: {why.rstrip('.')}.")
+            return Finding(None, "" if attempt.reply.failure else self._excuse(reply, found))
         if not (found.keys() >= {"exact", "floats"} and _fails_again(attempt, found)):
             return Finding(None)
         loss, result = found.get("loss"), attempt.result
@@ -114,13 +111,20 @@ class Inquiry(NamedTuple):
         if not _has_the_numbers(result.expected, exact, tolerance):
             if loss and _is_swamped(result.expected, exact, found["floats"]):
                 return Finding(None)
-            return Finding(
-                "formula",
-                f"Wrong formula: in exact arithmetic too, it gives {brief(exact)} on case "
-                f"{result.id}, for {brief(result.expected)}.",
-            )
+            answer = brief(exact) if self.may_quote else "a wrong answer"
+            sentence = f"in exact arithmetic too, it gives {answer} on case {result.id}"
+            return Finding("formula", f"Wrong formula: {sentence}, for {brief(result.expected)}.")
         loss = found.get("cast") if attempt.fault == "dtype" and not loss else loss
         return self._of_loss(attempt, loss, found) if isinstance(loss, dict) else Finding(None)
+
+    def _excuse(self, reply: Reply, found: Mapping[str, Any]) -> str:
+        if reply.failure == "timeout":
+            return "No exact run: it takes too long. Allow more with --timeout."
+        if not self.may_quote:
+            return "It cannot be run exactly."
+        # What follows the first sentence is advice for the author of a reference.
+        why = " ".join(short_text(found.get("refusal", reply.message)).split()).partition(". ")[0]
+        return f"No exact run: {why.rstrip('.')}."
 
     def _of_loss(self, attempt: Attempt, loss: Mapping[str, Any], found: Answer) -> Finding:
         result, cause, form = attempt.result, str(loss.get("cause")), str(loss.get("format"))
@@ -137,13 +141,15 @@ class Inquiry(NamedTuple):
 
     def _place(self, loss: Mapping[str, Any]) -> tuple[str, int | None]:
         line, file = line_number(loss.get("line")), short_text(loss.get("file", ""))
-        if line is None:
+        if line and file and self.may_quote:
+            return f" at line {line} of {file}.", None
+        solution = self.solution
+        lines = (solution.text.encode() if solution.pickled else solution.source).splitlines()
+        if file or not line or line > len(lines):
             return ".", None
-        source, cells = " ".join(short_text(loss.get("source", "")).split()), self.solution.cells
-        if file:
-            return f" at line {line} of {file}: {source}", None
-        place = place_in(cells, line) if cells else f"line {line}"
-        return f" at {place}: {source}", None if cells else line
+        source = short_text(lines[line - 1].decode(errors="replace"))
+        place = place_in(solution.cells, line) if solution.cells else f"line {line}"
+        return f" at {place}: {source}", None if solution.cells else line
 
 
 def _is_telling(attempt: Attempt) -> bool:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from exactref.arithmetic.stops import Line
 from exactref.diagnosing.losses import Cause, Comparison, Loss
 from exactref.errors import ExactrefError
 from exactref.numbers.reading import Reading
@@ -16,7 +15,7 @@ from exactref.records import Settings, Tolerance
 from exactref.reference.arguments import Call
 from exactref.reference.program import Program
 from exactref.verdicts.exact_runs import run_exactly
-from exactref.verdicts.witnesses import Failure, plain_answer
+from exactref.verdicts.witnesses import plain_answer
 
 AFTER_A_FINDING = 0.25  # The share of the time that may go on looking for a wrong formula.
 
@@ -55,8 +54,7 @@ class Examiner:
         try:
             return self._examined(question)
         except ExactrefError as error:
-            raised = isinstance(error.__cause__, Exception)
-            return {"refusal": str(error).replace(f"{self._path}:", "line "), "raised": raised}
+            return {"refusal": str(error).replace(f"{self._path}:", "line ")}
 
     def _examined(self, question: Question) -> dict[str, Any]:
         program, call = self._program, self._fitted(question.call)
@@ -64,7 +62,7 @@ class Examiner:
         floats = plain_answer(program, call, question.seconds)
         precision = FORMATS[question.precision]
         comparison = Comparison(program, call, exact, floats, question.tolerance, precision)
-        found = {"exact": exact.answer, "floats": floats, "raised": isinstance(floats, Failure)}
+        found = {"exact": exact.answer, "floats": floats}
         if not comparison.differs:
             self._share = 0 if question.is_value_wrong else self._share
             return found | {"cast": self._described(comparison.cast())}
@@ -81,11 +79,6 @@ class Examiner:
     def _described(self, loss: Loss | None) -> dict[str, Any] | None:
         if loss is None:
             return None
-        line = Line(*loss.site)
-        return {
-            "cause": loss.cause.value,
-            "format": loss.form,
-            "file": "" if line.file == self._path else line.file.rpartition("/")[2],
-            "line": line.line,
-            "source": line.source,
-        }
+        file, line = loss.site
+        file = "" if file == self._path else file.rpartition("/")[2]
+        return {"cause": loss.cause.value, "format": loss.form, "file": file, "line": line}

@@ -55,6 +55,7 @@ SOLUTIONS = {
         "narrow-float",
         "float32 at line 5",
     ),
+    "summed": (f"return float(np.array([{STABLE}]).sum(dtype=np.float16))", "narrow-float", "16"),
     "harmless_cast": (
         "x = float(np.float32(x))\nreturn math.sqrt(x * x + y) - x",
         "unstable",
@@ -157,6 +158,20 @@ def test_a_learners_exact_run_is_confined_and_tells_nothing_of_a_hidden_case(exe
     assert result.solutions[0].worst_error is result.solutions[0].line is None
     for form in ("json", "text", "gradescope"):
         assert "30000" not in render(audit_report(result, form), form)
+
+
+def test_a_later_process_cannot_quote_a_hidden_input_on_a_visible_case(exercise, tmp_path):
+    body = f"""
+import sys
+if 'flint' in sys.modules:
+    raise KeyError(open({str(tmp_path / "note")!r}).read())
+open({str(tmp_path / "note")!r}, 'a').write(str(x))
+return 0.0"""
+    cases = [{"args": CASES[0], "visibility": "visible"}, CASES[1]]
+    path = write(tmp_path, "s", body)
+    result = audit(path, cases, exercise=exercise, learner=True, unconfined=True)
+    assert "30000" in (tmp_path / "note").read_text()
+    assert "30000" not in render(audit_report(result, "json"), "json")
 
 
 def test_an_exact_run_that_hangs_changes_no_verdict(exercise, tmp_path):

@@ -132,7 +132,8 @@ def _passing_on(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) -> An
 
     if isinstance(callee, type) or not any(isinstance(value, type) for value in args):
         args = tuple(map(inner, args))  # A function that is given a type only asks about it.
-    return _guarded(callee, *args, **{key: inner(x) for key, x in kwargs.items()})
+    named = {key: x if key == "dtype" else inner(x) for key, x in kwargs.items()}
+    return _guarded(callee, *args, **named)
 
 
 def _guarded(callee: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
