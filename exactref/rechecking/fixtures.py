@@ -14,6 +14,7 @@ class SharedFixtures:
 
     def __init__(self) -> None:
         self._quick: set[Any] = set()
+        self._first: dict[Any, object] = {}
         self._kept: list[object] = []  # A fixture's teardown would run as it is collected.
 
     @pytest.hookimpl(wrapper=True)
@@ -29,8 +30,14 @@ class SharedFixtures:
 
     def renew(self, item: pytest.Item) -> None:
         for fixture in self.renewable(item):
+            self._first.setdefault(fixture, fixture.cached_result)
             self._kept.append(fixture._finalizers)
             fixture.cached_result, fixture._finalizers = None, []
+
+    def restore(self) -> None:
+        """Go back to the values that earlier tests have worked on."""
+        for fixture, value in self._first.items():
+            fixture.cached_result = value
 
 
 def may_end_before_the_session(item: pytest.Item) -> bool:

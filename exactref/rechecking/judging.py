@@ -40,10 +40,11 @@ def judge(test: RecheckedTest, first: Ending, trials: Trials, records: bool) -> 
         return failing(test, first, exact, trials)
     if not exact.calls or (refusals and not any(map(_gives_a_result, exact.calls))):
         return test._replace(reason=[*refusals, NO_CALL][0])
-    if found := _finding(test, exact, trials):
-        # Other results may have left their mark on a fixture or a cache that the runs share.
-        return found if trials.run().ending.kind == "passed" else test._replace(reason=_UNSTEADY)
-    return _loose(test, exact, trials) or test._replace(verdict="sound")
+    found = _finding(test, exact, trials)
+    # The runs may have left their mark on a fixture or a cache that they share.
+    if trials.run().ending.kind != "passed":
+        return test._replace(reason=_UNSTEADY)
+    return found or _loose(test, exact, trials) or test._replace(verdict="sound")
 
 
 def _repeated(first: Ending, trials: Trials) -> tuple[Trial, str | None]:

@@ -150,10 +150,15 @@ def _defined_in(module: ModuleType) -> list[Watched]:
         each
         for name, value in [*vars(module).items()]
         if isinstance(value, FunctionType | type | _CACHED | np.vectorize)
-        if getattr(value, "__module__", None) == module.__name__
+        if getattr(value, "__module__", None) == module.__name__ or _is_a_users_closure(value)
         if not (name.startswith(("test_", "Test")))
         for each in _functions(value, module)
     ]
+
+
+def _is_a_users_closure(value: Any) -> bool:
+    """Such as what another module's decorator has made of a function."""
+    return "<locals>" in getattr(value, "__qualname__", "") and is_users(value.__module__, None)
 
 
 def _named(module: ModuleType, dotted: str) -> list[Watched]:

@@ -64,6 +64,8 @@ class Trials:
         trial = Trial(Ending("passed"), [], [], [], [])
         if self.renews_fixtures:
             self._runner.fixtures.renew(self._item)
+        else:
+            self._runner.fixtures.restore()
         with self._watch.calling(partial(self._call, trial, choose)):
             ending = self._runner.run(self._item)
         trial.refusals.extend(filter(None, [self._watch.missed]))

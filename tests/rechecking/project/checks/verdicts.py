@@ -12,7 +12,7 @@ from mylib import stats
 from mylib.stats import Point, Running, mean, sigmoid, steps_to_reach
 from pytest import approx
 
-LOG = []
+LOG, TURNS = [], []
 
 
 @pytest.fixture
@@ -84,6 +84,15 @@ def test_failing_by_overflow():
 
 def test_sound_against_another_call():
     assert mean([0.1, 0.2]) == approx(mean([0.2, 0.1]))
+
+
+def test_fragile_decorated():
+    assert stats.tripled(0.1) == 0.30000000000000004
+
+
+def test_unchecked_only_three_times():
+    TURNS.append(mean([0.5]))
+    assert len(TURNS) <= 3
 
 
 def test_sound_array():

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mylib.decorators import of_magnitude
+
 SCALE = 2.0
 SHIFT = [0.0]
 
@@ -78,6 +80,11 @@ def shifted(x):
 
 def softmax(xs):
     return np.exp(xs) / np.exp(xs).sum()
+
+
+@of_magnitude
+def tripled(x):
+    return 3 * x
 
 
 def normalize(xs):

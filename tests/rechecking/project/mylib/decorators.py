@@ -1,0 +1,2 @@
+def of_magnitude(function):
+    return lambda x: function(abs(x))
