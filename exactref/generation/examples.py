@@ -29,6 +29,8 @@ def read_domain(exercise: Exercise, like: Like, valid: Valid | None) -> Domain:
     if isinstance(like, str | os.PathLike):
         exercise, file = open_cases(like, exercise)
         place, like = os.fspath(like), file.cases
+    elif isinstance(like, Mapping):
+        raise InputError(f"like is {brief(like)}, but must be a list of cases, or a path.")
     with located(place):
         given = list(like)
         examples = list(prepared_cases(exercise, given[:: max(len(given) // _MOST_EXAMPLES, 1)]))
@@ -36,7 +38,7 @@ def read_domain(exercise: Exercise, like: Like, valid: Valid | None) -> Domain:
     exercise = verdicts.settled(exercise, examples or [Case("", args) for args in drawn])
     with located(place):
         examples = _runnable(exercise, examples)
-        validity = _validity(exercise, valid, examples) if valid else None
+    validity = _validity(exercise, valid, examples) if valid else None
     return infer_domain(exercise, [case.args for case in examples], validity)
 
 
@@ -51,7 +53,8 @@ def _runnable(exercise: Exercise, examples: list[Case]) -> list[Case]:
 
 
 def _validity(exercise: Exercise, valid: Valid, examples: list[Case]) -> Validity:
-    function = find_exercise(valid).reference if isinstance(valid, str) else valid
+    is_named = isinstance(valid, str) and ":" in valid
+    function = find_exercise(valid).reference if is_named else valid
     if not callable(function):
         raise InputError(f"valid is {brief(valid)}, but must be a function or file.py:name.")
     parameters = inspect.signature(function).parameters.values()

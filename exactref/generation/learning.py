@@ -20,8 +20,7 @@ _TRIES = 40  # To break one rule.
 def widened(domain: Domain, screen: Screen, rng: Random) -> Domain:
     if domain.valid:
         return _without_refuted_rules(domain, screen, rng)
-    if not domain.hints.speaks_of_dimensions:
-        domain = _without_fixed_lengths(domain, screen, rng)
+    domain = _without_fixed_lengths(domain, screen, rng)
     return _without_guarded_rules(domain, screen, rng) if domain.hints.has_refusals else domain
 
 
@@ -42,7 +41,11 @@ def _without_refuted_rules(domain: Domain, screen: Screen, rng: Random) -> Domai
 def _without_fixed_lengths(domain: Domain, screen: Screen, rng: Random) -> Domain:
     """Free a length if the reference takes one less and one more, as it does not of a point."""
     for axis in [rule.fixes for rule in domain.rules if rule.fixes]:
-        loose = domain.without([rule for rule in domain.rules if rule.fixes in domain.linked(axis)])
+        linked = domain.linked(axis)
+        is_a_width = any((*each, ...) not in domain.axes for each in linked)
+        if is_a_width and domain.hints.speaks_of_dimensions:
+            continue
+        loose = domain.without([rule for rule in domain.rules if rule.fixes in linked])
         example = next(each for each in domain.examples if length_at(each, axis) is not None)
         inputs = [copied(example), copied(example)]
         for args, change in zip(inputs, (-1, 1), strict=True):

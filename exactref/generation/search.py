@@ -166,5 +166,5 @@ class Search:
     def _nothing_found(self) -> InputError:
         error, domain = self._pool.screen.first_error, self._pool.domain
         where = "from the ranges" if domain.is_from_ranges else "like the examples"
-        cause = explained(error) if error else "Each hangs on rounding or chance, or is left out."
+        cause = explained(error) if error else "Each is an example, or hangs on rounding or chance."
         return InputError(f"no input {where} is valid and fair. {cause}")

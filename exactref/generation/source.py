@@ -47,7 +47,7 @@ class CandidateSource:
                 failing = "".join(f" {name} fails fair cases." for name in self.dropped_for)
                 raise InputError(
                     f"{fruitless:,} draws in a row gave no new fair case, with {wanted:,} to go."
-                    f"{failing} Ask for fewer cases, or widen the ranges."
+                    f"{failing} Ask for fewer cases, or allow more inputs."
                 )
             wanted -= len(fair)
             yield from fair

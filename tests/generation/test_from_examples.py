@@ -11,12 +11,6 @@ import exactref
 from exactref.answers import agrees, leaves, plain
 from exactref.cli import main
 from exactref.errors import InputError
-from exactref.generation import search
-
-
-@pytest.fixture(autouse=True)
-def small_pools(monkeypatch):
-    monkeypatch.setattr(search, "_POOL_SIZES", (40, 160))
 
 
 def suite_of(function, like, n=11, **options):
@@ -178,6 +172,8 @@ def test_ranges_and_solutions_add_to_the_examples():
         ({"like": [{"score": [1.0]}]}, "no parameter 'score'. Did you mean scores"),
         ({"like": [{"scores": []}]}, "no example runs.*ValueError"),
         ({"valid": lambda scores: len(scores) > 2}, "valid returns False for case 'case-2'"),
+        ({"like": SCORES[0]}, "must be a list of cases"),
+        ({"valid": "valid"}, "must be a function or file.py:name"),
         ({"valid": lambda x: True}, "valid must take the parameters of softmax"),
         ({"valid": lambda scores: 1 / 0}, "valid fails on case 'case-1'.*ZeroDivisionError"),
         ({"valid": lambda scores: str(scores) in str(SCORES)}, "no input like the"),

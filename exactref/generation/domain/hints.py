@@ -13,7 +13,7 @@ _EMPTY = re.compile(r"(?<!non-)(?<!non )(?<!not )(?<!never )(?<!not be )\bempty"
 _INFINITY = re.compile(r"\b(inf|infinity|nan)\b", re.IGNORECASE)
 _DIMENSIONS = re.compile(
     r"\b([234]|two|three)[- ]?(d\b(?! (array|list|numpy|matrix))|dim|vector|element|(x|by)[- ]?\d)"
-    r"|\b(plane|pairs?|triples?|rgb|quaternions?|x1?, ?y1?)\b",
+    r"|\b(plane|points?|coordinates?|vertex|vertices|pairs?|triples?|rgb|quaternions?|x1?, ?y1?)\b",
     re.IGNORECASE,
 )
 _TIES = re.compile(r"(?<!no )\b(ties?|tied|duplicates?|repeated)\b", re.IGNORECASE)
