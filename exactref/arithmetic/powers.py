@@ -78,7 +78,7 @@ def _of_negative(x: "Real", y: "Real") -> "Real":
     if steps.is_exactly(y, whole := steps.whole_estimate(y)):
         return _whole_power(x, whole)
     if not x.kind.is_numpy:
-        x.run.refuse("a negative number to a fractional power is complex, which is not supported.")
+        return x.run.call(complex, x) ** y  # type: ignore[no-any-return]  # It is a Complex.
     return x.run.non_finite(math.nan, x.kind)
 
 

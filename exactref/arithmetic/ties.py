@@ -118,6 +118,11 @@ def _formula(sympy: Any, number: "Real", formulas: dict[int, Any]) -> Any:
         if operation.exponent is not None:
             return parts[0] ** operation.exponent
         return _sympy_function(sympy, operation.name)(*parts)
+    if operation is ops.PICK:  # It is one of those that it overlaps.
+        pairs = zip(parts, number.operands, strict=True)
+        first, *rivals = (part for part, x in pairs if number.value.overlaps(arb(x.value)))
+        if all(sympy.simplify(first - rival) == 0 for rival in rivals):
+            return first
     if operation is ops.DOT:
         half = len(parts) // 2
         return sympy.Add(*(x * y for x, y in zip(parts[:half], parts[half:], strict=True)))

@@ -2,11 +2,9 @@
 
 import operator
 import random
-import re
 import sys
-from collections.abc import Callable
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +12,7 @@ import numpy as np
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import holds_floats, parsed, shadow
+from exactref.reference.arrays import parsed
 from exactref.reference.modules import package_of
 from exactref.reference.real_array import RealArray
 from exactref.reference.rewriting import RUNTIME
@@ -36,6 +34,13 @@ from exactref.reference.table import (  # noqa: F401  (each enters its part of t
     special,
     statistical,
 )
+from exactref.reference.table.distributions import distribution_method
+from exactref.reference.table.libraries import (
+    WRITTEN_IN_PYTHON,
+    from_its_source,
+    guarded,
+    passing_on,
+)
 from exactref.reference.table.random_draws import draw
 from exactref.reference.table.registry import STAND_INS, Version, entry_for
 from exactref.reference.table.ufunc_methods import ufunc_method
@@ -51,15 +56,7 @@ _AS_THEY_ARE = frozenset(
 )
 _CONTAINERS = (list, dict, set, tuple, str, Real, RealArray, Complex)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
-_OF_FLOATS = (np.ufunc, np.vectorize, MethodDescriptorType)
 _HARMLESS = {"progressbar", "tqdm", "typing_extensions"}
-_WRITTEN_IN_PYTHON = {"numpy", "scipy", "statistics", "colorsys"}
-_CLASSES_OF_FLOATS = {"NormalDist", "poly1d"}
-_WITHOUT_FLOATS = {
-    "numpy._core.numerictypes",
-    "numpy._core._ufunc_config",
-    "numpy._core.arrayprint",
-}
 _INT_ARRAY_METHODS = {"astype", "clip", "cumprod", "cumsum", "dot", "mean", "prod", "round"}
 _INT_ARRAY_METHODS |= {"searchsorted", "std", "sum", "trace", "var"}
 
@@ -80,6 +77,11 @@ def exact_version(callee: Any, twins: "Twins") -> Version:
         return partial(draw, callee)
     if isinstance(owner, np.ndarray | np.generic):
         return _array_method(owner, callee, twins)
+    if type(callee) is partial:
+        inner = exact_version(callee.func, twins)
+        return callee if inner is callee.func else partial(inner, *callee.args, **callee.keywords)
+    if isinstance(callee, MethodType) and type(owner).__module__.startswith("scipy.stats."):
+        return partial(distribution_method, callee)
     if isinstance(callee, np.vectorize):
         return exact_version(np.vectorize, twins)(callee.pyfunc, callee.otypes)  # type: ignore[no-any-return]
     if getattr(callee, "__objclass__", None) in (float, np.ndarray):
@@ -92,10 +94,10 @@ def exact_version(callee: Any, twins: "Twins") -> Version:
         return _of_the_users(callee, twins)  # type: ignore[no-any-return]
     if package == "exactref":
         return callee  # type: ignore[no-any-return]
-    if package in _WRITTEN_IN_PYTHON:
-        return partial(_from_its_source, callee, twins)
+    if package in WRITTEN_IN_PYTHON:
+        return partial(from_its_source, callee, twins)
     if package in sys.stdlib_module_names or package in _HARMLESS:
-        return partial(_passing_on, callee, twins)
+        return partial(passing_on, callee)
     return lambda *args, **kwargs: current_run.get().refuse_callee()
 
 
@@ -104,7 +106,7 @@ def _of_the_users(callee: Any, twins: "Twins") -> Any:
         return twins.of(callee)
     if isinstance(callee, MethodType) and isinstance(callee.__func__, FunctionType):
         return MethodType(exact_version(callee.__func__, twins), callee.__self__)
-    return callee if isinstance(callee, type) else partial(_guarded, callee)
+    return callee if isinstance(callee, type) else partial(guarded, callee)
 
 
 def _array_method(array: Any, method: Any, twins: "Twins") -> Version:
@@ -112,64 +114,9 @@ def _array_method(array: Any, method: Any, twins: "Twins") -> Version:
     if (name := method.__name__.strip("_")) in ("truediv", "pow", "add", "sub", "mul"):
         return partial(exact_version(getattr(operator, name), twins), array)
     if method.__name__ not in _INT_ARRAY_METHODS:
-        return partial(_guarded, method)
+        return partial(guarded, method)
     return partial(exact_version(getattr(np, method.__name__), twins), array)
 
 
 def _of_any_owner(name: str, twins: "Twins", owner: Any, /, *args: Any, **kwargs: Any) -> Any:
     return exact_version(getattr(owner, name), twins)(*args, **kwargs)
-
-
-def _passing_on(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) -> Any:
-    """Call a library that may call its arguments in turn, as in `map(float, xs)`."""
-
-    def inner(value: Any) -> Any:
-        if not callable(value):
-            return value
-        homes = (getattr(x, "__module__", "") for x in (value, type(getattr(value, "__self__", 0))))
-        is_numeric = isinstance(value, _OF_FLOATS) or _WRITTEN_IN_PYTHON & {*map(package_of, homes)}
-        return exact_version(value, twins) if is_numeric or entry_for(value) else value
-
-    if isinstance(callee, type) or not any(isinstance(value, type) for value in args):
-        args = tuple(map(inner, args))  # A function that is given a type only asks about it.
-    named = {key: x if key == "dtype" else inner(x) for key, x in kwargs.items()}
-    return _guarded(callee, *args, **named)
-
-
-def _guarded(callee: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Call the library itself. It may pass Reals around, but may neither get nor make a float."""
-    run = current_run.get()
-    for value in args:
-        if isinstance(value, float | np.floating):
-            run.lift(value)
-    try:
-        result = callee(*args, **kwargs)
-    except TypeError as error:
-        if re.search(r"\bReal(Array)?\b", str(error)):
-            run.refuse_callee()
-        raise
-    if holds_floats(result):
-        run.refuse_callee()
-    return result
-
-
-def _from_its_source(callee: Any, twins: "Twins", /, *args: Any, **kwargs: Any) -> Any:
-    """Rewrite a library's own Python, as the user's is. Its helpers come here in their turn."""
-    run = current_run.get()
-    if isinstance(callee, type) and callee.__name__ in _CLASSES_OF_FLOATS:
-        made: Any = object.__new__(callee)
-        _from_its_source(made.__init__, twins, *args, **kwargs)
-        return made
-    if type(callee).__name__ in _CLASSES_OF_FLOATS:
-        callee = callee.__call__
-    if isinstance(callee, MethodType):
-        callee, args = callee.__func__, (callee.__self__, *args)
-    source = getattr(callee, "_implementation", callee)
-    if not isinstance(source, FunctionType) or source.__globals__["__name__"] in _WITHOUT_FLOATS:
-        return _guarded(callee, *args, **kwargs)
-    try:
-        return twins.function(source)(*args, **kwargs)
-    except (AttributeError, TypeError):
-        if not any(map(callable, args)):
-            callee(*shadow(args), **shadow(kwargs))  # It raises if the fault is the caller's.
-        run.refuse_callee()  # It counted on more of a real array than ours has.

@@ -90,9 +90,7 @@ for _function in _OF_CMATH:
 
 
 def _part(name: str, val: Any) -> Any:
-    if type(val) in (Real, Complex, int):
-        return getattr(val, name)
-    return getattr(as_array(val), name)
+    return getattr(val if hasattr(val, name) else as_array(val), name)
 
 
 exact(np.real)(partial(_part, "real"))

@@ -29,6 +29,7 @@ from exactref.reference.table.registry import exact
 @exact(np.round, np.around)
 def _round(a: Any, decimals: int = 0) -> Any:
     a = numbers_of(a)
+    a = as_array(a, np.float16) if a.dtype == bool else a
     if not isinstance(a, RealArray):
         return scalar_or_array(np.round(a, decimals))
     if a.dtype.kind == "c":

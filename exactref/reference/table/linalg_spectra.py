@@ -16,6 +16,7 @@ from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.arithmetic.spectra import Floats, Spectrum
 from exactref.reference.real_array import RealArray
+from exactref.reference.table.linalg_complex import complex_spectrum
 from exactref.reference.table.matrices import checked, for_each_matrix, matrix_of, rows_of
 from exactref.reference.table.registry import exact
 
@@ -92,6 +93,10 @@ def _general(with_vectors: bool, a: Any) -> Any:
         return (found, _vectors(rows, vectors, matrix.dtype).T) if with_vectors else found
 
     a, plain = checked(np.linalg.eig if with_vectors else np.linalg.eigvals, a)
+    near = a.estimate()
+    if a.ndim == 2 and (near != near.T).any() and np.iscomplexobj((eig := np.linalg.eig(near))[0]):
+        found = complex_spectrum(blurred_whole(rows_of(a)), eig)
+        return type(eig)(*found) if with_vectors else found[0]
     return for_each_matrix(decomposed, plain, a)
 
 

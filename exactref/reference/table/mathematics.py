@@ -36,6 +36,8 @@ def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
         result = function(*numbers)
         if type(result) is Real and not result.is_finite:
             is_new = all(x.is_finite if not result.is_nan else not x.is_nan for x in numbers)
+            if is_new and function in _OVERFLOWING:  # Only in a float run.
+                raise OverflowError("math range error")
             if is_new:
                 raise ValueError("math domain error")
         return result
@@ -105,6 +107,9 @@ _VERSIONS: dict[str, Callable[..., Any]] = {
     "isinf": scalars.is_infinite,
     "isfinite": lambda x: x.is_finite,
 }
+_OVERFLOWING = [
+    _VERSIONS[name] for name in ("exp", "exp2", "expm1", "sinh", "cosh", "gamma", "pow")
+]
 for _name, _version in _VERSIONS.items():
     exact(f"math.{_name}")(_strict(_version))
 

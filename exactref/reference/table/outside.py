@@ -1,4 +1,4 @@
-"""Where numbers meet the world outside the formula: clocks, JSON and NumPy's printing."""
+"""Where numbers meet the world outside the formula: clocks, JSON, printing and subclasses."""
 
 import json
 import time
@@ -50,3 +50,8 @@ def _as_text(function: Callable[..., str], a: Any, *args: Any, **kwargs: Any) ->
 
 for _function in (np.array2string, np.array_str, np.array_repr):
     exact(_function)(partial(_as_text, _function))
+
+
+@exact(np.matrix, np.asmatrix, np.bmat, np.recarray)
+def _of_another_class(*args: Any, **kwargs: Any) -> NoReturn:
+    current_run.get().refuse_callee(", as only plain arrays can")

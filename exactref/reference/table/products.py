@@ -74,3 +74,8 @@ def _multi_dot(arrays: Any) -> Any:
 def _vecdot(a: Any, b: Any, /, *, axis: int = -1) -> Any:
     a, b = (as_array(x).swapaxes(axis, -1) for x in (a, b))
     return scalar_or_array(matmul(a.conj()[..., None, :], b[..., None])[..., 0, 0])
+
+
+@exact("numpy.matvec")
+def _matvec(a: Any, b: Any, /) -> Any:
+    return matmul(a, as_array(b)[..., None])[..., 0]

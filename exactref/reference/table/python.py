@@ -124,6 +124,11 @@ for _name in (*_OPERATORS, *(f"i{name}" for name in _OPERATORS)):
         return getattr(runtime(), name)(a, b, current_run.get().site)
 
 
+@exact(partial)
+def _partial(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return partial(current_run.get().exact_version(function), *args, **kwargs)
+
+
 @exact(pow)
 def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
     return _by_operator(base, exp, "pow") if mod is None else pow(base, exp, mod)

@@ -40,6 +40,8 @@ def _is_float(value: Any) -> bool:
 
 
 def _computing(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if function in (np.cumsum, np.cumprod) and len(args) == 3:
+        args, kwargs = args[:2], kwargs | {"dtype": args[2]}
     if kwargs.get("dtype") is not None:
         args = tuple(as_array(x, kwargs["dtype"]) if holds_reals(x) else x for x in args)
     if holds_reals([args, kwargs]) or _is_float(function(*args, **kwargs)):

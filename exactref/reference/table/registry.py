@@ -75,4 +75,5 @@ def _checked(function: Version) -> Version:
         out[...] = result
         return out
 
+    version.__module__ = __name__  # So that it is never taken for a library's function.
     return version

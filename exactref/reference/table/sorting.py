@@ -75,13 +75,13 @@ def ranked(*arrays: Any) -> tuple[list[Any], Any]:
 
 
 def _on_ranks(
-    function: Callable[..., Any], count: int, gives_values: bool, *args: Any, **kwargs: Any
+    function: Callable[..., Any], names: str, gives_values: bool, *args: Any, **kwargs: Any
 ) -> Any:
-    """`count` arguments are arrays. With `gives_values`, so is the first result."""
+    """The first arguments, by `names`, are arrays. With `gives_values`, so is the first result."""
     if not holds_reals([args, kwargs]):
         return function(*args, **kwargs)
-    if len(args) < count:
-        current_run.get().refuse_callee(" with its arrays given by name")
+    args += tuple(kwargs.pop(name) for name in names.split()[len(args) :] if name in kwargs)
+    count = len(names.split())
     ranks, values = ranked(*args[:count])
     result = function(*ranks, *args[count:], **kwargs)
     if not gives_values:
@@ -92,13 +92,15 @@ def _on_ranks(
     return (first, *rest) if rest else first
 
 
-exact(np.unique)(partial(_on_ranks, np.unique, 1, True))
+exact(np.unique)(partial(_on_ranks, np.unique, "ar", True))
 _function: Any
 for _function in (np.union1d, np.intersect1d, np.setdiff1d, np.setxor1d):
-    exact(_function)(partial(_on_ranks, _function, 2, True))
-for _function in (np.searchsorted, np.digitize, np.isin):
-    exact(_function)(partial(_on_ranks, _function, 2, False))
-exact(np.lexsort)(partial(_on_ranks, np.lexsort, 1, False))
+    exact(_function)(partial(_on_ranks, _function, "ar1 ar2", True))
+for _function, _names in (
+    *((np.searchsorted, "a v"), (np.digitize, "x bins")),
+    *((np.isin, "element test_elements"), (np.lexsort, "keys")),
+):
+    exact(_function)(partial(_on_ranks, _function, _names, False))
 
 
 def middle(numbers: list[Real]) -> Any:

@@ -92,7 +92,8 @@ def call_ufunc(
     if not (any(dtype.kind in "fc" for dtype in loop) or holds_reals(operands)):
         if isinstance(out, RealArray):
             return _stored(whole_numbers(ufunc, *operands), out, where)
-        return whole_numbers(ufunc, *operands, out=out, **options)
+        options |= {} if out is None else {"out": out}  # np.divmod takes no None.
+        return whole_numbers(ufunc, *operands, **options)
     if ufunc is np.matmul:
         product = run.exact_version(np.linalg.matmul)(*operands)
         return product if out is None else _stored(product, out, True)
