@@ -60,6 +60,8 @@ def _at_the_edge(function: Function, x: "Real") -> "Real":
                 return (
                     apply(function, edge) if math.isfinite(limit) else run.non_finite(limit, kind)
                 )
+    if function is TAN and not apply(COS, x):
+        run.refuse("the tangent of an odd multiple of pi / 2 has no exact value.")
     run.undecided(f"the value of {function.name}")
 
 

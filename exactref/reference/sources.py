@@ -92,6 +92,8 @@ def _rewritten(source: Source, statement: ast.stmt, imported: set[str]) -> list[
         ]
     new = source.rewritten(ast.Module([statement], [])).body
     names, root = _bound_names(statement), getattr(getattr(statement, "value", None), "func", None)
+    if isinstance(statement, ast.ClassDef | ast.FunctionDef):
+        names = {statement.name}
     while isinstance(root, ast.Attribute):
         root = root.value
     if not (names or (isinstance(statement, ast.Expr) and getattr(root, "id", None) in imported)):

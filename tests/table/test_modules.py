@@ -28,6 +28,7 @@ def size(n): return int(n * SHARE)
         "import package.inner\ndef f(n): return package.inner.size(n)",
         "from package import inner\ndef f(n): return inner.size(n)",
         "import importlib\ndef f(n): return importlib.import_module('helpers').size(n)",
+        "import enum\nclass Way(float, enum.Enum): UP = 0.5\ndef f(n): return int(n * 0.7)",
         "calls = 0\ndef f(n):\n global calls\n calls += 1\n return int(n * 0.7) * calls",
         "def f(n, seen=[]):\n seen.append(0.7)\n return int(n * sum(seen))",
         "import functools\ng = functools.cache(lambda n: n * 0.7)\ng(90)\nf = lambda n: int(g(n))",
