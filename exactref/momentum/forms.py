@@ -6,14 +6,14 @@ or the weight before. They run on floats, NumPy scalars and arrays alike.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactref.numbers.rounding import Precision, nearest_ratio
 
-Float = float | np.floating | NDArray[np.floating]
+# A float, a NumPy scalar or an array. As a union it stalls mypy on the long formulas.
+Float = Any
 Update = Callable[..., tuple[Float, Float]]
 
 

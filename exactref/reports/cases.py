@@ -127,7 +127,11 @@ def answer_text(answer: Answer) -> str:
         return f"{{{', '.join([*shown[:LONGEST_ANSWER], *more])}}}"
     if callable(answer):
         return getattr(answer, "__name__", "a function")
-    return repr(answer) if answer is None or isinstance(answer, float) else json_text(answer)
+    return (
+        repr(answer)
+        if answer is None or isinstance(answer, float)
+        else json_text(answer, ascii_only=False)
+    )
 
 
 def _details(result: CaseResult) -> Iterator[str]:

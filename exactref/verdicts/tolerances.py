@@ -84,7 +84,9 @@ def needed_tolerance(result: CaseResult) -> Tolerance | None:
     if result.tolerance is None or result.tolerance.decimals is not None:
         return None
     pairs = sized_errors(result)
-    return covering(pairs) if pairs and all(error < math.inf for _, error in pairs) else None
+    # A bound far beyond the answer itself is true, but no tolerance that anyone could use.
+    scale = max([1.0, *(size for size, _ in pairs)])
+    return covering(pairs) if pairs and all(error < scale for _, error in pairs) else None
 
 
 def wider_tolerance(result: CaseResult) -> Tolerance | None:
