@@ -1,8 +1,10 @@
 """Making exact arrays as NumPy makes plain ones, and looking inside nested values."""
 
 import math
+import operator
 from collections import UserList, deque
 from collections.abc import Callable
+from functools import reduce
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -93,7 +95,12 @@ def as_array(value: Any, dtype: Any = None) -> Any:
         if is_cast and plain.dtype.kind in "iu" and np.any(plain != value):
             refuse_overflow(plain.dtype)
         return plain
-    return like(plain, np.array(unwrapped(value), object))
+    items = np.array(unwrapped(value), object)
+    if plain.dtype == object:  # If it is ragged, its items are arrays in their turn.
+        for place in np.ndindex(*plain.shape):
+            if isinstance(items[place], np.ndarray | list | tuple | dict):
+                items[place] = reduce(operator.getitem, place, value)
+    return like(plain, items)
 
 
 def like(plain: Any, exact: Any) -> Any:

@@ -96,6 +96,7 @@ class Runtime:
     def __init__(self, run: Run, home: Home | None) -> None:
         self.run, self.twins = run, Twins(self, home)
         self.excused: dict[str, Stop] = {}  # Why each global that is missing could not be made.
+        self._not_finite: dict[int, tuple[float, Real]] = {}  # The float stays, and so its id.
         self._literals: dict[str, Real] = {}
         run.exact_version = self.exact_version
 
@@ -136,7 +137,9 @@ class Runtime:
         """Take in an argument, or any other float that was made outside the run."""
         kind = kind_of(type(value) if isinstance(value, np.floating) else float, is_data)
         if not (isinstance(value, Spelled) or math.isfinite(value)):
-            return self.run.non_finite(value, kind)
+            # Each object has one twin, so that `x is np.nan` holds where it would.
+            twin = value, self.run.non_finite(value, kind)
+            return self._not_finite.setdefault(id(value), twin)[1]
         spelled = value.exact if isinstance(value, Spelled) else value
         return self.run.constant(_exact(spelled, self.run.stored), kind)
 

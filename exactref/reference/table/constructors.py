@@ -66,8 +66,15 @@ def _of_whole_numbers(function: Callable[..., Any], *args: Any, **kwargs: Any) -
 _function: Any
 for _function in (np.zeros, np.ones, np.eye, np.identity, np.tri, np.zeros_like, np.ones_like):
     exact(_function)(partial(_of_whole_numbers, _function))
-exact(np.empty, np.ndarray)(partial(_of_whole_numbers, np.zeros))
-exact(np.empty_like)(partial(_of_whole_numbers, np.zeros_like))
+
+
+def _empty(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    made = _of_whole_numbers(function, *args, **kwargs)
+    return np.empty_like(made) if made.dtype == object else made  # Those are None.
+
+
+exact(np.empty, np.ndarray)(partial(_empty, np.zeros))
+exact(np.empty_like)(partial(_empty, np.zeros_like))
 
 
 @exact(np.full)

@@ -64,6 +64,10 @@ def draw(method: Any, /, *args: Any, **kwargs: Any) -> Any:
         return method(*shadow(args), **kwargs)
     if isinstance(generator, random.SystemRandom) or any(generator is each for each in unseeded):
         run.refuse_callee(" with no seed, since each run would draw other numbers")
+    if "out" in kwargs:
+        run.refuse_callee(" with these arguments")
+    if name in _CHOOSING and not args:
+        args = tuple(kwargs.pop(key) for key in ("a", "x", "population", "seq") if key in kwargs)
     population = args[:1] if name in _CHOOSING else ()
     options = args[len(population) :]
     if _is_computed([options, [*kwargs.values()]]):

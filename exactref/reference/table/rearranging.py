@@ -8,6 +8,7 @@ import numpy as np
 
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import as_array, holds_reals, like, shadow, unwrapped
+from exactref.reference.real_array import RealArray
 from exactref.reference.table.integers import whole_numbers
 from exactref.reference.table.python import runtime
 from exactref.reference.table.registry import exact
@@ -41,7 +42,7 @@ def _is_float(value: Any) -> bool:
 
 def _computing(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     if function in (np.cumsum, np.cumprod) and len(args) == 3:
-        args, kwargs = args[:2], kwargs | {"dtype": args[2]}
+        kwargs["dtype"], args = args[-1], args[:2]
     if kwargs.get("dtype") is not None:
         args = tuple(as_array(x, kwargs["dtype"]) if holds_reals(x) else x for x in args)
     if holds_reals([args, kwargs]) or _is_float(function(*args, **kwargs)):
@@ -94,15 +95,17 @@ def _as_strided(x: Any, shape: Any, strides: Any, writeable: bool = True) -> Any
     return windows
 
 
-def _writing(function: Callable[..., None], place: int, target: Any, *args: Any, **kw: Any) -> None:
-    """For a function that stores its argument at `place` in the array that comes first."""
-    values = [*args]
-    values[place] = unwrapped(as_array(values[place], target.dtype))
-    function(unwrapped(target), *values, **kw)
+def _writing(function: Callable[..., None], names: str, /, *args: Any, **kwargs: Any) -> None:
+    """Of the first parameters, by `names`, the first is an array and the last is stored in it."""
+    args += tuple(kwargs.pop(name) for name in names.split()[len(args) :] if name in kwargs)
+    values, last = [*args], len(names.split()) - 1
+    values[last] = as_array(values[last], values[0].dtype)
+    function(*(x.items if isinstance(x, RealArray) else x for x in values), **kwargs)
 
 
-for _function, _place in (
-    *((np.fill_diagonal, 0), (np.copyto, 0)),
-    *((np.put, 1), (np.put_along_axis, 1), (np.putmask, 1), (np.place, 1)),
+for _function, _names in (
+    *((np.fill_diagonal, "a val"), (np.copyto, "dst src"), (np.put, "a ind v")),
+    *((np.put_along_axis, "arr indices values"), (np.putmask, "a mask values")),
+    (np.place, "arr mask vals"),
 ):
-    exact(_function)(partial(_writing, _function, _place))
+    exact(_function)(partial(_writing, _function, _names))
