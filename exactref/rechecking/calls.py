@@ -180,6 +180,9 @@ class ExactCall:
         """Give the real outcome, but for the parts of `answer` beyond its last digits."""
 
         def chosen(real: Any, new: Any, exact: Any) -> Any:
+            if all(isinstance(x, list) for x in (real, new, exact)):  # One loop took more steps.
+                shared = [merged(chosen, *each) for each in zip(real, new, exact, strict=False)]
+                return shared + new[len(shared) :]
             is_near = self.is_near(real, exact) and self.is_near(new, exact)
             return real if is_near or self.is_near(real, new) else new
 

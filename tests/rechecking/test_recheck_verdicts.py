@@ -77,6 +77,7 @@ def test_a_tie_is_given_with_its_source_line(named):
     assert "return round(net * (1 + rate), 2)" in named["fragile_rounding_tie"].reason
     assert "while total < goal:" in named["fragile_threshold"].reason
     assert named["fragile_tie_in_the_test"].cause == "tie"
+    assert named["fragile_digits_before_a_tie"].cause == "last digits"
 
 
 def test_the_tolerance_that_rounding_needs_stands_beside_the_accepted_one(named):

@@ -87,6 +87,13 @@ def tripled(x):
     return 3 * x
 
 
+def levels(goal, step):
+    found = [0.0]
+    while found[-1] < goal:
+        found.append(found[-1] + step)
+    return found
+
+
 def normalize(xs):
     xs /= xs.sum()
 
