@@ -1,10 +1,9 @@
 """`Program`: a user's function, to be called on floats as it stands, or rewritten on a `Run`."""
 
 import copy
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from exactref.reference.arrays import as_array
 from exactref.reference.guard import silenced
 from exactref.reference.modules import importing_from
 from exactref.reference.runtime import Runtime
+from exactref.reference.state import restored
 from exactref.reference.table.random_draws import generators
 
 
@@ -35,7 +35,7 @@ class Program(NamedTuple):
                 exec(code, vars(module))
                 function = getattr(module, home.name)
             positional, named = _arguments(call, _plain_copy, np.array)
-            with _state_restored(function):
+            with restored(function, home and home.module):
                 return function(*positional, **named)
 
     @contextmanager
@@ -56,25 +56,6 @@ class Program(NamedTuple):
             current_run.reset(token)
         if run.stopped:
             raise run.stopped
-
-
-@contextmanager
-def _state_restored(function: Callable[..., Any]) -> Iterator[None]:
-    """Floats left in a memo or a mutable default would reach the next exact run as data."""
-    inner = inspect.unwrap(function)
-    if not isinstance(inner, FunctionType):
-        yield
-        return
-    named = (value for name, value in inner.__globals__.items() if not name.startswith("__"))
-    held = [*(inner.__defaults__ or ()), *inspect.getclosurevars(inner).nonlocals.values(), *named]
-    saved = [(value, value.copy()) for value in held if type(value) in (list, dict, set)]
-    try:
-        yield
-    finally:
-        for value, before in saved:
-            if len(value) != len(before):
-                value.clear()
-                (value.extend if type(value) is list else value.update)(before)
 
 
 def _arguments(

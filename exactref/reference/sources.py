@@ -190,3 +190,10 @@ def assigned_values(source: Source) -> dict[str, ast.expr]:
         return dict(walk(_tree(source).body, ""))
     except SyntaxError:
         return {}
+
+
+def names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from names_in(constant)

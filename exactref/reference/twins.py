@@ -88,7 +88,7 @@ class Twins:
     def globals_for(self, live: Namespace, code: CodeType) -> Namespace:
         """Give the twin of a module's globals, with those that some code names filled in."""
         twin, users = self._globals(live), self.is_users(live.get("__name__"))
-        for name in () if self._is_executed(live) else _names_in(code):
+        for name in () if self._is_executed(live) else sources.names_in(code):
             if name in live and name not in twin:
                 twin[name] = value = live[name]  # For code that comes back to it meanwhile.
                 # A library's tables may be known by their identity, so they stay as they are.
@@ -188,13 +188,6 @@ class Twins:
         if name in self.runtime.excused:
             self.runtime.run.stop(self.runtime.excused[name].args[0])
         raise AttributeError(f"module {live.__name__!r} has no attribute {name!r}")
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
 
 
 def _beside(values: tuple[Any, ...], written: Any) -> Iterator[tuple[Any, Any]]:

@@ -15,8 +15,9 @@ import pytest
 from running import judged
 
 import exactref
-from exactref import verdicts
+from exactref import records, verdicts
 from exactref.errors import InputError
+from exactref.records import Case
 
 # Each function gives int(90 * 0.7): 63 exactly, and 62 in floats.
 SHARE = 0.7
@@ -234,3 +235,48 @@ def test_a_matrix_is_refused_by_name():
     matrix = np.eye(2).view(np.matrix)
     with pytest.raises(InputError, match="NumPy matrix"):
         verdicts.exact_answer(exactref.Exercise(lambda n: n * matrix), {"n": 3})
+
+
+class Optimizer:
+    calls = 0
+
+    def __init__(self):
+        self.steps = []
+
+    def step(self, g):
+        Optimizer.calls += 1
+        self.steps.append(g / 3)
+        return sum(self.steps) * Optimizer.calls
+
+
+WEIGHTS, MEMO, OPTIMIZER, RNG, total = (
+    np.zeros(1),
+    {"g": 0},
+    Optimizer(),
+    np.random.default_rng(0),
+    0,
+)
+
+
+def remembers(g):
+    global total
+    total += g / 3
+    WEIGHTS[0] += g
+    MEMO["g"] += g
+    return total, WEIGHTS[0], MEMO["g"], OPTIMIZER.step(g), RNG.random()
+
+
+def counter(count=0):
+    def counts(g):
+        nonlocal count
+        count += g / 3
+        return count
+
+    return counts
+
+
+@pytest.mark.parametrize("function", [Optimizer().step, remembers, counter()])
+def test_one_case_leaves_no_state_for_the_next(function):
+    cases = [Case(name, {"g": 1.0}) for name in "ab"]
+    first, second = verdicts.assess(exactref.Exercise(function), cases, records.Settings())
+    assert first.expected == second.expected and first.verdict == second.verdict == "safe"
