@@ -28,6 +28,8 @@ def failing(test: RecheckedTest, ending: Ending, exact: Trial, trials: Trials) -
         why = [*exact.refusals, NO_CALL][0]
         return test._replace(reason=f"There is no exact answer to go by. {why}")
     call = _suspect(ending, exact.changed if mends(exact) else exact.calls)
+    if ending.is_an_error and not mends(exact):
+        return test._replace(reason="It fails on the exact answers too, with an error.")
     test = about(test, call)._replace(line=test.line)
     is_near = call.is_near(call.real, call.exact)
     why = "The floats miss it in their last digits." if is_near else explained(call, call.real)[1]

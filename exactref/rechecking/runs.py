@@ -19,12 +19,14 @@ from exactref.rechecking.fixtures import SharedFixtures
 from exactref.rechecking.questions import Snippet, WrongOutput
 
 _LONGEST_MESSAGE = 300
+_CHECKS = (AssertionError, WrongOutput, doctest.DocTestFailure, pytest.fail.Exception)
 
 
 class Ending(NamedTuple):
     kind: Literal["passed", "failed", "skipped", "broken", "endless"]
     message: str = ""
     line: int | None = None
+    is_an_error: bool = False  # It failed by some exception, and not by a check.
     effect: str | None = None  # The first thing that it did outside its process.
 
 
@@ -66,7 +68,8 @@ class Runner:
         if report.skipped:
             self._ending = Ending("skipped")
         elif call.when == "call":
-            self._ending = Ending("failed", _message(error), _failing_line(item, error))
+            line, is_a_check = _failing_line(item, error), isinstance(error, _CHECKS)
+            self._ending = Ending("failed", _message(error), line, not is_a_check)
         else:
             self._ending = Ending("broken", f"Its {call.when} fails: {_message(error)}")
         return report

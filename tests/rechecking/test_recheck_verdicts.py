@@ -69,6 +69,7 @@ def test_a_failing_test_is_told_whom_the_exact_answer_sides_with(named):
     names = ("stale", "by_rounding", "both", "with_no_call")
     assert [named[f"failing_{n}"].sides_with for n in names] == ["code", "test", "neither", None]
     assert named["failing_by_overflow"].sides_with == "test"
+    assert named["failing_by_an_error"].fix is None
     assert named["failing_on_the_first_call"].call == "mean([0.25])"
     assert "last digits" in named["failing_on_other_floats_digits"].reason
 

@@ -99,6 +99,10 @@ def test_fragile_digits_before_a_tie():
     assert stats.levels(0.6, 0.1)[3] == 0.30000000000000004
 
 
+def test_failing_by_an_error():
+    assert mean([0.5]).rounded == 0.5
+
+
 def test_sound_array():
     np.testing.assert_allclose(sigmoid(np.array([0.0, 1.0])), [0.5, 0.7310585786], rtol=1e-9)
 
