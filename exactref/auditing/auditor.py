@@ -70,12 +70,13 @@ def audit(
     """Judge files, folders or functions against exact answers, each in a child process.
 
     Without `cases` (a file, or a list as `check` takes), use the exercise's golden cases and
-    `fresh` ones drawn from `seed`. `only` keeps the cases with these ids. The first `shrink`
-    failing solutions get a small example. `ignore` has patterns for what a folder holds beside
-    solutions. With `learner`, the result holds nothing of a hidden case but its verdict, and
-    solutions read only their own files, installed software and `allow_read`, unless `unconfined`.
-    `one_learner` says that all the files are one person's, and keeps the best. An `executor` runs
-    the solutions, and needs no shared disk.
+    `fresh` ones drawn from `seed`. `only` keeps the cases with these ids. `reading` is as in
+    `check`. A failing solution is also run exactly, for its `diagnosis`, and the first `shrink`
+    get a small example. `ignore` has patterns for what a folder holds beside solutions. With
+    `learner`, the result holds nothing of a hidden case but its verdict, and solutions read only
+    their own files, installed software and `allow_read`, unless `unconfined`. `one_learner` says
+    that all the files are one person's, and keeps the best. An `executor` runs the solutions, and
+    needs no shared disk.
     """
     _check_numbers(timeout=timeout, memory=memory, jobs=jobs, fresh=fresh, shrink=shrink)
     single = isinstance(solutions, str) or not isinstance(solutions, Iterable)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from exactref.auditing.case_sets import FRESH, CaseSet, golden_set
 from exactref.auditing.diagnosis import Finding, Inquiry
-from exactref.auditing.hints import decimals_hint, narrow_format, size_hint
+from exactref.auditing.hints import decimals_hint, errs_as_float32, narrow_format, size_hint
 from exactref.auditing.jobs import Job, Runner
 from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
 from exactref.auditing.long_cases import binding
@@ -160,14 +160,11 @@ class Grader:
         if mistake := self._namer.mistake(attempts, ask, mutants):
             return mistake
         # Two float32 runs seldom give the same digits, but the exact run or the dtype shows one.
-        dtypes = {attempt.reply.dtype for attempt in attempts if not attempt.reply.failure}
-        is_float32 = finding.form == "float32" or (dtypes == {"float32"} and not finding.diagnosis)
-        is_narrow = is_float32 and self._form.name == "float64" and self.case_set.exercise.hooks
-        return (
-            next((m for m in self._namer.mistakes if m.name == "float32"), None)
-            if is_narrow
-            else None
-        )
+        if not (self._form.name == "float64" and self.case_set.exercise.hooks):
+            return None
+        if finding.form == "float32" or (not finding.diagnosis and errs_as_float32(attempts)):
+            return next((each for each in self._namer.mistakes if each.name == "float32"), None)
+        return None
 
     def _batch(self, hidden: bool) -> list[tuple[int, Call]]:
         chosen = [index for index, is_hidden in enumerate(self._hidden) if is_hidden == hidden]

@@ -7,7 +7,9 @@ from exactref.answers import agrees, error_of, is_finite, leaves, leaves_of_each
 from exactref.auditing.judging import Attempt
 from exactref.numbers.rounding import BFLOAT16, FLOAT16, FLOAT32, Format
 from exactref.numbers.text import rounded_up
+from exactref.records import Tolerance
 
+FLOAT32_ERROR = Tolerance(1e-4, 0)
 FEWEST_VALUES = 4  # Fewer may all fit a narrow format by chance.
 
 
@@ -36,6 +38,13 @@ def narrow_format(attempts: Sequence[Attempt], precision: Format) -> Format | No
             shorter = form._replace(bits=form.bits - 3)
             return form if 2 * sum(shorter.round(x) != x for x in misses) >= len(misses) else None
     return None
+
+
+def errs_as_float32(attempts: Sequence[Attempt]) -> bool:
+    """Tell whether the results are float32 arrays, most with no more error than that explains."""
+    returned = [attempt for attempt in attempts if not attempt.reply.failure]
+    near = sum(agrees(a.result.expected, a.reply.value, FLOAT32_ERROR) for a in returned)
+    return {a.reply.dtype for a in returned} == {"float32"} and 2 * near > len(returned)
 
 
 def size_hint(attempts: Sequence[Attempt], precision: Format) -> str | None:
