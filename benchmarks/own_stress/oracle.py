@@ -92,9 +92,7 @@ class Step:
 
     def __mod__(self, other: Any) -> "Step":
         a, b = self.trace.alike([self, other])
-        whole = a.value // b.value
-        self.trace.branches.append(Branch(np.floor_divide, (a, b), whole))
-        return self.trace.step("mod", (a, b), a.value - whole * b.value)
+        return self.trace.step("mod", (a, b), a.value % b.value)
 
     def _whole(self, exactly: Callable[[Fraction], int], on_floats: Any) -> int:
         nearest = Fraction(round(2 * self.value), 2)

@@ -66,16 +66,19 @@ def matrix(rows: Sequence[Vector], beside: Vector = ()) -> fmpq_mat | arb_mat:
     return (fmpq_mat if is_rational else arb_mat)([[each.value for each in row] for row in rows])
 
 
+def _as_data_if_any(numbers: Vector) -> Vector:
+    """What is picked from among data depends on data, even if a scalar wins."""
+    if not any(x.kind.is_data for x in numbers):
+        return numbers
+    return [x.run.cast(x, kind_of(x.kind.type, is_data=True)) for x in numbers]
+
+
 def extreme(numbers: Vector, largest: bool) -> Real:
     """Give the first largest or smallest, or NaN if one is. It is no branch: a tie is harmless."""
     for number in numbers:
         if number.is_nan or (not number.is_finite and (number.value > 0) == largest):
             return next((other for other in numbers if other.is_nan), number)
-    finite = [number for number in numbers if number.is_finite]
-    if any(
-        number.kind.is_data for number in numbers
-    ):  # The result depends on data, whichever wins.
-        finite = [x.run.cast(x, kind_of(x.kind.type, is_data=True)) for x in finite]
+    finite = [number for number in _as_data_if_any(numbers) if number.is_finite]
     if len(finite) < 2:
         return (finite or numbers)[0]
     beats = operator.gt if largest else operator.lt
@@ -128,6 +131,7 @@ def ranks(numbers: Vector) -> list[int]:
 def ordered(numbers: Vector) -> list[Real]:
     """Sort, with NaN last. Equal numbers may change places, which moves no value by much."""
     result: list[Real] = []
+    numbers = _as_data_if_any(numbers)
     for places in _ties_in_order(numbers):
         group = [numbers[place] for place in places]
         run, distinct = group[0].run, {number.index: number for number in group}

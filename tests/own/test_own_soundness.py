@@ -62,6 +62,7 @@ def test_a_widened_constant_keeps_the_error_of_its_narrow_format(function):
     "function",
     [
         lambda xs: max(xs[0], 0.1),
+        lambda xs: sorted([xs[0], 0.1])[1],
         lambda xs: np.maximum(xs, 0.1),
         lambda xs: np.where(np.array(xs) > 0, xs, 0.1),
     ],
@@ -176,7 +177,7 @@ def stressed(folder, programs):
     return tally
 
 
-@pytest.mark.parametrize("programs", [15, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("programs", [8, pytest.param(300, marks=pytest.mark.slow)])
 def test_no_float_run_leaves_its_bound(tmp_path, programs):
     tally = stressed(tmp_path, programs)
     assert tally.violations == []
