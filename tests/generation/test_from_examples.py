@@ -67,6 +67,7 @@ def test_a_suite_catches_subtle_mistakes_and_passes_another_form():
     assert all(1e-12 <= abs(x) <= 1e6 and float(f"{x:.6g}") == x for x in numbers)
 
 
+@pytest.mark.slow
 def test_ties_are_tested_only_where_every_formula_has_them():
     def steps(x, rate, tol):
         count = 0

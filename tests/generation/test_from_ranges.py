@@ -45,6 +45,7 @@ def test_cases_reach_the_ends_of_their_ranges_and_no_further(inputs):
         assert (min(values), max(values)) == ends
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_suite(inputs):
     other = exactref.generate(HALVINGS, 16, seed=1)
     assert inputs_of(HALVINGS, 16) == inputs != [case.args for case in other.cases]

@@ -145,6 +145,7 @@ def audited(name, sources, folder):
     return {Path(s["path"]).stem: s["verdict"] for s in json.loads(done.stdout)["solutions"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_a_golden_file_passes_another_order_and_catches_each_fault(name, tmp_path):
     assert {result.verdict for result in suite(name).results} == {"safe"}
@@ -152,6 +153,7 @@ def test_a_golden_file_passes_another_order_and_catches_each_fault(name, tmp_pat
     assert verdicts == {"right": "pass"} | dict.fromkeys(PLAIN_FAULTS[name], "wrong")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_the_listed_mistakes_are_caught(name):
     results = suite(name).results
@@ -162,6 +164,7 @@ def test_the_listed_mistakes_are_caught(name):
         assert not all(agrees(result.expected, got, result.tolerance) for result, got in pairs)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not find_spec("torch"), reason="needs torch")
 @pytest.mark.parametrize("name", TORCH)
 def test_torch_passes_and_its_faulty_uses_do_not(name, tmp_path):
