@@ -39,7 +39,9 @@ class Opener:
         self._count += value.size if isinstance(value, np.ndarray | RealArray) else 1
         if self._count > MAX_RECHECK_VALUES:
             raise NotExact(f"it takes or gives more than {MAX_RECHECK_VALUES:,} values.")
-        if isinstance(value, enum.Enum | Fraction | Decimal | bytes | range):
+        if isinstance(value, enum.Enum):  # An exact run takes one that is a float for its number.
+            return float(value) if isinstance(value, float) else f"<{value.name}>"
+        if isinstance(value, Fraction | Decimal | bytes | range):
             return repr(value)
         if isinstance(value, RealArray):
             return value.items.tolist() if value.dtype.kind == "f" else self.open(value.tolist())

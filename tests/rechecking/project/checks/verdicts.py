@@ -1,5 +1,6 @@
 """Each test is named for the verdict that it must get."""
 
+import enum
 import math
 import os
 import random
@@ -13,6 +14,7 @@ from mylib.stats import Point, Running, mean, sigmoid, steps_to_reach
 from pytest import approx
 
 LOG, TURNS = [], []
+Rate = enum.Enum("Rate", {"LOW": 0.07}, type=float)
 
 
 @pytest.fixture
@@ -101,6 +103,10 @@ def test_fragile_digits_before_a_tie():
 
 def test_failing_by_an_error():
     assert mean([0.5]).rounded == 0.5
+
+
+def test_sound_enum():
+    assert stats.add(0.1, Rate.LOW) == approx(0.17)
 
 
 def test_sound_array():
