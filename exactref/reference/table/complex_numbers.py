@@ -13,7 +13,7 @@ from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.functions import apply
-from exactref.arithmetic.operations import LIBRARY_ULPS
+from exactref.arithmetic.operations import CONSTANT, LIBRARY_ULPS
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import as_array, as_real, each, like, shadow
@@ -55,6 +55,9 @@ def _log(z: Complex) -> Complex:
 
 
 def _sqrt(z: Complex) -> Complex:
+    if z.imag.operation is CONSTANT and z.imag.value == 0:  # Then one part is exactly zero.
+        root = apply(fn.SQRT, abs(z.real))
+        return Complex(root, z.imag) if z.real >= 0 else Complex(z.imag, root)
     if not z:
         return z
     larger = apply(fn.SQRT, (abs(z) + abs(z.real)) / 2)

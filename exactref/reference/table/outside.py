@@ -1,5 +1,6 @@
 """Where numbers meet the world outside the formula: clocks, JSON, printing and subclasses."""
 
+import ast
 import json
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import numpy as np
 
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import as_array, holds_reals, parsed
+from exactref.reference.table.python import runtime
 from exactref.reference.table.registry import exact
 
 
@@ -40,6 +42,11 @@ def _now() -> _Time:
 @exact(json.loads)
 def _loads(s: str) -> Any:
     return json.loads(s, parse_float=parsed, parse_constant=parsed)
+
+
+@exact(ast.literal_eval)
+def _literal(text: str) -> Any:
+    return runtime().twins.of(ast.literal_eval(text))
 
 
 def _as_text(function: Callable[..., str], a: Any, *args: Any, **kwargs: Any) -> Any:
