@@ -10,6 +10,8 @@ from exactref.numbers.rounding import Format
 
 GROWTH = 10
 ROUNDING_ULPS = 16  # What any formula may lose, even where the reference's loses nothing.
+# A proved bound is a worst case, far over real errors. Luck seldom moves those so many times.
+LUCK = 100
 
 
 class Growth(NamedTuple):
@@ -29,16 +31,17 @@ def error_growth(old: Mapping[str, Any], new: Mapping[str, Any], form: Format) -
     # With no bound, an entry that cancels is judged on the scale of the largest.
     widest = max((each.ulp for each in after), default=0)
 
-    def rounding(entry: LeafError) -> float:
-        bound = bounds[entry.place : entry.place + 1] if isinstance(bounds, list) else []
-        if bound and is_finite(bound[0]):
-            return max(float(bound[0]), ROUNDING_ULPS * entry.ulp)
-        return ROUNDING_ULPS * widest
+    def rounding(was: LeafError) -> float:
+        bound = bounds[was.place : was.place + 1] if isinstance(bounds, list) else []
+        if not (bound and is_finite(bound[0])):
+            return ROUNDING_ULPS * widest
+        least, proved = ROUNDING_ULPS * was.ulp, float(bound[0])
+        return max(least, min(proved, max(LUCK * max(was.error, least), proved / LUCK)))
 
     grown = [
         Growth(was.ulps, now.ulps)
         for was, now in zip(before, after, strict=True)
-        if was.error < math.inf and now.error >= GROWTH * was.error and now.error > rounding(now)
+        if was.error < math.inf and now.error >= GROWTH * was.error and now.error > rounding(was)
     ]
     return max(grown, key=lambda each: each.new / max(each.old, 1), default=None)
 
