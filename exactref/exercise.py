@@ -80,6 +80,7 @@ class Exercise:
     rtol: float | None = None
     atol: float | None = None
     arrays: Sequence[str] | None = None  # None until `verdicts.settled` has seen some cases.
+    texts: Sequence[str] = ()  # Parameters whose strings are text even where they spell numbers.
     budget: int = 1  # Times the usual limits on the work for one case.
     home: Home | None = None  # Set where the function was loaded from a file or a module.
     hooks: Hooks | None = None
@@ -100,7 +101,9 @@ class Exercise:
 
     @cached_property
     def signature(self) -> Signature:
-        return read_signature(self.reference)
+        stated = read_signature(self.reference)
+        texts = {name: stated.kinds[name] | Kind.TEXT for name in self.texts}
+        return stated._replace(kinds={**stated.kinds, **texts})
 
     @property
     def name(self) -> str:

@@ -15,12 +15,16 @@ if TYPE_CHECKING:
 
 
 def settled(exercise: Exercise, cases: Sequence[Case]) -> Exercise:
-    """Decide, once for all the cases, which parameters take arrays."""
-    if exercise.arrays is not None:
+    """Decide, once for all the cases, which parameters take text and which take arrays."""
+    if exercise.hooks:
         return exercise
-    from exactref.verdicts.array_choice import array_parameters
+    from exactref.verdicts.argument_kinds import array_parameters, text_parameters
 
-    return replace(exercise, arrays=array_parameters(exercise, cases))
+    if (texts := text_parameters(exercise, cases)) != tuple(exercise.texts):
+        exercise = replace(exercise, texts=texts)
+    if exercise.arrays is None:
+        exercise = replace(exercise, arrays=array_parameters(exercise, cases))
+    return exercise
 
 
 def assess(exercise: Exercise, cases: Sequence[Case], settings: Settings) -> list[CaseResult]:

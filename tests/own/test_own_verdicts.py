@@ -160,3 +160,18 @@ def test_a_case_past_the_budget_names_the_option_that_runs_it(monkeypatch):
     assert (long.verdict, short.expected) == ("unchecked", 4)
     assert "--budget" in long.reason
     assert exactref.check(steps_to, cases, budget=2)[0].expected == 160
+
+
+def test_labels_that_spell_numbers_stay_text():
+    def first(labels):
+        return sorted(labels)[0], len(set(labels))
+
+    def expected(function, value):
+        return exactref.check(function, [{"labels": value}])[0].expected
+
+    assert expected(first, ["10", "9"]) == ["10", 2]
+    assert expected(first, ["a", "1", "1.0"]) == ["1", 3]
+    assert expected(first, ["1/3", "0.5"]) == [1 / 3, 2]
+    assert expected(lambda labels: sum(labels), ["1", "2"]) == 3
+    with pytest.raises(exactref.InputError, match="annotate labels with float or str"):
+        expected(first, ["1", "1.0", "2"])

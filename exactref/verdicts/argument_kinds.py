@@ -1,6 +1,7 @@
-"""Deciding, once for all the cases, which lists a function wants as NumPy arrays."""
+"""Deciding, once for all the cases, which lists are NumPy arrays and which strings are text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, islice
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from exactref.answers import agrees, leaves, plain, same_shape
 from exactref.errors import InputError
 from exactref.exercise import Exercise
+from exactref.numbers.reading import NON_FINITE, as_received
 from exactref.numbers.text import brief
 from exactref.records import UNCLAIMED, Answer, Case, Tolerance, case_place
 from exactref.reference.arguments import call_of
@@ -22,6 +24,7 @@ _SECONDS = 2.0
 _ROUGHLY = Tolerance(1e-6, 1e-9)
 # What a list raises where an array was meant. Other errors may be the input's own.
 _WRONG_KIND = {f"raises {kind.__name__}" for kind in (TypeError, AttributeError, IndexError)}
+_STATED = Kind.INT | Kind.FLOAT | Kind.BOOL | Kind.TEXT
 
 Way = tuple[str, ...]  # The parameters that get arrays.
 
@@ -60,6 +63,41 @@ def array_parameters(exercise: Exercise, cases: Sequence[Case]) -> Way:
     if rivals and not given:  # Whoever passes one real array means the lists beside it.
         first = _chosen(exercise, sample, {way: tried[way] for way in (first, rivals[0])})
     return tuple(name for name in kinds if name in known + first)
+
+
+def text_parameters(exercise: Exercise, cases: Sequence[Case]) -> Way:
+    """Name the unannotated parameters whose strings, such as "1", are no numbers in quotes."""
+    open_names = [name for name, kind in exercise.signature.kinds.items() if not kind & _STATED]
+    sample = list(islice(cases, _MOST_CASES))
+    texts = list(exercise.texts)
+    for name in open_names:
+        strings = [x for case in sample for x in leaves(case.args.get(name)) if isinstance(x, str)]
+        words = [string for string in strings if isinstance(as_received(string), str)]
+        if len(words) < len(strings) and (words or _takes_text(exercise, sample, name, strings)):
+            texts.append(name)
+    return tuple(texts)
+
+
+def _takes_text(exercise: Exercise, cases: list[Case], name: str, strings: list[str]) -> bool:
+    def answer(way: Exercise, case: Case) -> Answer:
+        call = call_of(way.signature, case.args, way.array_parameters)
+        return plain_answer(Program(way.reference, way.home), call, _SECONDS)
+
+    if any("/" in string or string in NON_FINITE for string in strings):
+        return False
+    for case in (case for case in cases if str in map(type, leaves(case.args.get(name)))):
+        on_numbers, on_text = answer(exercise, case), answer(replace(exercise, texts=[name]), case)
+        if isinstance(on_text, Failure) or isinstance(on_numbers, Failure):
+            return not isinstance(on_text, Failure)
+        if all(map(str.isdigit, strings)):  # A whole number needs no quotes to keep its digits.
+            return True
+        if not _alike(on_numbers, on_text):
+            raise InputError(
+                f"{case_place(case)}: {exercise.name} gives {brief(on_numbers)} if {name} holds "
+                f"numbers in quotes, and {brief(on_text)} if it holds text. Drop the quotes, or "
+                f"annotate {name} with float or str."
+            )
+    return False
 
 
 def _is_table(value: Any) -> bool:
