@@ -116,6 +116,14 @@ def test_a_result_that_hangs_on_a_sign_is_numpys_but_fragile(function):
     assert agrees(result.expected, plain(function(a)), Tolerance(1e-11, 1e-13))
 
 
+def test_sorted_eigenvectors_are_said_to_hang_on_their_signs():
+    def leading_axis(a):
+        values, vectors = linalg.eig(a)
+        return vectors[:, np.argmax(values)]
+
+    assert "signs" in judged(leading_axis, a=[[2.0, 1.0], [1.0, 3.0]]).fragility.why
+
+
 def test_a_basis_of_equal_eigenvalues_is_fragile():
     a = np.eye(3) + np.ones((3, 3))
     assert judged(lambda a: linalg.eigvalsh(a), a=a).expected == [1.0, 1.0, 4.0]

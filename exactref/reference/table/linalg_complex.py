@@ -13,6 +13,8 @@ from exactref.arithmetic.operations import Routine
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import like
 
+EIG_CHOICES = "the order and the signs in which eig gives its results"
+
 
 def complex_spectrum(rows: Rows, plain: Any) -> tuple[Any, Any]:
     """Give the values and the vectors, in the order and with the phases of NumPy's `plain`."""
@@ -25,8 +27,7 @@ def complex_spectrum(rows: Rows, plain: Any) -> tuple[Any, Any]:
     signed = [z * run.chosen_sign(i) for i, vector in enumerate(vectors[::order]) for z in vector]
     parts = [part for z in (*values[::order], *signed) for part in (z.real, z.imag)]
     exact = [part.mid().fmpq() if part.is_exact() else part for part in parts]
-    name = "the order and the signs in which eig gives its results"
-    found = many.routine_results(name, Routine(None), [*chain(*rows)], exact)
+    found = many.routine_results(EIG_CHOICES, Routine(None), [*chain(*rows)], exact)
     items = np.fromiter(map(Complex, found[::2], found[1::2]), object).reshape(size + 1, size)
     return like(plain.eigenvalues, items[0]), like(plain.eigenvectors, items[1:].T)
 

@@ -16,7 +16,7 @@ from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.arithmetic.spectra import Floats, Spectrum
 from exactref.reference.real_array import RealArray
-from exactref.reference.table.linalg_complex import complex_spectrum
+from exactref.reference.table.linalg_complex import EIG_CHOICES, complex_spectrum
 from exactref.reference.table.matrices import checked, for_each_matrix, matrix_of, rows_of
 from exactref.reference.table.registry import exact
 
@@ -88,7 +88,7 @@ def _general(with_vectors: bool, a: Any) -> Any:
         spectrum = _real_spectrum(rows, with_vectors)
         order = run.chosen_sign(0)
         values, vectors = spectrum.values[::order], spectrum.vectors[::order]
-        name = "the order in which eig gives eigenvalues"
+        name = EIG_CHOICES if with_vectors else "the order in which eig gives eigenvalues"
         found = many.routine_results(name, Routine(None), [*chain(*rows)], values)
         return (found, _vectors(rows, vectors, matrix.dtype).T) if with_vectors else found
 
