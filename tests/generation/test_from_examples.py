@@ -169,7 +169,7 @@ def test_ranges_and_solutions_add_to_the_examples():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"like": ()}, "softmax has no range for scores, and no examples.*--like"),
+        ({"like": ()}, "softmax has no range for scores, and no examples.*--like.*--cases"),
         ({"like": [{"score": [1.0]}]}, "no parameter 'score'. Did you mean scores"),
         ({"like": [{"scores": []}]}, "no example runs.*ValueError"),
         ({"valid": lambda scores: len(scores) > 2}, "valid returns False for case 'case-2'"),

@@ -78,7 +78,8 @@ def _from_ranges(exercise: Exercise, ranges: Ranges) -> list[Values]:
     if missing := [name for name in exercise.parameters if name not in known]:
         raise InputError(
             f"{exercise.name} has no range for {', '.join(missing)}, and no examples, so no case "
-            "can be drawn. Give --like with a file of a few cases, or add exercise = exactref."
+            "can be drawn. Give a file of a few cases (--like for generate, --cases for audit), "
+            "or add exercise = exactref."
             f'Exercise({exercise.name}, ranges={{"{missing[0]}": (low, high), ...}}) to its file.'
         )
     rng = Random(0)
