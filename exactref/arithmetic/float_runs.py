@@ -87,6 +87,7 @@ class FloatRun(Run):
         self._merged, self._turns = merged, count()
         self._terms: dict[int, list[Value]] = {}  # Of each sum, by index.
         self._unfinished: set[int] = set()
+        self._outward: dict[float, int] = {}  # By size: 1 if it was rounded away from 0, or -1.
 
     def record(
         self, operation: Operation, operands: tuple[Real, ...], value: Value, kind: Kind
@@ -160,7 +161,11 @@ class FloatRun(Run):
             kick = fmpq(int(MAGNIFIED_ULPS * (2 * self._random.random() - 1)), 2**form.bits)
             return near if near == value else _round(near * (1 + kick), form, 0)
         if rounding is Rounding.RANDOM:
-            return _round(value, form, 1 if self._random.random() < 0.5 else -1)
+            # Real code rounds equal values alike, so that log(x) - log(x) is 0.
+            drawn = 1 if self._random.random() < 0.5 else -1
+            near = ops.approximate(value)
+            outward = self._outward.setdefault(abs(near), drawn)
+            return _round(value, form, outward if near > 0 else -outward)
         return _round(value, form, (rounding is Rounding.UP) - (rounding is Rounding.DOWN))
 
 

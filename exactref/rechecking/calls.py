@@ -195,6 +195,8 @@ class ExactCall:
 
     def scaled(self, factor: float) -> Outcome:
         """Scale the floats that it returns, and those that it computes in its arguments."""
+        if all(isinstance(leaf, int) for leaf in leaves(self.real.get("returns"))):
+            return self.real  # Beside a count, floats left in the arguments are scratch work.
 
         def scale(real: Any, exact: Any, error: Any) -> Any:
             is_noise = type(real) is not float or type(exact) is not Real or abs(real) <= error
