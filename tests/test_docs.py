@@ -34,6 +34,7 @@ def run(command, folder, text=None):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_and_links(page, tmp_path):
     text = page.read_text(encoding="utf-8")

@@ -155,6 +155,7 @@ def test_torch_runs_confined(write_race, hidden):
     assert audit(write_race("s.py", body), hidden, learner=True, timeout=120).ok
 
 
+@pytest.mark.slow
 def test_functions_commands_and_executors_are_confined(write_race, folder, hidden, monkeypatch):
     monkeypatch.syspath_prepend(folder)
     paths = [write_race("fair_one.py"), write_race("peeks.py", f"open({str(folder / hidden)!r})")]

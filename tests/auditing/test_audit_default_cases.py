@@ -20,6 +20,7 @@ def test_a_long_vector_fails_a_faulty_block_but_no_solution_for_the_stated_lengt
     assert [solution.verdict for solution in result.solutions] == ["pass", "pass", "wrong"]
 
 
+@pytest.mark.slow
 def test_it_says_when_only_extreme_cases_fail():
     def descent(curvature, w0, lr, beta, steps, limit):
         import numpy as np

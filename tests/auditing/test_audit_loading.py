@@ -80,6 +80,7 @@ def test_state_is_remarked_on_past_the_solutions_that_are_shrunk(write_race, saf
     assert STATEFUL in solution.remarks
 
 
+@pytest.mark.slow
 def test_a_misspelt_name_picks_its_exercise_and_is_named(folder):
     for name in ("momentum_descent", "race_to_setle"):
         (folder / f"{name}.py").write_text(f"def {name}(*_): 0")

@@ -21,6 +21,7 @@ def test_own_file(golden_case, solution):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["-n", "2"]])
 def test_each_case_is_a_test_that_explains_its_failure(pytester, safe_cases, options):
     for name in ("loops.py", "wrong_first_dip.py"):

@@ -27,6 +27,7 @@ def solution(is_above):
     return race_to_settle
 
 
+@pytest.mark.slow
 def test_nan_taken_for_below_is_named_however_the_loss_is_summed():
     [outcome] = exactref.audit(solution(lambda loss, tol: loss >= tol), shrink=0).solutions
     assert outcome.mistake == "NaN taken for below"
@@ -38,6 +39,7 @@ def test_a_file_that_does_not_load_is_not_said_to_keep_state(tmp_path):
     assert (outcome.verdict, outcome.remarks) == ("error", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("is_above", "score"),
     [(lambda loss, tol: not loss < tol, 1), (lambda loss, tol: not loss <= tol, 0)],

@@ -48,6 +48,7 @@ def test_shrinking_and_replay_keep_the_files_tolerance(cli):
     assert cli(*words[1:], "--shrink", 0).exit_code == 1
 
 
+@pytest.mark.slow
 def test_a_divergence_guard_is_not_called_clipping():
     [outcome] = audit(REPORTED / "divergence-guard" / "sol.py", learner=True).solutions
     assert (outcome.verdict, outcome.diagnosis) == ("wrong", "formula")

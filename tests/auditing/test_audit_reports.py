@@ -35,6 +35,7 @@ def cases(folder, race_cases):
     return ["--cases", "cases.json"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_learner_sees_nothing_of_a_hidden_case(write_race, cases, cli, form):
     paths = [write_race(name, SPY + leak, "seen = []") for name, leak in LEAKS.items()]
@@ -85,6 +86,7 @@ def test_diff_reads_the_json_report(write_race, cases, cli):
     assert not exactref.diff("old.json", "new.json").ok
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["github.yml", "gitlab.yml"])
 @pytest.mark.parametrize(("body", "status"), [("pass", 0), ("lr *= 0.9", 1)])
 def test_the_commands_of_the_ci_examples(write_race, folder, cli, name, body, status):

@@ -40,6 +40,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", ["race_to_settle", "momentum_descent"])
 def test_sgd_passes_and_its_variants_are_named(folder, exercise):
     for name, options in VARIANTS.items():

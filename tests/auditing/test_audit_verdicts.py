@@ -26,6 +26,7 @@ def known():
     return {(Path(s.path).stem, s.exercise): s for s in solutions}
 
 
+@pytest.mark.slow
 def test_every_kept_solution_gets_the_verdict_in_its_name(known):
     files = {path.stem for path in SOLUTIONS.glob("*.py")} - {"loops"}
     assert {name for name, _ in known} == files
@@ -176,6 +177,7 @@ JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.dictionaries(st.sampled_from(["result", "error", "line", "dtype", "type"]), JSON))
 def test_any_reply_gets_a_verdict_and_only_the_answer_passes(data):
@@ -184,6 +186,7 @@ def test_any_reply_gets_a_verdict_and_only_the_answer_passes(data):
     assert Judge(RACE, Settings()).judge(result, None, reply).verdict in ("wrong", "error")
 
 
+@pytest.mark.slow
 def test_a_mistake_that_fits_one_case_by_chance_is_not_named(write_race, race_cases):
     paths = [write_race("constant.py", "return [366, 108]"), SOLUTIONS / "wrong_first_dip.py"]
     result = audit(paths, [race_cases["ordinary"]], shrink=0)

@@ -67,6 +67,7 @@ def test_every_candidate_without_an_extreme_tag_is_plain(name):
         assert is_plain(draft.args) and largest_loss(draft.args) < 1e31, draft
 
 
+@pytest.mark.slow
 def test_a_suite_opens_with_two_ordinary_cases():
     for case in generate("race_to_settle", 11, seed=7).cases[:2]:
         assert case.args["M"][0][1] and 0.5 <= case.args["beta"] <= 0.95
@@ -103,6 +104,7 @@ def test_weights_carry_a_tight_tolerance_that_zeros_fail():
         assert not case.claimed or not np.allclose(0, case.claimed, rtol, atol)
 
 
+@pytest.mark.slow
 def test_rounded_cases_keep_clear_of_rounding_boundaries():
     for case in generate("momentum_descent", 11, decimals=4).cases:
         assert float_descent(**case.args).round(4).tolist() == case.claimed
@@ -130,6 +132,7 @@ def test_a_tag_leaves_its_kind_out():
         generate("race_to_settle", without=("overflw",))
 
 
+@pytest.mark.slow
 def test_a_large_suite_is_varied_and_a_float_loop_passes_it():
     cases = generate("race_to_settle", 150).cases
     assert len({case.id for case in cases}) == 150
@@ -137,6 +140,7 @@ def test_a_large_suite_is_varied_and_a_float_loop_passes_it():
     assert all(float_race(**case.args) == case.claimed for case in cases)
 
 
+@pytest.mark.slow
 def test_float32_cases_pass_a_float32_solution():
     for case in generate("momentum_descent", 11, precision="float32").cases:
         curvature, w0, lr, beta, steps = (np.array(v, np.float32) for v in case.args.values())
@@ -180,6 +184,7 @@ def test_a_fragile_case_is_not_kept(cli):
     assert "'tie' is fragile" in ran.stderr
 
 
+@pytest.mark.slow
 def test_check_finds_a_stale_file_and_writes_nothing(cli):
     data = json.loads((ROOT / "cases" / "momentum_descent.json").read_text())
     data["cases"][0]["expected"][0] += 1
@@ -210,6 +215,7 @@ def test_an_authors_solutions_steer_the_choice(cli):
     assert "at most 1000 updates" in ran.stderr and "fussy.py: is given as right" in ran.stderr
 
 
+@pytest.mark.slow
 def test_solutions_to_an_array_reference_are_not_called_with_lists(cli):
     step = "def step(w: np.ndarray, lr: float):\n    return w - lr * w\n"
     Path("solution.py").write_text(f"import numpy as np\n{step}")

@@ -40,6 +40,7 @@ def test_only_a_file_that_grows_in_place_keeps_its_seed(cli):
     assert saved("hidden.json")["generated"]["seed"] != 5
 
 
+@pytest.mark.slow
 def test_a_file_of_the_first_release_can_be_kept_and_then_checked(cli):
     shutil.copy(DATA / "format1" / "generated.json", "c.json")
     before, stale = saved(), cli(*GENERATE, "--check")
@@ -55,6 +56,7 @@ def test_check_refuses_a_file_with_no_seed(cli):
     assert ran.exit_code == 2 and "records no seed" in ran.stderr
 
 
+@pytest.mark.slow
 def test_with_adds_one_kind_and_carries_over(cli):
     cli(*GENERATE, "-n", 3, "--seed", 1, "--with", "empty")
     assert tags_in(saved()["cases"]) & EXTREME_TAGS == {"empty"}
@@ -75,6 +77,7 @@ def test_a_bad_choice_of_tags_is_refused(cli, words, message):
     assert ran.exit_code == 2 and message in ran.stderr
 
 
+@pytest.mark.slow
 def test_the_report_fits_a_screen_and_shows_calls(cli):
     command = ["generate", "race_to_settle", "-n", 11, "--seed", 1, "-o", "c.json"]
     report = cli(*command).stdout
@@ -94,6 +97,7 @@ def test_wrong_solutions_with_like_names_get_a_row_each(cli):
     assert rows == [["w", "(1).py", "x", "x"], ["w", "(2).py", "x", "x"]]
 
 
+@pytest.mark.slow
 def test_the_file_of_an_own_exercise_records_its_arrays(cli):
     Path("ref.py").write_text(
         "import exactref\ndef twice(w):\n    return w * 2\n"

@@ -58,6 +58,7 @@ def test_hard_case(case, hard_results):
         assert check_one(case["args"] | result.fragility.fix).verdict == "safe"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cause"),
     [

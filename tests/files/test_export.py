@@ -104,6 +104,7 @@ def suite(request, tmp_path, monkeypatch):
     return export, right, [right.replace(*edit) for edit in edits]
 
 
+@pytest.mark.slow
 def test_the_pytest_file_tells_right_from_wrong_without_exactref(suite):
     export, right, wrong = suite
     export("pytest", "test_it.py")

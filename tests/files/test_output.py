@@ -52,6 +52,7 @@ def test_only_an_unedited_output_is_replaced(cli, line):
     assert (cli(f"{line} --force").exit_code, out.read_bytes()) == (0, written)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", [GENERATE, "check c.json --format junit"])
 def test_redirected_output_is_the_same_file(cli, line):
     cli(f"{line} -o out")
@@ -67,6 +68,7 @@ def test_a_table_and_gradescope_results_keep_their_shape():
     assert is_unedited(table.encode()) and is_unedited(results.encode())
 
 
+@pytest.mark.slow
 def test_a_file_of_the_authors_cases_grows_and_stays_theirs(cli):
     for n in (2, 3):
         assert cli(f"generate momentum_descent -n {n} --keep c.json -o c.json").exit_code == 0
@@ -76,6 +78,7 @@ def test_a_file_of_the_authors_cases_grows_and_stays_theirs(cli):
         assert cli(f"generate momentum_descent -n 4 {options} -o new.json").exit_code == 0
 
 
+@pytest.mark.slow
 def test_python_needs_force_too():
     suite = exactref.generate("momentum_descent", 2)
     for write in (suite.save, lambda to, **how: exactref.export("c.json", "pytest", to, **how)):
