@@ -1,3 +1,5 @@
+import pytest
+
 """What an audit with no case file runs."""
 
 from exactref import Exercise, audit
