@@ -38,6 +38,7 @@ def invoke(*words):
     return CliRunner().invoke(main, ["recheck", *words])
 
 
+@pytest.mark.slow
 def test_the_default_target_is_the_project_and_its_options_change_nothing(project, write):
     write("tests/test_broken.py", "import absent_library")
     write("tests/test_exits.py", "raise SystemExit")
