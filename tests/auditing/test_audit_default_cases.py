@@ -1,6 +1,6 @@
-import pytest
-
 """What an audit with no case file runs."""
+
+import pytest
 
 from exactref import Exercise, audit
 
