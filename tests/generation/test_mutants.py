@@ -1,10 +1,15 @@
 """Mutants as known mistakes: what they compute, what they show, and that they always end."""
 
 import math
+import re
 from functools import partial
+
+import numpy as np
 
 import exactref
 from exactref.generation import known_mistakes
+from exactref.generation.mutants.helpers import HELPERS
+from exactref.generation.mutants.walking import STEPS
 
 
 def _secret_square(value):
@@ -41,6 +46,22 @@ def test_a_mutant_computes_what_its_line_says():
 def test_names_and_sentences_keep_the_source_secret():
     assert len({mutant.name for mutant in MUTANTS}) == len(MUTANTS) > 80
     assert not any("secret" in mutant.name + mutant.sentence for mutant in MUTANTS)
+
+
+def spread_and_peak(rows):
+    total = 0.0
+    for row in rows:
+        total += np.var(row) + np.std(row) + np.argmax(row) + np.argmin(row)
+    return total
+
+
+def test_lines_call_only_what_the_author_knows():
+    others = known_mistakes(exactref.Exercise(spread_and_peak), [{"rows": [[1.0, 2.0]]}])
+    lines = [mutant.mutation.partition(": ")[2] for mutant in [*MUTANTS, *others]]
+    ours = {*HELPERS, STEPS} - {"np", "math"}
+    assert [line for line in lines if ours & {*re.findall(r"\w+", line.partition("#")[0])}] == []
+    assert {"rows = sorted(rows)", "return np.round(total, 4)"} <= {*lines}
+    assert any(line.endswith("np.argmin(row)  # but a tie goes to the last") for line in lines)
 
 
 def test_guards_that_only_refuse_input_are_left_alone():

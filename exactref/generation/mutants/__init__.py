@@ -43,7 +43,7 @@ def mutants_of(exercise: Exercise, examples: Sequence[Args] = ()) -> list[Mutant
             Variant(exercise, definitions, {definition: text}, original).answers,
             _WEIGHT_OF_A_GUESS if edit.guess else _WEIGHT,
             kind,
-            f"{file}:{definition.place(edit)}: {definition.line(edit, text)}",
+            f"{file}:{definition.place(edit)}: {definition.line(edit)}",
         )
         mutants.append(Mutant(mistake, edit))
     return mutants

@@ -89,6 +89,10 @@ _GUESSES = {
     ],
     "searchsorted": [("np.searchsorted({x}{options}, side='right')", Fault.STRICTNESS)],
 }
+_REMARKS = {
+    "one_pass_var": "but in one pass: the mean of the squares, less the square of the mean",
+    "last_index": "but a tie goes to the last",
+}
 
 
 def called_name(node: ast.Call) -> str:
@@ -109,7 +113,8 @@ def call_edits(node: ast.Call) -> Iterator[Edit]:
     options = "".join(f", {each}" for each in [*map(ast.unparse, operands[1:]), *keywords])
     for template, fault in _GUESSES.get(name, ()):
         text = template.format(x=x, options=options, call=code(node))
-        yield Edit(node, text, fault, guess=True)
+        remark = _REMARKS.get(template.partition("(")[0], "")
+        yield Edit(node, text, fault, guess=True, shown=remark and code(node), remark=remark)
     if name in _ROUNDINGS and not options:
         for other in sorted(_ROUNDINGS.keys() - {name}):
             yield Edit(node, f"{_ROUNDINGS[other]}({x})", Fault.ROUNDING_DIRECTION, guess=True)

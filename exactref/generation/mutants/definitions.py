@@ -66,11 +66,13 @@ class Definition:
     def place(self, edit: Edit) -> int:
         return self.first_line + edit.node.lineno - 1
 
-    def line(self, edit: Edit, edited: bytes) -> str:
-        """Give the edited line. Where a statement is gone, say which."""
+    def line(self, edit: Edit) -> str:
+        """Give the edited line as the author reads it. Where a statement is gone, say which."""
+        edited = self.edited(edit._replace(text=edit.shown or edit.text))
         old, new = (text.split(b"\n")[edit.node.lineno - 1] for text in (self.text, edited))
-        gone = f"  # was: {old.decode().strip()}" * (edit.text in ("pass", "True", "False"))
-        return new.decode().strip() + gone
+        is_gone = edit.text in ("pass", "True", "False")
+        remark = f"was: {old.decode().strip()}" if is_gone else edit.remark
+        return new.decode().strip() + (remark and f"  # {remark}")
 
 
 def definitions_of(reference: Callable[..., Any]) -> list[Definition]:

@@ -53,6 +53,10 @@ class Edit(NamedTuple):
     subject: str = ""  # The parameter that the fault's sentence names.
     before: bool = False  # The text is a new statement, to go before the node.
     forces_branch: bool = False
+    # What the author reads, where the text calls one of our helpers: plain source that does the
+    # same, or else the source as it was and a remark.
+    shown: str = ""
+    remark: str = ""
 
 
 def code(node: ast.expr) -> str:

@@ -1,4 +1,4 @@
-"""The functions that mutants call, under the names that their lines of source show."""
+"""The functions that mutants call, so that one edit works on floats, lists and arrays alike."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -3,44 +3,74 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactref.generation.mutants.edit import Edit, Fault, code
 
 _STOPS = (2, 4, 8, 20, 100)  # Steps after which a loop may give up.
+
+
+class _Guess(NamedTuple):
+    template: str
+    fault: Fault
+    shown: str = ""  # As in `Edit`.
+
+
+def _on_each_float(change: str, fault: Fault, shown: str) -> _Guess:
+    return _Guess(f"each({change}, {{x}})", fault, shown)
+
+
+def _on_items(change: str, fault: Fault, shown: str) -> _Guess:
+    return _Guess(f"as_given({change}, {{x}})", fault, shown)
+
+
+_ABSOLUTE = _on_each_float("abs", Fault.ABSOLUTE_VALUE, "np.abs({x})")
+_FLOAT32 = _on_each_float("as_float32", Fault.FLOAT32, "np.float32({x})")
 _VALUE_GUESSES = [
-    ("0 * {x}", Fault.MISSING_TERM),
-    ("abs({x})", Fault.ABSOLUTE_VALUE),
-    ("np.maximum({x}, 0)", Fault.ABSOLUTE_VALUE),
-    ("np.clip({x}, -100, 100)", Fault.CLIPPED_VALUE),
+    _Guess("0 * {x}", Fault.MISSING_TERM),
+    _Guess("abs({x})", Fault.ABSOLUTE_VALUE),
+    _Guess("np.maximum({x}, 0)", Fault.ABSOLUTE_VALUE),
+    _Guess("np.clip({x}, -100, 100)", Fault.CLIPPED_VALUE),
 ]
 _RESULT_GUESSES = [
-    ("each(abs, {x})", Fault.ABSOLUTE_VALUE),
-    ("each(lambda v: max(v, 0.0), {x})", Fault.ABSOLUTE_VALUE),
-    ("each(lambda v: min(v, 1.0), {x})", Fault.CLIPPED_VALUE),
-    ("each(lambda v: round(v, 4), {x})", Fault.ROUNDED_RESULT),
-    ("each(lambda v: round(v, 8), {x})", Fault.ROUNDED_RESULT),
-    ("each(as_float32, {x})", Fault.FLOAT32),
-    ("np.squeeze({x})", Fault.WRONG_SHAPE),
-    ("sorted({x})", Fault.WRONG_SHAPE),
-    ("{x} or None", Fault.MISSING_CASE),
+    _ABSOLUTE,
+    _on_each_float("lambda v: max(v, 0.0)", Fault.ABSOLUTE_VALUE, "np.maximum({x}, 0.0)"),
+    _on_each_float("lambda v: min(v, 1.0)", Fault.CLIPPED_VALUE, "np.minimum({x}, 1.0)"),
+    _on_each_float("lambda v: round(v, 4)", Fault.ROUNDED_RESULT, "np.round({x}, 4)"),
+    _on_each_float("lambda v: round(v, 8)", Fault.ROUNDED_RESULT, "np.round({x}, 8)"),
+    _FLOAT32,
+    _Guess("np.squeeze({x})", Fault.WRONG_SHAPE),
+    _Guess("sorted({x})", Fault.WRONG_SHAPE),
+    _Guess("{x} or None", Fault.MISSING_CASE),
 ]
 _ARGUMENT_GUESSES = [
-    ("each(abs, {x})", Fault.ABSOLUTE_VALUE),
-    ("each(as_float32, {x})", Fault.FLOAT32),
-    ("each(math.trunc, {x})", Fault.ALTERED_ARGUMENT),
-    ("each(lambda v: min(v, 1.0), {x})", Fault.ALTERED_ARGUMENT),
-    ("each(lambda v: max(min(v, 100.0), -100.0), {x})", Fault.ALTERED_ARGUMENT),
-    ("each(lambda v: v * (abs(v) > 1e-7), {x})", Fault.ADDED_EPSILON),
+    _ABSOLUTE,
+    _FLOAT32,
+    _on_each_float("math.trunc", Fault.ALTERED_ARGUMENT, "np.trunc({x})"),
+    _on_each_float("lambda v: min(v, 1.0)", Fault.ALTERED_ARGUMENT, "np.minimum({x}, 1.0)"),
+    _on_each_float(
+        "lambda v: max(min(v, 100.0), -100.0)", Fault.ALTERED_ARGUMENT, "np.clip({x}, -100, 100)"
+    ),
+    _on_each_float(
+        "lambda v: v * (abs(v) > 1e-7)", Fault.ADDED_EPSILON, "np.where(np.abs({x}) > 1e-7, {x}, 0)"
+    ),
 ]
 _LIST_GUESSES = [
-    ("as_given(sorted, {x})", Fault.ASSUMED_ORDER),
-    ("{x}[::-1]", Fault.ASSUMED_ORDER),
-    ("as_given(without_repeats, {x})", Fault.DROPPED_ENTRIES),
-    ("as_given(lambda items: filter(np.any, items), {x})", Fault.DROPPED_ENTRIES),
-    ("{x}[:-1]", Fault.DROPPED_ENTRIES),
-    ("{x}[:8]", Fault.DROPPED_ENTRIES),
-    ("as_given(lambda rows: map(list, zip(*rows)), {x})", Fault.WRONG_AXIS),
+    _on_items("sorted", Fault.ASSUMED_ORDER, "sorted({x})"),
+    _Guess("{x}[::-1]", Fault.ASSUMED_ORDER),
+    _on_items(
+        "without_repeats",
+        Fault.DROPPED_ENTRIES,
+        "[v for i, v in enumerate({x}) if v not in {x}[:i]]",
+    ),
+    _on_items(
+        "lambda items: filter(np.any, items)",
+        Fault.DROPPED_ENTRIES,
+        "[v for v in {x} if np.any(v)]",
+    ),
+    _Guess("{x}[:-1]", Fault.DROPPED_ENTRIES),
+    _Guess("{x}[:8]", Fault.DROPPED_ENTRIES),
+    _on_items("lambda rows: map(list, zip(*rows))", Fault.WRONG_AXIS, "np.transpose({x})"),
 ]
 
 
@@ -73,13 +103,17 @@ def statement_edits(node: ast.stmt, counter: str) -> Iterator[Edit]:
         case ast.While(test):
             for most in (1, *_STOPS):
                 text = f"{code(test)} and next({counter}) < {most}"
-                yield Edit(test, text, Fault.EARLY_STOP, guess=True)
+                remark = f"but it stops after turn {most}"
+                yield Edit(
+                    test, text, Fault.EARLY_STOP, True, shown=ast.unparse(test), remark=remark
+                )
 
 
 def loop_edits(items: ast.expr) -> Iterator[Edit]:
     for cut in ("1:", ":-1", "::-1", *(f":{most}" for most in _STOPS)):
         fault = Fault.ORDER_OF_STEPS if cut == "::-1" else Fault.EARLY_STOP
-        yield Edit(items, f"some({ast.unparse(items)})[{cut}]", fault, guess=True)
+        text = f"({ast.unparse(items)})[{cut}]"
+        yield Edit(items, f"some{text}", fault, guess=True, shown=f"list{text}")
 
 
 def branch_edits(test: ast.expr) -> Iterator[Edit]:
@@ -104,10 +138,12 @@ def order_edits(block: Sequence[ast.stmt]) -> Iterator[Edit]:
 def result_edits(value: ast.expr, typical: Mapping[str, Any]) -> Iterator[Edit]:
     yield from _wrapped(value, _RESULT_GUESSES)
     for name in [name for name in typical if type(typical[name]) is float][:4]:
-        limits = [(f"{f}({{x}}, {name})", Fault.CLIPPED_VALUE) for f in ("min", "max")]
+        limits = [_Guess(f"{f}({{x}}, {name})", Fault.CLIPPED_VALUE) for f in ("min", "max")]
         yield from _wrapped(value, limits)
     for name in [name for name in typical if isinstance(typical[name], list)]:
-        yield Edit(value, f"with_dtype_of({name}, {code(value)})", Fault.INTEGER_RESULT, True)
+        text = f"with_dtype_of({name}, {code(value)})"
+        remark = f"but cut to whole numbers if {name} holds only ints"
+        yield Edit(value, text, Fault.INTEGER_RESULT, True, shown=ast.unparse(value), remark=remark)
 
 
 def argument_edits(
@@ -122,22 +158,25 @@ def argument_edits(
         if name in lists:
             guesses += _LIST_GUESSES
         elif isinstance(usual := defaults.get(name, value), int | float | str | None):
-            guesses.append(
-                (repr(usual).replace("{", "{{").replace("}", "}}"), Fault.IGNORED_ARGUMENT)
-            )
-            guesses.append(("{x} or 1", Fault.MISSING_CASE))
+            constant = repr(usual).replace("{", "{{").replace("}", "}}")
+            guesses.append(_Guess(constant, Fault.IGNORED_ARGUMENT))
+            guesses.append(_Guess("{x} or 1", Fault.MISSING_CASE))
         if name in amounts:
-            guesses += [(f"min({{x}}, {other})", Fault.ALTERED_ARGUMENT) for other in amounts[:4]]
+            guesses += map(_at_most, amounts[:4])
         if name in counts:
             limits = [f"len({each})" for each in lists] + [n for n in counts if n != name]
-            guesses += [(f"min({{x}}, {most})", Fault.ALTERED_ARGUMENT) for most in limits]
-            guesses += [(f"min({{x}}, {most})", Fault.ALTERED_ARGUMENT) for most in _STOPS]
-            guesses.append(("max({x}, 2)", Fault.ALTERED_ARGUMENT))
-        for template, fault in guesses:
-            text = f"{name} = {template.format(x=name)}"
-            yield Edit(first, text, fault, guess=True, subject=name, before=True)
+            guesses += map(_at_most, [*limits, *_STOPS])
+            guesses.append(_Guess("max({x}, 2)", Fault.ALTERED_ARGUMENT))
+        for template, fault, shown in guesses:
+            text, shown = (f"{name} = {t.format(x=name)}" for t in (template, shown or template))
+            yield Edit(first, text, fault, guess=True, subject=name, before=True, shown=shown)
 
 
-def _wrapped(value: ast.expr, guesses: Sequence[tuple[str, Fault]]) -> Iterator[Edit]:
-    for template, fault in guesses:
-        yield Edit(value, template.format(x=code(value)), fault, guess=True)
+def _at_most(limit: object) -> _Guess:
+    return _Guess(f"min({{x}}, {limit})", Fault.ALTERED_ARGUMENT)
+
+
+def _wrapped(value: ast.expr, guesses: Sequence[_Guess]) -> Iterator[Edit]:
+    x = code(value)
+    for template, fault, shown in guesses:
+        yield Edit(value, template.format(x=x), fault, guess=True, shown=shown.format(x=x))
