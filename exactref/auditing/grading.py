@@ -122,8 +122,9 @@ class Grader:
         elif graded.first_reply.loading:
             remarks = [f"The file does not load: {graded.first_reply.message}"]
         if mistake := self._mistake(solution, attempts, finding):
-            remarks.insert(0, f"Known mistake, {mistake.name}: {mistake.sentence}")
-            outcome = outcome._replace(mistake=mistake.name)
+            name = mistake.kind if mistake.mutation else mistake.name  # A mutant's has a number.
+            remarks.insert(0, f"Known mistake, {name}: {mistake.sentence}")
+            outcome = outcome._replace(mistake=name)
         return outcome._replace(remarks=remarks, diagnosis=finding.diagnosis, line=finding.line)
 
     def _with_added(self, solution: Solution, added: Sequence[CaseResult]) -> Graded:

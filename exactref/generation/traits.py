@@ -166,7 +166,9 @@ def _pairs(args: Values, domain: Domain) -> Iterator[Trait]:
     for (a, first), (b, second) in combinations(fields if len(fields) <= 4 else [], 2):
         if first == second and any(first):
             yield Trait(f"{a.name} equals {b.name}", "equal")
-        elif any(x in rows for x, rows in ((first, _rows(args, b)), (second, _rows(args, a)))):
+        elif not (a.is_scalar or b.is_scalar) and (
+            first in _rows(args, b) or second in _rows(args, a)
+        ):
             yield Trait(f"{a.name} and {b.name} share a row", "equal")
         elif {*first} & {*second} - {0}:
             yield Trait(f"{a.name} and {b.name} share a value", "equal")

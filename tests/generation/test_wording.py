@@ -1,0 +1,29 @@
+"""What people read of mutants and traits."""
+
+import exactref
+from exactref.generation.domain.inference import infer_domain
+from exactref.generation.traits import traits_of
+
+
+def total(X, row, eps):
+    return sum(map(sum, X)) + sum(row) + eps
+
+
+def test_only_lists_share_a_row():
+    args = {"X": [[0.5], [2.0]], "row": [2.0], "eps": 0.5}
+    traits = traits_of(args, 5.0, infer_domain(exactref.Exercise(total), [args]))
+    shared = {trait[0] for trait in traits if "share" in trait[0]}
+    assert shared == {"X and row share a row", "X and eps share a value"}
+
+
+def mean(xs):
+    return sum(xs) / len(xs)
+
+
+def test_an_audit_names_a_mutant_by_its_kind(tmp_path):
+    path = tmp_path / "solution.py"
+    path.write_text("def mean(xs):\n    return sum(xs) / (len(xs) - 1)\n")
+    cases = [{"xs": [1.0, 2.5, 4.0]}, {"xs": [0.5, 7.0, 3.0, 9.0]}]
+    [solution] = exactref.audit(path, cases, exercise=mean, shrink=0).solutions
+    assert solution.mistake == "off by one"
+    assert solution.remarks[0].startswith("Known mistake, off by one: ")
