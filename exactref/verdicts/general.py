@@ -35,9 +35,9 @@ from exactref.signatures import Kind
 from exactref.verdicts import tolerances
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.causes import cause_of, nearby_changes
+from exactref.verdicts.closest import Closest, closest_comparison, midpoint
 from exactref.verdicts.exact_runs import ExactRun, run_exactly
 from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
-from exactref.verdicts.tracing import Closest, exact_trace, midpoint, trace_of
 from exactref.verdicts.whole_numbers import by_annotations, typed_like
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, Failure, FloatRuns, plain_answer
 
@@ -81,7 +81,9 @@ class GeneralProver:
         return lossy_lines(Proof(exact, settings.budget))
 
     def evidence(self, result: CaseResult, got: Answer) -> list[str]:
-        closest = exact_trace(self._exercise, result.case.args).closest
+        settings = Settings(budget=self._exercise.budget)
+        exact = run_exactly(self._program, self._call(result.case.args), settings)
+        closest = closest_comparison(exact.run.comparisons)
         if closest is None:
             return []
         a, b = (decimal_text(midpoint(value)) for value in (closest.a, closest.b))
@@ -224,7 +226,7 @@ def _are_alike(answer: Answer, other: Answer) -> bool:
 
 
 def _described(case: Case, answer: Answer, exact: ExactRun, settings: Settings) -> CaseResult:
-    closest = trace_of(exact).closest
+    closest = closest_comparison(exact.run.comparisons)
     margin, line = _margin(closest), closest and closest.line
     at = {"file": line.file, "line": line.line, "source": line.source} if line else None
     near = margin is not None and margin < settings.near
