@@ -10,7 +10,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "exactref"
 # A part may import from itself and from any earlier line.
 LAYERS = [
-    {"cores", "errors", "limits", "progress"},
+    {"collector", "cores", "errors", "limits", "progress"},
     {"numbers"},
     {"records", "table"},
     {"answers", "signatures"},

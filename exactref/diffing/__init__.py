@@ -3,13 +3,14 @@
 import os
 from pathlib import Path
 
+from exactref.collector import collector_paused
 from exactref.diffing.audits import diff_audits
 from exactref.diffing.cases import diff_cases
 from exactref.diffing.changes import Diff
 from exactref.diffing.rechecks import SavedRecheck, diff_rechecks, recheck_in
 from exactref.diffing.saved_audits import Outcome, audit_in
 from exactref.errors import InputError, located
-from exactref.files.cases import CaseFile, collector_paused, parse_cases, read_text
+from exactref.files.cases import CaseFile, parse_cases, read_text
 from exactref.lookup import built_in_parameters
 
 

@@ -1,14 +1,13 @@
 """Reading a case file from JSON, JSON Lines or CSV, and writing it as JSON."""
 
-import gc
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from exactref.collector import collector_paused
 from exactref.errors import InputError, located
 from exactref.files.checksums import JSON_KEY, with_checksum
 from exactref.files.fields import (
@@ -79,18 +78,6 @@ def read_text(path: str | os.PathLike[str]) -> str:
     if size > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
     return "".join(pieces)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Cases hold no cycles, yet looking for some takes half the time of a large read."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @collector_paused()

@@ -13,8 +13,8 @@ from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
 from exactref.arithmetic.stops import Stop, Undecided
 from exactref.arithmetic.ties import Ties
+from exactref.collector import collector_paused
 from exactref.errors import ExactrefError
-from exactref.files.cases import collector_paused
 from exactref.limits import MAX_BALL_BITS, MAX_OWN_BITS, MAX_OWN_OPERATIONS, MAX_OWN_SECONDS
 from exactref.numbers.rounding import FORMATS, working_precision
 from exactref.records import Answer, Settings

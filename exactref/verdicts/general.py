@@ -12,9 +12,9 @@ from exactref.answers import agrees, leaves, mapped, plain, rounded, same_shape,
 from exactref.arithmetic.kinds import format_of, kind_of
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.stops import NotExact
+from exactref.collector import collector_paused
 from exactref.errors import ExactrefError, located
 from exactref.exercise import Exercise
-from exactref.files.cases import collector_paused
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, Format, Precision
 from exactref.numbers.text import brief, decimal_text, float_if_it_fits, significant

@@ -11,7 +11,7 @@ from exactref.arithmetic.operations import MULTIPLY, SUMS, Output
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Comparison, Run
 from exactref.arithmetic.stops import Line, Site
-from exactref.files.cases import collector_paused
+from exactref.collector import collector_paused
 from exactref.limits import MAX_BOUND_STEPS
 from exactref.verdicts.exact_runs import ExactRun
 

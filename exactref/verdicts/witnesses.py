@@ -7,8 +7,8 @@ from typing import Any
 from exactref.answers import plain
 from exactref.arithmetic.float_runs import FLIPPED, MAGNIFIED, FloatRun, Variant, variants
 from exactref.arithmetic.stops import NotExact, Stop
+from exactref.collector import collector_paused
 from exactref.errors import BudgetError, ExactrefError
-from exactref.files.cases import collector_paused
 from exactref.numbers.rounding import FORMATS, working_precision
 from exactref.records import Answer, Settings
 from exactref.reference.arguments import Call

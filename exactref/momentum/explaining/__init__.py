@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from exactref.collector import collector_paused
 from exactref.exercise import Insight, Pictures
-from exactref.files.cases import collector_paused
 from exactref.momentum.explaining.descent_runs import descent_runs
 from exactref.momentum.explaining.endings import endings
 from exactref.momentum.explaining.figures import figure_data
