@@ -25,9 +25,8 @@ from exactref.arithmetic.rules import Grid, Grouping, Rules, Slopes, Unbounded
 from exactref.arithmetic.run import Comparison, Run
 from exactref.arithmetic.signs import Signs
 from exactref.limits import MAX_BOUND_STEPS
-from exactref.numbers.rounding import working_precision
+from exactref.numbers.rounding import SLACK, working_precision
 
-SLACK = 1 + 2.0**-20  # Covers the relative rounding of the bound's own sums and products.
 LEAST = math.ulp(0.0)
 LOOSE = 32  # A radius this many times its probe is worth making tight.
 MOST_KEPT = 8_000_000  # Coefficients in all forms. Dropping one costs time, never soundness.

@@ -11,6 +11,9 @@ from typing import Literal, NamedTuple, cast
 from flint import arb, ctx, fmpq
 
 Precision = Literal["float64", "float32", "float16", "bfloat16"]
+# An error bound is itself computed in floats, and so is a grader's tolerance. This factor covers
+# the rounding of those sums and products.
+SLACK = 1 + 2.0**-20
 
 
 class Format(NamedTuple):

@@ -38,9 +38,8 @@ def cause_of(
             return "near tie", f"{sides} are within {gap / size:.3g} of each other."
     if obstacle and obstacle.entry and "overflow" in obstacle.reason:
         return "overflow", f"A value at {Line(*obstacle.entry.site)} is beyond the float range."
-    least_normal = form.tiny * 2 ** (form.bits - 1)
     for entry in proof.run.tape:
-        if abs(approximate(entry.value)) < least_normal and entry.value != 0:
+        if abs(approximate(entry.value)) < form.least_normal and entry.value != 0:
             place = Line(*entry.site) if entry.site[0] else "the start"
             return "underflow", f"A value at {place} underflows, and loses its digits."
     if _is_ordinary_rounding(result, got, form):

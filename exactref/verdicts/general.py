@@ -16,7 +16,7 @@ from exactref.collector import collector_paused
 from exactref.errors import ExactrefError, located
 from exactref.exercise import Exercise
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, Format, Precision
+from exactref.numbers.rounding import FORMATS, SLACK, Format, Precision
 from exactref.numbers.text import brief, decimal_text, float_if_it_fits, significant
 from exactref.records import (
     Answer,
@@ -261,7 +261,7 @@ def _fits(answer: Answer, result: CaseResult) -> bool:
     tolerance = result.tolerance or Tolerance(0, 0)
     for near, error in zip(leaves(answer), result.proved or (), strict=True):
         if error and tolerance.decimals is None:
-            if not error * tolerances.SLACK <= tolerance.allowed(near):
+            if not error * SLACK <= tolerance.allowed(near):
                 return False
         elif error:
             ends = [near - 2 * error, near + 2 * error]

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from exactref.accuracy import spacing
 from exactref.answers import error_of, is_finite, leaves, leaves_of_each, plain, same_shape
-from exactref.numbers.rounding import FORMATS, Format
+from exactref.numbers.rounding import FORMATS, SLACK, Format
 from exactref.numbers.text import rounded_up
 from exactref.records import UNCLAIMED, Answer, CaseResult, Settings, Tolerance
 
-SLACK = 1 + 2.0**-20  # A grader evaluates the tolerance in floats too.
 # One float32 slip in a float64 solution costs about 1e-8; honest rounding stays near 1e-15.
 DEFAULT_RTOL = {"float64": 1e-10, "float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
 LOOSEST_16_BIT = 0.25  # Of the largest entry. A proved error beyond it is no useful tolerance.
@@ -121,11 +121,11 @@ def _remarks(result: CaseResult, settings: Settings) -> Iterator[str]:
     pairs = sized_errors(result)
     need = f"It needs rtol {needed.rtol:g}, atol {needed.atol:g}."
     for size, error in pairs:
-        spacing = max(math.ulp(size) * 2.0 ** (53 - form.bits), form.tiny)
-        if size and tolerance.allowed(size) < min(spacing, error):
+        gap = spacing(size, form)
+        if size and tolerance.allowed(size) < min(gap, error):
             yield (
                 f"The tolerance is impossible: it allows {tolerance.allowed(size):.2g} where "
-                f"{form.name} values are {spacing:.2g} apart. {need}"
+                f"{form.name} values are {gap:.2g} apart. {need}"
             )
             return
     scale = max(size for size, _ in pairs)

@@ -18,11 +18,10 @@ from exactref.momentum.intervals import Floats
 from exactref.momentum.readings import READING_WITNESS, centres, other_reading
 from exactref.numbers.nearby import short_neighbours
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, nearest_float
+from exactref.numbers.rounding import FORMATS, SLACK, nearest_float
 from exactref.numbers.text import rounded_up
 from exactref.records import Answer, Args, Case, CaseResult, Doubt, Settings, Tolerance, case_place
 
-COMPARISON_SLACK = 1 + 2.0**-20  # A grader evaluates the tolerance in floats too.
 ROOM_OVER_PROOF = 2  # In a default tolerance, for right solutions outside the proof's model.
 ROOM_OVER_RUNS = 4  # The same, where a few real runs must stand in for the proof.
 
@@ -89,7 +88,7 @@ class _Descent:
         """Work on each bound that is over the tolerance. Say why, if one stays so."""
         with np.errstate(all="ignore"):
             allowed = self.tolerance.atol + self.tolerance.rtol * np.abs(self.expected)
-            fits = (self.errors < math.inf) & (self.errors * COMPARISON_SLACK <= allowed)
+            fits = (self.errors < math.inf) & (self.errors * SLACK <= allowed)
         for i in np.flatnonzero(~fits).tolist():
             self.errors[i] = error = max(
                 tightest_error(each.block(i), each.steps, self.form, its[i], self.expected[i])
@@ -97,7 +96,7 @@ class _Descent:
             )
             if error == math.inf:
                 return f"The error bound cannot rule out an overflow in the run of weight {i}."
-            if not error * COMPARISON_SLACK <= allowed[i]:
+            if not error * SLACK <= allowed[i]:
                 return (
                     f"The error bound of weight {i}, {rounded_up(error, 2):g}, is over the "
                     f"{allowed[i]:.2g} that the tolerance allows."
@@ -136,6 +135,6 @@ class _Descent:
         """Widen the tolerance if that leaves it meaningful; else move lr, or stop earlier."""
         worst, steps = float(self.errors.max()), self.inputs.steps
         if self.tolerance.decimals is None and worst < 1e-3 * max(map(abs, self.expected)):
-            yield self.tolerance._replace(atol=rounded_up(worst * COMPARISON_SLACK**2, 1))
+            yield self.tolerance._replace(atol=rounded_up(worst * SLACK**2, 1))
         yield from ({"lr": rate} for _, rate in short_neighbours(self.inputs.lr)[:8])
         yield from ({"steps": steps // 10**n} for n in range(1, len(str(steps)) + 1))

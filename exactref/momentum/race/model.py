@@ -14,13 +14,12 @@ from exactref.momentum.bound import Drift, Modes, Rounding, drift, mode_constant
 from exactref.momentum.intervals import Floats
 from exactref.momentum.race.inputs import Row
 from exactref.momentum.race.reference import UPDATES
-from exactref.numbers.rounding import FLOAT64, Format
+from exactref.numbers.rounding import FLOAT64, SLACK, Format
 
 Complexes = NDArray[np.complex128]
 Flags = NDArray[np.bool_]
 
 U = FLOAT64.unit
-SLACK = 1 + 2.0**-20  # Covers the relative rounding of the bound's own sums and products.
 INPUT_RANGE = 2.0**200
 CAP = 2.0**220  # Powers are cut off here, which keeps lower bounds true.
 TRUSTED = 2.0**200  # An upper bound under this one was not touched by the cut.

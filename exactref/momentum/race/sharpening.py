@@ -9,8 +9,8 @@ import numpy as np
 from exactref.momentum.bound import delta
 from exactref.momentum.intervals import Floats
 from exactref.momentum.race.enclosures import loss_bounds
-from exactref.momentum.race.model import SLACK, Complexes, Model, U
-from exactref.numbers.rounding import Format
+from exactref.momentum.race.model import Complexes, Model, U
+from exactref.numbers.rounding import SLACK, Format
 
 
 def sharper_span(model: Model, lane: int, form: Format, least: int, most: int) -> tuple[int, int]:
