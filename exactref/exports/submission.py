@@ -1,19 +1,19 @@
 """A problem package's accepted submission: a solution, wrapped to run alone, and tried first."""
 
-import ast
 import inspect
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from flint import fmpz
 
+from exactref.auditing.outlines import outline
 from exactref.errors import InputError, located
 from exactref.exercise import Exercise
 from exactref.exports.portable import _as_plain, _passes
@@ -48,20 +48,12 @@ def accepted_submission(
 
 def _add_neighbours(source: str, folder: Path, files: dict[str, str]) -> None:
     """Add the modules and packages of `folder` that `source` imports, and those that they do."""
-    for name in set(_imported_names(source)) - {"exactref"}:
+    imported = {parts[0] for level, parts in outline(source.encode()).imports if not level}
+    for name in imported - {"exactref"}:
         for path in [*folder.glob(f"{name}.py"), *sorted((folder / name).rglob("*.py"))]:
             if (key := path.relative_to(folder).as_posix()) not in files:
                 files[key] = read_text(path)
                 _add_neighbours(files[key], folder, files)
-
-
-def _imported_names(source: str) -> Iterator[str]:
-    with suppress(SyntaxError, ValueError):  # The trial run reports it.
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module.partition(".")[0]
 
 
 def _fault(files: Mapping[str, str], tests: Mapping[str, FairTest]) -> str | None:
