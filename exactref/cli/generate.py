@@ -136,7 +136,7 @@ def _from_files(exercise: "Exercise", paths: tuple[str, ...]) -> list["Mistake"]
 
 
 def _compare(stored: "CaseFile", fresh: "CaseFile", path: str, form: str) -> int:
-    from exactref.diffing.cases import diff_cases
+    from exactref.diffing.case_files import diff_cases
     from exactref.reports.changes import diff_report
 
     changes = diff_cases(stored, fresh, (path, "a fresh run"))

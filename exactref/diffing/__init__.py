@@ -5,7 +5,7 @@ from pathlib import Path
 
 from exactref.collector import collector_paused
 from exactref.diffing.audits import diff_audits
-from exactref.diffing.cases import diff_cases
+from exactref.diffing.case_files import diff_cases
 from exactref.diffing.changes import Diff
 from exactref.diffing.rechecks import SavedRecheck, diff_rechecks, recheck_in
 from exactref.diffing.saved_audits import Outcome, audit_in

@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from exactref.diffing.changes import Change, Diff, Edit, Kind, meaning, paired, same_answer
-from exactref.diffing.errors import error_growth
+from exactref.diffing.error_growth import error_growth
 from exactref.diffing.saved_audits import SEVERITY, Outcome
 from exactref.numbers.rounding import FLOAT64, Format
 from exactref.records import UNCLAIMED

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from exactref.checking import check_file, claim_is_wrong
 from exactref.errors import InputError, located
+from exactref.exports.bundles import Bundle, fair_test, fill
 from exactref.exports.deep_ml import deep_ml_text
 from exactref.exports.package import check_folder, package_files
-from exactref.exports.source import Bundle, fair_test, fill
 from exactref.files.checksums import with_checksum
 from exactref.files.stray_claims import stray_claims
 from exactref.files.writing import (

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from exactref.exercise import Exercise
+from exactref.exports.bundles import Bundle, FairTest, fill, literal
 from exactref.exports.portable import _as_plain
 from exactref.exports.printing import printed_expression
-from exactref.exports.source import Bundle, FairTest, fill, literal
 from exactref.files.json_text import json_text
 from exactref.reference.arguments import call_of
 from exactref.reference.program import Program

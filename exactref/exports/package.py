@@ -16,8 +16,8 @@ import simplejson
 from exactref.answers import leaves
 from exactref.checking import check
 from exactref.errors import ExactrefError, InputError
+from exactref.exports.bundles import Bundle, FairTest, fair_test, fill
 from exactref.exports.portable import _as_plain, _passes
-from exactref.exports.source import Bundle, FairTest, fair_test, fill
 from exactref.exports.submission import accepted_submission
 from exactref.generation import fresh_cases
 from exactref.numbers.text import fraction_text

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactref.answers import leaves
-from exactref.exports.source import FairTest, literal
+from exactref.exports.bundles import FairTest, literal
 from exactref.records import Answer, Tolerance
 
 # Rounding may be this much coarser than a float's tolerance, and must show five digits.

@@ -16,8 +16,8 @@ from flint import fmpz
 from exactref.auditing.outlines import outline
 from exactref.errors import InputError, located
 from exactref.exercise import Exercise
+from exactref.exports.bundles import FairTest, fill
 from exactref.exports.portable import _as_plain, _passes
-from exactref.exports.source import FairTest, fill
 from exactref.files.cases import read_text
 from exactref.files.writing import write_folder
 from exactref.limits import MAX_SUBMISSION_SECONDS

@@ -1,7 +1,7 @@
 """`generate`: a small set of fair cases that catches every mistake that is known."""
 
+from exactref.generation.exercise_inputs import known_mistakes, simpler
 from exactref.generation.fairness import fair_results
-from exactref.generation.inputs import known_mistakes, simpler
 from exactref.generation.suites import GeneratedSuite, fresh_cases, generate
 from exactref.generation.tags import EXTREME_TAGS
 

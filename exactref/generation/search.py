@@ -13,6 +13,7 @@ from statistics import mean
 import numpy as np
 
 from exactref.errors import InputError
+from exactref.generation.candidate_source import CandidateSource
 from exactref.generation.candidates import Candidate
 from exactref.generation.domain.places import Values
 from exactref.generation.mutants import Mutant
@@ -20,7 +21,6 @@ from exactref.generation.mutants.edit import Edit, Fault
 from exactref.generation.pool import Found, Pool
 from exactref.generation.scoreboard import Scoreboard
 from exactref.generation.screening import distance
-from exactref.generation.source import CandidateSource
 from exactref.records import Answer, Mistake
 from exactref.reference.guard import explained
 

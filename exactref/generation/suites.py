@@ -14,6 +14,7 @@ from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, case_file_text, save_cases
 from exactref.files.checksums import with_checksum
 from exactref.files.fields import MOST_DECIMALS
+from exactref.generation.candidate_source import PORTION, CandidateSource
 from exactref.generation.candidates import (
     Candidate,
     as_solution,
@@ -23,9 +24,8 @@ from exactref.generation.candidates import (
 )
 from exactref.generation.choosing import MOST_BY_DEFAULT, MOST_CONSTRUCTED, choose
 from exactref.generation.examples import Like, Valid
-from exactref.generation.inputs import inputs_of, right_solutions
+from exactref.generation.exercise_inputs import inputs_of, right_solutions
 from exactref.generation.recorded import options_record, recorded_options, secret_seed
-from exactref.generation.source import PORTION, CandidateSource
 from exactref.generation.tags import EVERY_KIND, TagChoice
 from exactref.limits import MAX_CASES
 from exactref.lookup import ExerciseSpec, exercise_for, find_exercise

@@ -15,8 +15,8 @@ import pytest
 
 import exactref
 from exactref.exports import _refuse_unfit, write_bundle
+from exactref.exports.bundles import Bundle, FairTest, fair_test
 from exactref.exports.printing import printed_expression
-from exactref.exports.source import Bundle, FairTest, fair_test
 from exactref.records import Case, CaseResult, Tolerance
 
 HEAD = "import numpy as np\nfrom math import inf, nan\n"

@@ -7,7 +7,6 @@ from random import Random
 from typing import Any, NamedTuple
 
 from exactref.exercise import Exercise
-from exactref.generation.domain.hints import Hints
 from exactref.generation.domain.layout import Field
 from exactref.generation.domain.places import (
     Pattern,
@@ -23,6 +22,7 @@ from exactref.generation.domain.places import (
 )
 from exactref.generation.domain.ranges import Ranges
 from exactref.generation.domain.rules import Rule
+from exactref.generation.domain.source_hints import Hints
 
 _ROUNDS_OF_MENDING = 3  # Mending one rule may break another.
 

@@ -8,12 +8,12 @@ from typing import Any
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.generation.domain import Domain, Validity
-from exactref.generation.domain.hints import Hints, hints_of
 from exactref.generation.domain.layout import Field, layout_of
 from exactref.generation.domain.places import Pattern, Values, is_number, label
 from exactref.generation.domain.ranges import Ranges
 from exactref.generation.domain.relations import relation_rules
 from exactref.generation.domain.rules import Rule, length_rules, range_rules
+from exactref.generation.domain.source_hints import Hints, hints_of
 from exactref.generation.domain.structure import structure_rules
 from exactref.records import Args
 from exactref.signatures import Kind

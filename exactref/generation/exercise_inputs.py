@@ -8,6 +8,7 @@ from typing import NamedTuple
 from exactref import verdicts
 from exactref.errors import InputError
 from exactref.exercise import Exercise, Function, Hooks
+from exactref.generation.candidate_source import CandidateSource
 from exactref.generation.candidates import Candidate
 from exactref.generation.domain.inference import assumptions, infer_domain
 from exactref.generation.examples import Like, Valid, read_domain
@@ -16,7 +17,6 @@ from exactref.generation.mutants import mutants_of
 from exactref.generation.pool import Pool
 from exactref.generation.search import Search
 from exactref.generation.shrinking import simpler_inputs
-from exactref.generation.source import CandidateSource
 from exactref.numbers.rounding import FLOAT32, FORMATS, Precision
 from exactref.records import Args, Case, Draft, Mistake
 from exactref.reference.modules import importing_from
