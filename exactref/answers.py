@@ -68,6 +68,19 @@ def leaves(answer: Answer) -> Iterator[Any]:
         yield answer
 
 
+def leaf_paths(answer: Answer, above: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
+    """Give the keys and indices that lead to each leaf, in the order of `leaves`.
+
+    >>> list(leaf_paths({"b": [1.5, 2.5], "a": 3}))
+    [('a',), ('b', 0), ('b', 1)]
+    """
+    if not isinstance(answer, list | tuple | dict):
+        yield above
+        return
+    for key in sorted(answer, key=key_text) if isinstance(answer, dict) else range(len(answer)):
+        yield from leaf_paths(answer[key], (*above, key))
+
+
 def mapped(change: Callable[[Any], Any], answer: Answer) -> Answer:
     """Copy an answer with each leaf changed."""
     if isinstance(answer, dict):

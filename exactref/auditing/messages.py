@@ -7,7 +7,7 @@ from itertools import islice
 
 from exactref import verdicts
 from exactref.accuracy import leaf_errors
-from exactref.answers import agrees, error_of, key_text, leaves, leaves_of_each
+from exactref.answers import agrees, error_of, leaf_paths, leaves, leaves_of_each
 from exactref.auditing.judging import Attempt
 from exactref.auditing.outcomes import CaseOutcome
 from exactref.auditing.protocol import as_json
@@ -138,13 +138,6 @@ def _other_difference(attempt: Attempt) -> Iterator[str]:
 
 def _place(answer: Answer, index: int) -> str:
     """Name a leaf: by its number in a flat list, and else by the way to it."""
-    way = next(islice(_ways(answer), index, None))
-    return "".join(way) if len(way) > 1 or isinstance(answer, dict) else str(index)
-
-
-def _ways(answer: Answer) -> Iterator[tuple[str, ...]]:
-    if not isinstance(answer, list | tuple | dict):
-        yield ()
-        return
-    for key in sorted(answer, key=key_text) if isinstance(answer, dict) else range(len(answer)):
-        yield from ((f"[{brief(key)}]", *rest) for rest in _ways(answer[key]))
+    path = next(islice(leaf_paths(answer), index, None))
+    is_nested = len(path) > 1 or isinstance(answer, dict)
+    return "".join(f"[{brief(key)}]" for key in path) if is_nested else str(index)

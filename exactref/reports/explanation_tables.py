@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.answers import error_of, is_finite, key_text, leaves, same_shape
+from exactref.answers import error_of, is_finite, key_text, leaf_paths, leaves, same_shape
 from exactref.explaining import Explanation
 from exactref.records import Answer, CaseResult, Tolerance
 from exactref.reports.cases import LONGEST_ANSWER, answer_text
@@ -31,32 +31,21 @@ def _error_table(result: CaseResult) -> Iterator[Table]:
     wanted = list(leaves(result.expected))
     floats = [entry for entry, want in enumerate(wanted) if isinstance(want, float)]
     shown = _worst(floats, wanted, runs.values(), tolerance)
-    places = [place.removeprefix(", ") or "0" for place in _places(result.expected)]
+    paths = list(leaf_paths(result.expected))
     rows, statuses = [], []
     for entry in shown:
         want = wanted[entry]
         error, source = max((error_of(want, got[entry]), name) for name, got in runs.items())
         allowed = tolerance.allowed(want) if math.isfinite(want) else 0.0
         got = answer_text(runs[source][entry])
-        rows.append([places[entry], repr(want), got, f"{error:.2g}", f"{allowed:.2g}", source])
+        place = ", ".join(map(key_text, paths[entry])) or "0"
+        rows.append([place, repr(want), got, f"{error:.2g}", f"{allowed:.2g}", source])
         status: Status | None = "failed" if error > allowed else None
         statuses.append([None, None, None, status])
     cut = f": the worst {len(shown)} of {len(floats):,}" if len(shown) < len(floats) else ""
     if rows:
         columns = ["entry", "exact", "furthest answer", "error", "allowed", "from"]
         yield Table(f"Float results{cut}", columns, rows, statuses)
-
-
-def _places(answer: Answer, above: str = "") -> Iterator[str]:
-    """Name each leaf by the keys and indices that lead to it, in the order of `leaves`."""
-    if isinstance(answer, dict):
-        for key in sorted(answer, key=key_text):
-            yield from _places(answer[key], f"{above}, {key_text(key)}")
-    elif isinstance(answer, list | tuple):
-        for index, item in enumerate(answer):
-            yield from _places(item, f"{above}, {index}")
-    else:
-        yield above
 
 
 def _leaves_like(expected: Answer, got: Answer) -> list[Any]:
