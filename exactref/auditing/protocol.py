@@ -12,12 +12,12 @@ import cloudpickle
 
 from exactref.answers import key_text, leaves
 from exactref.limits import MAX_NESTING
+from exactref.numbers.reading import NON_FINITE
 from exactref.numbers.text import brief
 from exactref.records import Answer, Args
 
 LONGEST_TEXT = 300  # Of a message from a solution.
 LEAST_ROOM, ROOM_FOR_A_LEAF = 2**16, 64  # Bytes of a reply that are read.
-_NON_FINITE = ("Infinity", "-Infinity", "NaN")
 
 
 class Call(NamedTuple):
@@ -142,7 +142,7 @@ def with_floats(got: Answer, expected: Answer) -> Answer:
     if isinstance(got, dict):
         wanted = {key_text(k): v for k, v in expected.items()} if isinstance(expected, dict) else {}
         return {key: with_floats(item, wanted.get(key)) for key, item in got.items()}
-    return float(got) if got in _NON_FINITE and not isinstance(expected, str) else got
+    return float(got) if got in NON_FINITE and not isinstance(expected, str) else got
 
 
 def _answer(value: Any, depth: int) -> Answer:

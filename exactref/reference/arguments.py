@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from exactref.errors import InputError
-from exactref.numbers.reading import as_received, as_written, entries
+from exactref.numbers.reading import NON_FINITE, as_received, as_written, entries
 from exactref.numbers.text import brief
 from exactref.records import Args
 from exactref.signatures import Kind, Signature
@@ -59,6 +59,6 @@ def _value(value: Any, name: str, kind: Kind) -> Any:
     if isinstance(received, str) and kind in (Kind.INT, Kind.FLOAT, Kind.BOOL):
         rule = "true or false" if kind == Kind.BOOL else "a number"
         raise InputError(f"{name} is {brief(value)}, but must be {rule}.")
-    if type(received) is not float or str(value) in ("Infinity", "-Infinity", "NaN"):
+    if type(received) is not float or str(value) in NON_FINITE:
         return received
     return Spelled.of(received, as_written(value, name))

@@ -28,7 +28,7 @@ def run_report(name: str, result: CaseResult, settings: Settings) -> Report:
     if result.verdict == "unchecked":
         del lines[0]
     data = {"exercise": name, **_settings_data(settings), **_case_data(result, _claim(result))}
-    return Report(name, "\n".join(lines + case_details(result)), [], [], data)
+    return Report(name, "\n".join([*lines, *case_details(result)]), [], [], data)
 
 
 def check_report(checked: CheckedFile, form: str = "text") -> Report:
@@ -108,11 +108,6 @@ def _settings_data(settings: Settings) -> dict[str, Any]:
     return {"precision": settings.precision, "reading": settings.reading}
 
 
-def case_details(result: CaseResult) -> list[str]:
-    """Describe a verdict, a line for each thing that is known."""
-    return list(_details(result))
-
-
 def arguments_text(args: Args) -> str:
     return " ".join(f"{name}={answer_text(value)}" for name, value in args.items())
 
@@ -134,7 +129,8 @@ def answer_text(answer: Answer) -> str:
     )
 
 
-def _details(result: CaseResult) -> Iterator[str]:
+def case_details(result: CaseResult) -> Iterator[str]:
+    """Describe a verdict, a line for each thing that is known."""
     is_infinite = (isinstance(leaf, float) and math.isinf(leaf) for leaf in leaves(result.expected))
     if result.verdict not in FAIR and any(is_infinite):
         yield "inf stands for an exact value beyond the float range"
@@ -199,7 +195,7 @@ def _item(result: CaseResult, claim: str | None, path: str | None) -> Item:
     headline = f"{result.verdict}, exact answer {answer_text(result.expected)}"
     if claim == "wrong":
         headline = f"wrong claimed value {answer_text(result.claimed)}; {headline}"
-    details = case_details(result) if result.verdict not in FAIR else result.remarks
+    details = list(case_details(result)) if result.verdict not in FAIR else result.remarks
     return Item(result.id, "failed", headline, details, file=path)
 
 
