@@ -135,6 +135,7 @@ def _infinite_at(low: int, high: int) -> Callable[[float], float]:
 
 
 _ODD = point(0, 0)
+# reference/table/ looks most of these up by name, so a search may find no use of one.
 # fmt: off
 SQRT = Function("sqrt", arb.sqrt, lambda x: x.rsqrt() / 2, np.sqrt,
                 lambda x: rational_root(x, 2), low=0, ulps=1)

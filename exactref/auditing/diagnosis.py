@@ -17,7 +17,7 @@ from exactref.records import Answer, Tolerance
 
 Diagnosis = Literal["formula", "unstable", "narrow-float"]
 MOST_CASES = 24  # Failing cases to run exactly, as far as the time allows.
-SLIGHT = 1e-6
+SLIGHT = 1e-6  # A relative difference that may come of a constant's last digit.
 _CAUSES = {
     "overflow": "a value overflows",
     "underflow": "a value underflows",

@@ -18,8 +18,8 @@ from exactref.records import Answer, Args, Case, CaseResult, Mistake, Tolerance
 # when they are far closer to each other than to the right answer.
 CLOSER = 1e-3
 MOST_CASES = 100  # Of the audit's own, to choose the suspects by.
-MOST_SECONDS = 20  # For all mistakes on those. A case may have a million steps.
-POOL = 40  # Fresh inputs of an own exercise.
+MOST_SECONDS = 20  # To run every mistake on those cases, of which one may have a million steps.
+POOL = 40  # Fresh inputs drawn for a user's own exercise.
 FEWEST_CONFIRMING, MOST_CONFIRMING = 2, 6  # Fresh inputs on which a mistake must show.
 MOST_RIVALS, MOST_ROUNDS = 30, 4
 _ROUGH = Tolerance(1e-9, 0)

@@ -1,4 +1,4 @@
-"""What stands in for a solution's function in the process that runs it exactly."""
+"""Runs a failing solution exactly, in a child process, and answers the audit's questions on it."""
 
 import inspect
 import linecache
@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from exactref.diagnosing.losses import Cause, Comparison, Loss
+from exactref.diagnosing.losses import BothRuns, Cause, Loss
 from exactref.errors import ExactrefError
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, Precision
@@ -17,7 +17,9 @@ from exactref.reference.program import Program
 from exactref.verdicts.exact_runs import run_exactly
 from exactref.verdicts.witnesses import plain_answer
 
-AFTER_A_FINDING = 0.25  # The share of the time that may go on looking for a wrong formula.
+# Once floats are found to lose digits, further cases get this share of the time to show that the
+# formula is wrong too.
+AFTER_A_FINDING = 0.25
 
 
 class Question(NamedTuple):
@@ -27,7 +29,7 @@ class Question(NamedTuple):
     tolerance: Tolerance | None
     precision: Precision
     reading: Reading
-    is_value_wrong: bool  # So if floats and exact run agree, the formula is wrong.
+    is_value_wrong: bool  # It failed by a value, not by its type or an exception.
     seconds: float  # Of processor time, after which no further question is taken.
     text: str  # The source of a function that came as a pickle.
 
@@ -61,12 +63,12 @@ class Examiner:
         exact = run_exactly(program, call, Settings(reading=question.reading))
         floats = plain_answer(program, call, question.seconds)
         precision = FORMATS[question.precision]
-        comparison = Comparison(program, call, exact, floats, question.tolerance, precision)
+        runs = BothRuns(program, call, exact, floats, question.tolerance, precision)
         found = {"exact": exact.answer, "floats": floats}
-        if not comparison.differs:
+        if not runs.differs:
             self._share = 0 if question.is_value_wrong else self._share
-            return found | {"cast": self._described(comparison.cast())}
-        loss = comparison.loss()
+            return found | {"cast": self._described(runs.cast())}
+        loss = runs.loss()
         self._share = AFTER_A_FINDING / (2 if loss.cause is Cause.CAST else 1)
         return found | {"loss": self._described(loss)}
 

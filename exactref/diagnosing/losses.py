@@ -60,7 +60,7 @@ class PartlyRounded(FloatRun):
         return super()._float_value(operation, operands, value, chosen) if chosen else value
 
 
-class Comparison:
+class BothRuns:
     """One call of a function, made exactly and on floats. `precision` is what it may use."""
 
     def __init__(

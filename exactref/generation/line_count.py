@@ -13,7 +13,7 @@ import numpy as np
 
 from exactref.arithmetic.stops import Stop
 
-_NUMPY_LINE = 30  # Lines that one on arrays counts for.
+_NUMPY_LINE = 30  # Plain lines that one line of NumPy code counts for.
 _LIBRARY_CALL = 60  # Lines that a call of a library's Python code counts for.
 
 

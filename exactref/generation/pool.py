@@ -28,7 +28,7 @@ from exactref.records import Answer, Draft
 
 _TRIES_FOR_EACH = 8
 _MOST_NUMBERS = 80  # In one input, unless an example has over half as many.
-_OVERFLOWS_EXP = 500
+_OVERFLOWS_EXP = 500  # An input this large comes near to overflowing exp().
 Starts = Sequence[Values]
 
 

@@ -15,8 +15,8 @@ from exactref.records import Mistake
 
 _COST_OF_A_CHARACTER = 100  # Low, since a longer input shows more mistakes that nobody listed.
 _EASY = 0.7  # A mutant that this share of the first inputs catch is not run again.
-_GAUGES = 24  # But so many such mutants are, to show how much of the work an input exercises.
-_TELLING = 0.75  # Of the most gauges that any input with a trait catches.
+_GAUGES = 24  # Easy mutants that still run, to gauge how much of the reference an input exercises.
+_TELLING = 0.75  # An input shows a trait if it catches this share of the gauges that the best does.
 
 
 class Scoreboard:

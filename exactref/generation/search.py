@@ -24,8 +24,8 @@ from exactref.generation.screening import distance
 from exactref.records import Answer, Mistake
 from exactref.reference.guard import explained
 
-_WORK = 60_000_000  # In lines run, with a call counted as so many more:
-_CALL = 600
+_WORK = 60_000_000  # The budget of the search, in lines of the reference and its mutants run.
+_CALL = 600  # Lines that the overhead of one call counts for.
 _POOL_SIZES = (40, 700)
 _FIRST_LOOK = 10  # Inputs that all mutants are run on.
 _ROUNDS_OF_PROOFS = 8
