@@ -12,4 +12,6 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """The same in processor time, which other programs disturb less. It leaves out children."""
-    return min(timeit.repeat(work, "import gc; gc.enable()", time.process_time, repeats, 1))
+    timer = timeit.Timer(work, "import gc; gc.enable()", time.process_time)
+    calls, seconds = timer.autorange()  # The clock may tick more slowly than one call runs.
+    return min([seconds, *timer.repeat(repeats - 1, calls)]) / calls
