@@ -48,7 +48,7 @@ def write_solutions(group: str, exercise: str, folder: Path) -> None:
 
 
 def failing(folder: Path, exercise: str, cases: list) -> dict[str, bool]:
-    audited = exactref.audit(folder, cases, exercise=exercise, shrink=0)
+    audited = exactref.audit(folder, cases, exercise=exercise, verdicts_only=True)
     return {Path(each.path).stem: each.verdict != "pass" for each in audited.solutions}
 
 

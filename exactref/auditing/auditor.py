@@ -10,7 +10,7 @@ from typing import Any
 from exactref.auditing.callables import check_version
 from exactref.auditing.case_sets import FRESH, Cases, CaseSet, file_set, golden_set, listed_set
 from exactref.auditing.folders import take_roll
-from exactref.auditing.grading import Grader
+from exactref.auditing.grading import Graded, Grader
 from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import FAILING, Judge
 from exactref.auditing.matching import with_exercises
@@ -58,6 +58,7 @@ def audit(
     timeout: float = DEFAULT.timeout,
     memory: int = DEFAULT.memory,
     shrink: int = SHRINK,
+    verdicts_only: bool = False,
     ignore: Sequence[str] = (),
     learner: bool = False,
     one_learner: bool = False,
@@ -72,11 +73,11 @@ def audit(
     Without `cases` (a file, or a list as `check` takes), use the exercise's golden cases and
     `fresh` ones drawn from `seed`. `only` keeps the cases with these ids. `reading` is as in
     `check`. A failing solution is also run exactly, for its `diagnosis`, and the first `shrink`
-    get a small example. `ignore` has patterns for what a folder holds beside solutions. With
-    `learner`, the result holds nothing of a hidden case but its verdict, and solutions read only
-    their own files, installed software and `allow_read`, unless `unconfined`. `one_learner` says
-    that all the files are one person's, and keeps the best. An `executor` runs the solutions, and
-    needs no shared disk.
+    get a small example; `verdicts_only` saves that time. `ignore` has patterns for what a folder
+    holds beside solutions. With `learner`, the result holds nothing of a hidden case but its
+    verdict, and solutions read only their own files, installed software and `allow_read`, unless
+    `unconfined`. `one_learner` says that all the files are one person's, and keeps the best. An
+    `executor` runs the solutions, and needs no shared disk.
     """
     _check_numbers(timeout=timeout, memory=memory, jobs=jobs, fresh=fresh, shrink=shrink)
     single = isinstance(solutions, str) or not isinstance(solutions, Iterable)
@@ -144,7 +145,11 @@ def audit(
     ):
         graders = {t: Grader(case_sets[t].checked(), runner, again, learner) for t in tasks}
         work = [(solution, graders[task]) for solution, task in entries]
-        outcomes = _grade(work, runner, exact_runner, timeout, shrink, progress)
+        graded = _grade(work, runner, progress)
+        if verdicts_only:
+            outcomes = [each.outcome for _, each in sorted(graded.items())]
+        else:
+            outcomes = _explain(graded, exact_runner, timeout, shrink)
     warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
     unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
     result = Audit(outcomes, warnings, roll.unread, roll.set_aside, unchecked)
@@ -168,26 +173,27 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
 
 
 def _grade(
-    work: Sequence[tuple[Solution, Grader]],
-    runner: Runner,
-    exact_runner: Runner,
-    seconds: float,
-    shrink: int,
-    progress: Progress,
-) -> list[SolutionOutcome]:
+    work: Sequence[tuple[Solution, Grader]], runner: Runner, progress: Progress
+) -> dict[int, Graded]:
     graded = {}
     for index, replies in runner.run_all([grader.job(solution) for solution, grader in work]):
         solution, grader = work[index]
         graded[index] = grader.graded(solution, replies)
         progress(len(graded), len(work))
-    # The verdicts are settled. What follows only explains them.
+    return graded
+
+
+def _explain(
+    graded: dict[int, Graded], exact_runner: Runner, seconds: float, shrink: int
+) -> list[SolutionOutcome]:
+    """Say why solutions fail. Their verdicts are settled."""
     exact_runs = {
         index: exact_runner.submit(job)
         for index, each in sorted(graded.items())
         if (job := each.inquiry.job(seconds))
     }
     outcomes = []
-    for index in range(len(work)):
+    for index in range(len(graded)):
         each = graded.pop(index)
         finding = each.inquiry.finding(
             exact_runs.pop(index).result() if index in exact_runs else []

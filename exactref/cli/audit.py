@@ -36,6 +36,7 @@ from exactref.reports.document import Report, Reveal
 @click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 10]")
 @click.option("--memory", type=int, metavar="MB", help="For one solution.  [default: 2048]")
 @click.option("--shrink", type=int, metavar="N", help="Shrink N failing solutions.  [default: 5]")
+@click.option("--verdicts-only", is_flag=True, help="Faster: no diagnosis, mistake or example.")
 @click.option("-j", "--jobs", type=int, help="Solutions to run at once.  [default: one a core]")
 @click.option("--strict", is_flag=True, help="Exit 1 for a difference in rounding too.")
 @click.option("--ignore", metavar="PATTERN", multiple=True, help="In a folder, no submission.")

@@ -184,7 +184,9 @@ def defaults(args: Values, domain: Domain, rng: Random) -> None:
 def ints_for_floats(args: Values, domain: Domain, rng: Random) -> None:
     """Write whole numbers as ints, as people do."""
     real = [field for field in domain.fields if field.real]
-    for field in _one_or_all(real, rng, share_of_all=0.6):
+    # Lists come first: NumPy gives them an int type, while torch may refuse an int for a setting.
+    lists = [field for field in real if not field.is_scalar]
+    for field in _one_or_all(lists or real, rng, share_of_all=0.6):
         cells = number_places(args, field.pattern)
         if field.is_scalar and any(holder[key] % 1 for holder, key in cells):
             continue

@@ -60,3 +60,16 @@ def test_a_wrong_count_is_not_blamed_on_precision():
     wrong.__name__ = "halves"
     [outcome] = exactref.audit(wrong, [{"x": 0.7}], exercise=halves, shrink=0).solutions
     assert (outcome.verdict, outcome.diagnosis, len(outcome.remarks)) == ("wrong", "formula", 1)
+
+
+def test_verdicts_only_gives_the_same_verdicts_and_explains_nothing():
+    def off_by_one(curvature, w0, lr, beta, steps):
+        return [w + 1 for w in w0]
+
+    cases = [{"curvature": [2.0], "w0": [1.5], "lr": 0.1, "beta": 0.5, "steps": 3}]
+    full, short = (
+        exactref.audit(off_by_one, cases, exercise="momentum_descent", verdicts_only=only)
+        for only in (False, True)
+    )
+    assert [(s.verdict, s.diagnosis) for s in full.solutions] == [("wrong", "formula")]
+    assert [(s.verdict, s.diagnosis, s.example) for s in short.solutions] == [("wrong", None, None)]

@@ -11,19 +11,20 @@ from exactref.reference.loading import load_exercise
 
 HERE = Path(__file__).parent
 CASES = json.loads((HERE.parent / "data/race_to_settle.json").read_text())["cases"]
+FRAGILE = [case for case in CASES if case["truth"] == "fragile"]
 RACE = load_exercise(f"{HERE / 'plain_race.py'}:race_to_settle")
 # Only a two-step recurrence or a step matrix fails these, and the plain race is neither.
 FRAGILE_BY_OTHER_FORMULAS = ("false_binary_tie-23", "origin-98")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", FRAGILE, ids=lambda case: case["id"])
 def test_no_fragile_race_is_called_fair(case):
     [result] = verdicts.assess(RACE, [Case("", case["args"])], Settings(witnesses=False))
     assert result.expected == case["expected"]
     if result.verdict in FAIR:
         assert RACE.reference(**case["args"]) == case["expected"]
-        assert case["truth"] != "fragile" or case["id"] in FRAGILE_BY_OTHER_FORMULAS
+        assert case["id"] in FRAGILE_BY_OTHER_FORMULAS
 
 
 @pytest.mark.slow
