@@ -25,6 +25,7 @@ from exactref.generation.domain.places import (
 
 Family = Callable[[Values, Domain, Random], None]
 FAR = 90_000  # An offset at which a careless formula loses ten digits, and inputs still have six.
+LARGEST_INT = 100  # A right solution's powers of larger ones may overflow NumPy's int64.
 
 
 def other_length(args: Values, domain: Domain, rng: Random) -> None:
@@ -189,6 +190,8 @@ def ints_for_floats(args: Values, domain: Domain, rng: Random) -> None:
     for field in _one_or_all(lists or real, rng, share_of_all=0.6):
         cells = number_places(args, field.pattern)
         if field.is_scalar and any(holder[key] % 1 for holder, key in cells):
+            continue
+        if any(abs(holder[key]) > LARGEST_INT for holder, key in cells):
             continue
         factor = 10 if all(abs(holder[key]) < 1 for holder, key in cells) else 1
         for holder, key in cells:

@@ -199,3 +199,20 @@ def test_the_report_shows_assumptions_the_score_and_surviving_lines(tmp_path, mo
     assert CliRunner().invoke(main, [*command, "--check"]).exit_code == 0
     data = json.loads(CliRunner().invoke(main, [*command, "--format", "json"]).output)
     assert "ref.py:2: if x >= limit:" in data["survivors"] and 0.8 < data["mutation_score"] < 1
+
+
+def test_only_small_lists_are_given_in_ints():
+    """Large ints wrap in a right NumPy solution, and torch refuses an int for some settings."""
+
+    def scaled(near, far, rate):
+        return rate * (sum(near) + sum(far))
+
+    like = [
+        {"near": [1.5, -2.5], "far": [20000.5, -70000.25], "rate": 1.0},
+        {"near": [4.5, 0.25], "far": [-30000.5, 90000.75], "rate": 2.0},
+    ]
+    suite = exactref.generate(scaled, 30, like=like, seed=0)
+    args = [exactref.find_exercise(scaled).received(case.args) for case in suite.cases]
+    ints = [x for each in args for x in [*each["near"], *each["far"]] if type(x) is int]
+    assert ints and max(map(abs, ints)) <= 100
+    assert {type(each["rate"]) for each in args} == {float}
