@@ -12,7 +12,6 @@ LANES = 128
 ADDITIONS = ("add", "sub")
 LIBRARY_ROUNDINGS = 3  # Before the last one.
 _PLAIN = {
-    "mod": np.mod,
     "sqrt": np.sqrt,
     "cast": np.positive,
     "inverse square": lambda x: 1 / (x * x),
@@ -53,6 +52,9 @@ class Lanes:
         if name == "mul":
             a, b = operands
             return np.where(self._fuses | (a == 1) | (b == 1), a * b, self._round(a * b, step))
+        if name == "mod":  # With a quotient of zero, floats give the number back, as for x + 0.
+            rest = np.mod(*operands)
+            return np.where(rest == operands[0], rest, self._round(rest, step))
         if name in _PLAIN:
             return self._round(_PLAIN[name](*operands), step)
         [x] = operands
