@@ -14,7 +14,7 @@ from exactref.auditing.grading import Graded, Grader
 from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import FAILING, Judge
 from exactref.auditing.matching import with_exercises
-from exactref.auditing.outcomes import Audit, SolutionOutcome
+from exactref.auditing.outcomes import Audit, Omission, SolutionOutcome
 from exactref.auditing.processes import Limits
 from exactref.auditing.replaying import replay
 from exactref.auditing.shadows import with_shadows
@@ -100,7 +100,13 @@ def audit(
         reasons = "".join(f" {name}: {reason}." for name, reason in roll.unread[:3])
         wanted = " or ".join(functions)
         raise NoSolutionError(f"{given[0]}: found no solution. One must define {wanted}.{reasons}")
-    entries = with_exercises(with_shadows(roll.solutions, functions), chosen)
+    unclear = withholder.unclear(roll.solutions, allow_read) if withholder else {}
+    unread = sorted([*roll.unread, *(Omission(s.name, why) for s, why in unclear.items())])
+    if len(unclear) == len(roll.solutions):
+        first, why = next(iter(unclear.items()))
+        raise InputError(f"{first.name}: {why}.")
+    clear = [solution for solution in roll.solutions if solution not in unclear]
+    entries = with_exercises(with_shadows(clear, functions), chosen)
     tasks = dict.fromkeys(task for _, task in entries)
     if cases is not None and len(tasks) > 1:
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")
@@ -152,7 +158,7 @@ def audit(
             outcomes = _explain(graded, exact_runner, timeout, shrink)
     warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
     unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
-    result = Audit(outcomes, warnings, roll.unread, roll.set_aside, unchecked)
+    result = Audit(outcomes, warnings, unread, roll.set_aside, unchecked)
     return result.as_one_submission() if one_learner else result
 
 

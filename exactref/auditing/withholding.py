@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import filterfalse
@@ -17,6 +18,7 @@ from exactref.errors import InputError
 from exactref.exercise import Exercise
 
 PACKAGE = Path(__file__).resolve().parents[1]
+FEWEST_OF_A_CLASS = 3
 ANOTHER = "it counts as another submission"
 
 
@@ -72,6 +74,34 @@ class Withholder:
 
         return solution.files(passing)
 
+    def unclear(
+        self, solutions: Sequence[Solution], allow_read: Sequence[str | os.PathLike[str]]
+    ) -> dict[Solution, str]:
+        """Find the solutions that use one file between them, and say why they cannot be graded.
+
+        It may be one learner's work. With it the others would score on that work, and without it
+        its author would fail. What most of a class uses was handed out, as is all of `allow_read`.
+        """
+        paths = {solution.path for solution in solutions if solution.path}
+        if self._one_learner or len(paths) < 2:
+            return {}
+        top = Path(os.path.commonpath(paths))
+        allowed = [Path(os.path.abspath(path)) for path in allow_read]
+        of_the_course = [path for path in allowed if not top.is_relative_to(path)]
+        users = defaultdict(list)
+        for solution in solutions:
+            for file in self._used(paths, solution):
+                if not any(map(file.is_relative_to, of_the_course)):
+                    users[file].append(solution)
+        return {
+            solution: f"it shares {os.path.relpath(file)} with another submission. Give each "
+            "learner a subfolder, or pass the course's own files to --allow-read"
+            for file, sharing in users.items()
+            if len(sharing) < FEWEST_OF_A_CLASS or 2 * len(sharing) <= len(paths)
+            if Path(os.path.commonpath([each.path or "" for each in sharing])) == top
+            for solution in sharing
+        }
+
     def rules(
         self,
         named: Sequence[Path],
@@ -92,6 +122,15 @@ class Withholder:
             s._replace(source=b"", unreadable=reason) if s.path and s.path.is_symlink() else s
             for s in found
         ]
+
+    def _used(self, submitted: Collection[Path], solution: Solution) -> list[Path]:
+        if not (home := solution.path):
+            return []
+
+        def passing(path: Path, content: bytes) -> bytes | None:
+            return None if self._reason(path, content, home, submitted) else content
+
+        return [file for file, data in neighbours(home, solution.source, passing).items() if data]
 
     def _is_own(self, path: Path) -> bool:
         return path.resolve() in self._secrets or PACKAGE in path.resolve().parents

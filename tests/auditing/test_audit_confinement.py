@@ -111,10 +111,41 @@ def test_a_test_that_holds_the_reference_may_import_the_solution(folder):
     assert audit("mine.py", [{"x": 3.0}], exercise="grading.py:f", learner=True).ok
 
 
+@pytest.mark.parametrize(
+    ("file", "use"),
+    [("work.py", "from work import half as f"), ("work.txt", "def f(x): 'work.txt'")],
+)
+def test_nobody_is_graded_on_a_file_that_may_be_a_classmates(folder, file, use):
+    (folder / "ref.py").write_text("def f(x): return x / 2")
+    sources = {
+        **dict.fromkeys(["ada.py", "bo.py", "di/draft.py", "di/final.py"], use),
+        **dict.fromkeys([file, f"di/{file}", "mine.py"], "def half(x): return x * 0.5"),
+        "cy.py": "from mine import half as f",
+    }
+    (folder / "class/di").mkdir(parents=True)
+    for name, source in sources.items():
+        (folder / "class" / name).write_text(source)
+
+    def graded(given="class", **options):
+        options |= {"exercise": "ref.py:f", "learner": True, "verdicts_only": True}
+        result = audit(given, [{"x": 3.0}], **options)
+        return {Path(s.path).stem for s in result.solutions}, result.unread
+
+    names, unread = graded(allow_read=["."])
+    assert names == {"cy", "draft", "final"}
+    assert [each.name for each in unread] == ["class/ada.py", "class/bo.py"]
+    assert f"it shares class/{file} with another submission" in unread[0].reason
+    assert graded(allow_read=[f"class/{file}"]) == ({"ada", "bo", *names}, [])
+    with pytest.raises(exactref.InputError, match="Give each learner a subfolder"):
+        graded(["class/ada.py", "class/bo.py"])
+    (folder / "class/cy.py").write_text(use)  # Now most of the class uses it.
+    assert graded(ignore=["mine.py"]) == ({"ada", "bo", *names}, [])
+
+
 def test_one_learners_solutions_may_import_each_other(write_race, hidden):
     write_race("class/draft.py", "return None")
     write_race("class/final.py", "import draft")
-    assert passing(audit("class", hidden, learner=True)) == set()
+    assert passing(audit("class", hidden, learner=True, allow_read=["class/loops.py"])) == set()
     assert passing(audit("class", hidden, learner=True, one_learner=True)) == {"final"}
 
 
@@ -128,8 +159,9 @@ def test_exactref_is_closed_where_it_is_installed_beside_other_packages(
         (packages / name).mkdir()
         (packages / name / "__init__.py").write_text("value = 1")
     paths = [write_race(f"{n}_user.py", f"from {n} import value") for n in ("exactref", "library")]
-    assert passing(audit(paths, hidden, python="env/bin/python", learner=True)) == {"library_user"}
-    assert audit(paths, hidden, python="env/bin/python", learner=True, unconfined=True).ok
+    options = {"python": "env/bin/python", "learner": True, "allow_read": ["loops.py"]}
+    assert passing(audit(paths, hidden, **options)) == {"library_user"}
+    assert audit(paths, hidden, **options, unconfined=True).ok
 
 
 def test_what_an_honest_solution_may_use(write_race, folder, hidden):
@@ -162,10 +194,10 @@ def test_functions_commands_and_executors_are_confined(write_race, folder, hidde
     functions = [__import__(path[:-3]).race_to_settle for path in paths]
     result = audit([*functions, exactref.race_to_settle], hidden, learner=True)
     assert [solution.verdict for solution in result.solutions] == ["pass", "error", "error"]
-    command = [sys.executable, "{worker}"]
-    assert passing(audit(paths, hidden, learner=True, command=command)) == {"fair_one"}
+    command, options = [sys.executable, "{worker}"], {"learner": True, "allow_read": ["loops.py"]}
+    assert passing(audit(paths, hidden, **options, command=command)) == {"fair_one"}
     with ThreadPoolExecutor(1) as executor:
-        assert passing(audit(paths, hidden, learner=True, executor=executor)) == {"fair_one"}
+        assert passing(audit(paths, hidden, **options, executor=executor)) == {"fair_one"}
 
 
 @pytest.mark.parametrize("fault", ["absent", "leaky"])
@@ -196,8 +228,9 @@ def test_an_installed_grader_confines_though_its_worker_lies_in_the_closed_packa
     (site / "exactref-0.dist-info").mkdir()
     write_race("class/honest.py")
     write_race("class/cheat.py", ROUTES["imports_exactref"])
-    words = ["audit", "class", "--cases", hidden, "--learner", "--format=json"]
+    words = ["audit", "class", "--cases", hidden, "--learner", "--allow-read=class/loops.py"]
     env = os.environ | {"PYTHONPATH": str(site)}
-    run = subprocess.run([sys.executable, "-m", "exactref", *words], env=env, capture_output=True)
+    command = [sys.executable, "-m", "exactref", *words, "--format=json"]
+    run = subprocess.run(command, env=env, capture_output=True)
     assert run.returncode == 1, run.stderr
     assert [s["verdict"] for s in json.loads(run.stdout)["solutions"]] == ["error", "pass"]
