@@ -7,11 +7,11 @@ import numpy as np
 
 from exactref import check
 from exactref.momentum.descent.error_bounds import LONG_VECTOR
-from exactref.momentum.race.ball_proof import span_by_bands
+from exactref.momentum.race.ball_proof import narrow_by_bands
 from exactref.momentum.race.filter import filter_races
-from exactref.momentum.race.inputs import read_inputs, read_row
+from exactref.momentum.race.inputs import NEVER, read_inputs, read_row
 from exactref.momentum.race.shortcut import quick_counts
-from exactref.numbers.rounding import FORMATS, to_fmpq
+from exactref.numbers.rounding import FORMATS
 
 __all__ = ["ball_spans", "check", "filter_spans", "long_vector_bound", "quick_answer"]
 
@@ -36,7 +36,9 @@ def quick_answer(args: Mapping[str, Any]) -> list[int] | None:
 def ball_spans(args: Mapping[str, Any], precision: str) -> list[tuple[int, int]]:
     """Give the proof in balls, which `check` skips when it has the filter's proof or a witness."""
     inputs = read_inputs(args)
-    return [span_by_bands(run, to_fmpq(inputs.tol), FORMATS[precision]) for run in inputs.runs()]
+    return [
+        narrow_by_bands(run, inputs.tol, FORMATS[precision], (0, NEVER)) for run in inputs.runs()
+    ]
 
 
 def long_vector_bound(args: Mapping[str, Any], precision: str, reading: str) -> float:

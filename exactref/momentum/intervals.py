@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exactref.numbers.rounding import nearest_ratio
+from exactref.numbers.rounding import nearest_float
 
 Floats = NDArray[np.float64]
 
@@ -28,7 +28,7 @@ class Intervals:
     @classmethod
     def of(cls, value: "Operand | fmpq") -> "Intervals":
         if isinstance(value, fmpq):
-            return cls.around(nearest_ratio(int(value.p), int(value.q)))
+            return cls.around(nearest_float(value))
         return value if isinstance(value, Intervals) else cls(value, value)
 
     @classmethod

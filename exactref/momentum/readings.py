@@ -1,15 +1,39 @@
-"""What both built-ins do about the two readings of a number."""
+"""How both built-ins read their numbers. The rules are judged on the numbers as written."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from flint import fmpq
 
 from exactref.errors import InputError
-from exactref.numbers.reading import OTHER_READING, Reading, has_narrow_floats
+from exactref.numbers.reading import (
+    OTHER_READING,
+    Reading,
+    as_written,
+    has_narrow_floats,
+    read_number,
+)
+from exactref.numbers.rounding import to_fmpq
+from exactref.numbers.text import brief
 from exactref.records import Answer, Args
 
 Inputs = TypeVar("Inputs")
 
 READING_WITNESS: dict[Reading, str] = {name: f"the {name} reading" for name in OTHER_READING}
+
+
+def read_positive(value: Any, name: str, reading: Reading) -> fmpq:
+    written = as_written(value, name)
+    if written <= 0:
+        raise InputError(f"{name} is {brief(value)}, but this exercise needs {name} > 0.")
+    return to_fmpq(written if reading == "written" else read_number(value, name, reading))
+
+
+def read_beta(value: Any, reading: Reading) -> fmpq:
+    written = as_written(value, "beta")
+    if not 0 <= written < 1:
+        raise InputError(f"beta is {brief(value)}, but this exercise needs 0 <= beta < 1.")
+    return to_fmpq(written if reading == "written" else read_number(value, "beta", reading))
 
 
 def centres(read: Callable[[Args, Reading], Inputs], args: Args) -> list[Inputs]:

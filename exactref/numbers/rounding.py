@@ -92,9 +92,9 @@ class _Reduced(NamedTuple):
     denominator: int
 
 
-def nearest_float(value: Fraction | int) -> float:
+def nearest_float(value: Fraction | fmpq | int) -> float:
     """Round to the nearest double, ties to even. Beyond the float range that is ±inf."""
-    return nearest_ratio(value.numerator, value.denominator)
+    return nearest_ratio(int(value.numerator), int(value.denominator))
 
 
 def nearest_ratio(numerator: int, denominator: int) -> float:

@@ -4,7 +4,7 @@ import reprlib
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 
 def fraction_text(value: Fraction | int) -> str:
@@ -13,7 +13,7 @@ def fraction_text(value: Fraction | int) -> str:
     return numerator if value.denominator == 1 else f"{numerator}/{fmpz(value.denominator)}"
 
 
-def significant(value: Fraction | int, digits: int) -> Decimal:
+def significant(value: Fraction | fmpq | int, digits: int) -> Decimal:
     """Round `value` to so many significant digits, ties to even."""
     if not value:
         return Decimal(0)
@@ -35,7 +35,7 @@ def rounded_up(value: float, digits: int) -> float:
     return float(Context(digits, ROUND_CEILING).create_decimal(value))
 
 
-def decimal_text(value: Fraction | int, digits: int = 17) -> str:
+def decimal_text(value: Fraction | fmpq | int, digits: int = 17) -> str:
     """Write `value` to at most so many significant digits, whatever its exponent."""
     rounded = significant(value, digits)
     return f"{rounded:f}" if -5 < rounded.adjusted() < digits else f"{rounded:e}"

@@ -78,7 +78,7 @@ def _moved(value: Any) -> Iterator[Any]:
     if type(value) is int:
         yield value + 1
     elif type(value) is float and math.isfinite(value):
-        yield from (new for _, new in short_neighbours(as_written(value))[:12])
+        yield from (new for _, new in short_neighbours(as_written(value)))
     elif isinstance(value, list | dict):
         places = [*value] if isinstance(value, dict) else range(len(value))
         each = ([(place, new) for new in islice(_moved(value[place]), 3)] for place in places[:6])

@@ -192,6 +192,25 @@ def test_one_call_agrees_with_the_batch_and_each_fix_is_safe():
     assert {result.verdict for result in check("race_to_settle", mended)} == {"safe"}
 
 
+def test_a_fragile_case_gets_the_same_result_alone_and_among_many():
+    cases = [{"id": str(i), "args": args} for i, args in enumerate(fragile_races(45, seed=8))]
+    assert check("race_to_settle", cases) == [check_one(case) for case in cases]
+
+
+@pytest.mark.parametrize("tol", [1e-70, 1e-125, 1e-149, 1e-200])
+def test_a_tiny_tol_is_proved_and_a_float_loop_agrees(tol):
+    args = {"M": [[3, 1], [1, 2]], "start": [-4.2, 1.6], "lr": 0.19, "beta": 0.3, "tol": tol}
+    result = check_one(args)
+    assert (result.verdict, result.expected) == ("safe", float_race(**args))
+    assert None not in result.expected
+
+
+def test_a_run_that_lands_on_the_minimum_without_rounding_is_proved_to_stay():
+    args = {"M": [[5, 2], [2, 2]], "start": [-1, 2], "lr": 0.5, "beta": 0, "tol": 0.001}
+    assert check_one(args).proved == ((1, 1), (1, 1))
+    assert check_one(args | {"start": [-0.1, 0.2]}).verdict == "fragile"
+
+
 def test_nearly_all_ordinary_cases_are_safe_and_a_float_loop_agrees():
     cases = ordinary_races(4000, seed=5, digits=(3,))
     results = check("race_to_settle", cases)

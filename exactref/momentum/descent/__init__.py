@@ -1,15 +1,13 @@
 """momentum_descent: the weights after so many updates of PyTorch's SGD with momentum."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactref.exercise import Exercise, Hooks, Insight
+from exactref.exercise import Exercise, Hooks
+from exactref.momentum import deferred
 from exactref.momentum.descent import reference, verdicts
 from exactref.momentum.descent.floats import float_weights
 from exactref.momentum.descent.inputs import read_inputs
@@ -17,10 +15,9 @@ from exactref.momentum.descent.right_solutions import RIGHT_SOLUTIONS
 from exactref.momentum.descent.weights import exact_weight, rounded_weights
 from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Trajectory
-from exactref.numbers.nearby import simpler_numbers
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
-from exactref.records import Answer, Args, CaseResult, Draft, Mistake, Settings
+from exactref.records import Answer, Args, CaseResult
 
 STATEMENT = """\
 Write momentum_descent(curvature, w0, lr, beta, steps), which returns the weights after `steps`
@@ -53,32 +50,6 @@ def descent_trajectory(
     return Trajectory(list(read_inputs(args, reading).blocks()))
 
 
-# Checking a case does not wait for what only generation needs.
-@cache
-def _mistakes() -> Sequence[Mistake]:
-    from exactref.momentum.descent.mistakes import catalogue
-
-    return list(catalogue())
-
-
-def _draw(rng: Random) -> Draft:
-    from exactref.momentum.descent.recipes import draw
-
-    return draw(rng)
-
-
-def _draw_unrounded(rng: Random) -> Draft:
-    from exactref.momentum.descent.recipes import draw_unrounded
-
-    return draw_unrounded(rng)
-
-
-def _construct(rng: Random) -> list[Draft]:
-    from exactref.momentum.descent.recipes import construct
-
-    return construct(rng)
-
-
 def _exact_answer(args: Args, reading: Reading) -> Answer:
     inputs = read_inputs(args, reading)
     return [exact_weight(block, inputs.steps) for block in inputs.blocks()]
@@ -88,29 +59,8 @@ def _float_answers(args: Args, precision: Precision) -> dict[str, Answer]:
     return float_weights(centres(read_inputs, args)[-1], precision)
 
 
-def _simpler(args: Args) -> Iterator[Args]:
-    c, w, steps = args["curvature"], args["w0"], int(args["steps"])
-    half = len(w) // 2
-    for part in (slice(half), slice(half, None)) if half else ():
-        yield {**args, "curvature": c[part], "w0": w[part]}
-    fewer = sorted({1, 2, 3, steps // 10, steps // 2, steps * 9 // 10})
-    yield from ({**args, "steps": new} for new in fewer if 0 < new < steps)
-    for name, values in (("curvature", c), ("w0", w)):
-        for i, value in enumerate(values[:3]):
-            for new in simpler_numbers(value, 1):
-                yield {**args, name: [*values[:i], new, *values[i + 1 :]]}
-    for name, plainest in (("lr", [0.1]), ("beta", [0, 0.5])):
-        yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
-
-
 def _evidence(result: CaseResult, got: Answer) -> list[str]:
     return []  # The weights and their tolerance say it all.
-
-
-def _explain(result: CaseResult, settings: Settings) -> Insight | None:
-    from exactref.momentum.explaining import explain_descent
-
-    return explain_descent(result, settings)
 
 
 DESCENT = Exercise(
@@ -122,14 +72,14 @@ DESCENT = Exercise(
         exact_answer=_exact_answer,
         float_answers=_float_answers,
         evidence=_evidence,
-        draw=_draw,
-        construct=_construct,
-        simpler=_simpler,
-        mistakes=_mistakes,
+        draw=deferred("descent.recipes:draw"),
+        construct=deferred("descent.recipes:construct"),
+        simpler=deferred("descent.recipes:simpler"),
+        mistakes=deferred("descent.mistakes:catalogue"),
         right_solutions=RIGHT_SOLUTIONS,
         golden_file=Path(__file__).with_name("golden.json"),
-        explain=_explain,
+        explain=deferred("explaining:explain_descent"),
         returns_array=True,
-        draw_unrounded=_draw_unrounded,
+        draw_unrounded=deferred("descent.recipes:draw_unrounded"),
     ),
 )

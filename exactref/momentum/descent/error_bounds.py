@@ -9,9 +9,9 @@ from flint import arb
 from exactref.momentum.bound import Enclosing, Modes, Rounding, block_bounds, drift, mode_bounds
 from exactref.momentum.descent.inputs import Inputs
 from exactref.momentum.intervals import Floats, Intervals
-from exactref.momentum.prefix import is_unrounded
 from exactref.momentum.trajectory import Block
-from exactref.numbers.rounding import Format, to_fmpq, upper_float, working_precision
+from exactref.momentum.unrounded import is_unrounded
+from exactref.numbers.rounding import Format, upper_float, working_precision
 
 BOUND_BITS = 128
 LONG_VECTOR = 64  # From here on, arrays of intervals are quicker than one ball after another.
@@ -69,9 +69,9 @@ def _in_balls(block: Block, steps: int, form: Format, weight: float, expected: f
 @np.errstate(all="ignore")
 def _in_intervals(inputs: Inputs, form: Format, weights: Floats, expected: Floats) -> Floats:
     curvature, w0 = Intervals.around(inputs.curvature.nearest), Intervals.around(inputs.w0.nearest)
-    lr, beta = to_fmpq(inputs.lr), to_fmpq(inputs.beta)
-    modes, step = mode_bounds([curvature], lr, beta, form, inputs.steps, Intervals.of)
-    error, peak = _drift(modes, step, abs(w0), inputs.steps)
+    _, _, lr, beta, steps = inputs
+    modes, step = mode_bounds([curvature], lr, beta, form, steps, Intervals.of)
+    error, peak = _drift(modes, step, abs(w0), steps)
     error += step.start_error(error + abs(weights)) + abs(Intervals.of(weights) - expected)
     errors = np.where(np.array(list(map(bool, inputs.w0.exact))), error.high, 0)
     return np.where((step.update_peak(peak).high < form.huge) & (errors >= 0), errors, np.inf)

@@ -13,10 +13,10 @@ from flint import fmpq
 from exactref.errors import InputError
 from exactref.limits import MAX_STEPS
 from exactref.momentum.intervals import Floats
-from exactref.momentum.rates import read_beta, read_positive
+from exactref.momentum.readings import read_beta, read_positive
 from exactref.momentum.trajectory import Block
 from exactref.numbers.reading import Reading, entries, read_vector, read_whole
-from exactref.numbers.rounding import nearest_float, to_fmpq
+from exactref.numbers.rounding import nearest_float
 from exactref.records import Args
 
 
@@ -43,18 +43,16 @@ class Vector:
 class Inputs(NamedTuple):
     curvature: Vector
     w0: Vector
-    lr: Fraction
-    beta: Fraction
+    lr: fmpq
+    beta: fmpq
     steps: int
 
     def block(self, index: int) -> Block:
         c, w = self.curvature.exact[index], self.w0.exact[index]
-        return Block(((c,),), (w,), to_fmpq(self.lr), to_fmpq(self.beta))
+        return Block(((c,),), (w,), self.lr, self.beta)
 
     def blocks(self) -> Iterator[Block]:
-        lr, beta = to_fmpq(self.lr), to_fmpq(self.beta)
-        for c, w in zip(self.curvature.exact, self.w0.exact, strict=True):
-            yield Block(((c,),), (w,), lr, beta)
+        return map(self.block, range(len(self.w0.nearest)))
 
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:

@@ -1,7 +1,7 @@
 """Known mistakes in the descent, the likeliest first."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -153,7 +153,12 @@ RESULTS: list[tuple[str, str, Callable[[Args, list[float]], Answer]]] = [
 # fmt: on
 
 
-def catalogue() -> Iterator[Mistake]:
+@cache
+def catalogue() -> Sequence[Mistake]:
+    return list(_mistakes())
+
+
+def _mistakes() -> Iterator[Mistake]:
     for variation in MOMENTUM_VARIATIONS + VARIATIONS + UPDATES:
         yield Mistake(variation.name, variation.sentence, partial(_answers, variation, np.asarray))
     for name, sentence, steps in STEP_COUNTS:

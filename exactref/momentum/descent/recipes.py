@@ -10,7 +10,8 @@ import numpy as np
 from exactref.momentum.closed_form import has_repeated_root, mode_factor
 from exactref.momentum.decimals import between, shifted, short, signed
 from exactref.momentum.plainness import extreme_tags
-from exactref.records import Draft
+from exactref.numbers.nearby import simpler_numbers
+from exactref.records import Args, Draft
 
 Descent = dict[str, Any]
 
@@ -215,6 +216,21 @@ def draw_unrounded(rng: Random) -> Draft:
 
 def construct(rng: Random) -> list[Draft]:
     return [_draft(recipe, rng) for recipe in RECIPES for _ in range(recipe.copies)]
+
+
+def simpler(args: Args) -> Iterator[Args]:
+    c, w, steps = args["curvature"], args["w0"], int(args["steps"])
+    half = len(w) // 2
+    for part in (slice(half), slice(half, None)) if half else ():
+        yield {**args, "curvature": c[part], "w0": w[part]}
+    fewer = sorted({1, 2, 3, steps // 10, steps // 2, steps * 9 // 10})
+    yield from ({**args, "steps": new} for new in fewer if 0 < new < steps)
+    for name, values in (("curvature", c), ("w0", w)):
+        for i, value in enumerate(values[:3]):
+            for new in simpler_numbers(value, 1):
+                yield {**args, name: [*values[:i], new, *values[i + 1 :]]}
+    for name, plainest in (("lr", [0.1]), ("beta", [0, 0.5])):
+        yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
 
 
 def _draft(recipe: Recipe, rng: Random) -> Draft:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 
@@ -136,5 +137,5 @@ class _Descent:
         worst, steps = float(self.errors.max()), self.inputs.steps
         if self.tolerance.decimals is None and worst < 1e-3 * max(map(abs, self.expected)):
             yield self.tolerance._replace(atol=rounded_up(worst * SLACK**2, 1))
-        yield from ({"lr": rate} for _, rate in short_neighbours(self.inputs.lr)[:8])
+        yield from ({"lr": rate} for _, rate in islice(short_neighbours(self.inputs.lr), 8))
         yield from ({"steps": steps // 10**n} for n in range(1, len(str(steps)) + 1))

@@ -5,14 +5,14 @@ from flint import arb
 from exactref.momentum.ball_mode import BallMode
 from exactref.momentum.descent.inputs import Inputs
 from exactref.momentum.trajectory import Block, goes_exact
-from exactref.numbers.rounding import ball_float, nearest_ratio, to_fmpq, working_precision
+from exactref.numbers.rounding import ball_float, nearest_float, working_precision
 
 
 def rounded_weights(inputs: Inputs) -> list[float]:
     """Try the closed form, then matrix powers in balls of rising precision, then rationals."""
     steps = inputs.steps
     with working_precision(128):
-        beta, half_lr = arb(to_fmpq(inputs.beta)), arb(to_fmpq(inputs.lr)) / 2
+        beta, half_lr = arb(inputs.beta), arb(inputs.lr) / 2
         middle = (1 + beta) / 2
         weights = [
             ball_float(BallMode(middle - half_lr * c, beta).at(steps) * w)
@@ -36,4 +36,4 @@ def rounded_weight(block: Block, steps: int) -> float:
 
 def exact_weight(block: Block, steps: int) -> float:
     (weight,) = next(block.weights([steps], exact=True))
-    return nearest_ratio(int(weight.p), int(weight.q)) + 0.0
+    return nearest_float(weight) + 0.0

@@ -3,7 +3,6 @@
 import math
 from bisect import bisect
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cache, reduce
 
 import numpy as np
@@ -18,7 +17,7 @@ from exactref.momentum.explaining.samples import FloatRun, Run, Runs, Sample
 from exactref.momentum.forms import FORMS
 from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Block, Trajectory
-from exactref.numbers.rounding import FORMATS, Format, to_fmpq, working_precision
+from exactref.numbers.rounding import FORMATS, Format, working_precision
 from exactref.records import CaseResult, Settings
 
 PUBLISHED_FORM = "PyTorch velocity"
@@ -76,11 +75,11 @@ def descent_runs(result: CaseResult, settings: Settings) -> Runs:
         groups = _groups(blocks)
         centre_groups = groups if inputs is centre else _groups(_by_curvature(centre)[1])
 
-    def run(name: str, beta: Fraction, centre_beta: Fraction) -> Run:
+    def run(name: str, beta: fmpq, centre_beta: fmpq) -> Run:
         @cache
         @working_precision(bits)
         def losses(step: int) -> list[arb]:
-            return [group.loss(to_fmpq(beta), step) for group in groups]
+            return [group.loss(beta, step) for group in groups]
 
         @working_precision(bits)
         def loss(step: int) -> arb:
@@ -88,7 +87,7 @@ def descent_runs(result: CaseResult, settings: Settings) -> Runs:
 
         @working_precision(bits)
         def band(step: int) -> tuple[arb, arb]:
-            b, ball = to_fmpq(centre_beta), arb(0)
+            b, ball = centre_beta, arb(0)
             for index, group in enumerate(centre_groups):
                 middle = losses(step)[index] if inputs is centre else group.loss(b, step)
                 ball += group.band(middle, b, step, form)
@@ -102,7 +101,7 @@ def descent_runs(result: CaseResult, settings: Settings) -> Runs:
             name, lambda: Trajectory(list(inputs._replace(beta=beta).blocks())), loss, sample
         )
 
-    plain = run("plain", Fraction(0), Fraction(0))
+    plain = run("plain", fmpq(0), fmpq(0))
     momentum = run("momentum", inputs.beta, centre.beta)
     return Runs(plain, momentum, blocks, places, inputs.steps, None, float_run)
 

@@ -11,7 +11,7 @@ from exactref.momentum.explaining.losses import floats_below
 from exactref.momentum.explaining.plane import plane
 from exactref.momentum.explaining.samples import Runs
 from exactref.numbers.reading import as_written, entries
-from exactref.numbers.rounding import nearest_float, to_fmpq
+from exactref.numbers.rounding import nearest_float
 from exactref.records import Args, CaseResult, Settings
 
 LONGEST_INLINE = 100  # Weights in a command. A longer vector goes in a file.
@@ -21,7 +21,7 @@ def figure_data(runs: Runs, result: CaseResult, settings: Settings) -> dict[str,
     args, picked = result.case.args, list(runs.drawn)
     return {
         "steps": runs.steps,
-        "tol": runs.tol and log10_size(arb(to_fmpq(runs.tol))),
+        "tol": runs.tol and log10_size(arb(runs.tol)),
         "signed": any(block.hessian[0][0] < 0 for block in runs.blocks),
         "curves": [
             {"name": run.name, **curve(runs, run), **_marks(runs, index, result)}

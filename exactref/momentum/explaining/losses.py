@@ -17,7 +17,7 @@ from flint import arb, fmpq
 
 from exactref.momentum.explaining.samples import Run, Runs, Sample
 from exactref.momentum.trajectory import Enclosure, Trajectory
-from exactref.numbers.rounding import FORMATS, nearest_float, to_fmpq, working_precision
+from exactref.numbers.rounding import FORMATS, nearest_float, working_precision
 from exactref.records import CaseResult
 
 DIGITS = 20  # A few more than a double has, so that its rounding shows.
@@ -94,7 +94,7 @@ def floats_below(samples: Sequence[Sample], runs: Runs) -> list[bool]:
 
 def _around_count(runs: Runs, index: int, result: CaseResult) -> RunLosses:
     assert runs.tol is not None
-    run, count, tol = (runs.plain, runs.momentum)[index], result.expected[index], to_fmpq(runs.tol)
+    run, count, tol = (runs.plain, runs.momentum)[index], result.expected[index], runs.tol
     samples = run.sample(range(runs.steps + 1))
     below = floats_below(samples, runs)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import Any
 
 from flint import arb, fmpq
@@ -10,7 +9,7 @@ from flint import arb, fmpq
 from exactref.momentum.explaining.curves import MOST_POINTS, log10_size
 from exactref.momentum.explaining.samples import Runs
 from exactref.momentum.trajectory import Block
-from exactref.numbers.rounding import nearest_float, to_fraction, working_precision
+from exactref.numbers.rounding import nearest_float, working_precision
 
 PATH_BITS = 8192
 FAR = 10**6  # Units; a path ends once it is this far out.
@@ -29,7 +28,7 @@ def plane(runs: Runs) -> dict[str, Any]:
     loss_power = hessian_power + 2 * weight_power
 
     def scaled(value: fmpq, power: int) -> float:
-        return nearest_float(to_fraction(value / fmpq(10) ** power))
+        return nearest_float(value / fmpq(10) ** power)
 
     steps = range(min(runs.steps + 1, MOST_POINTS))
     return {
@@ -37,7 +36,7 @@ def plane(runs: Runs) -> dict[str, Any]:
         "drawn": list(runs.drawn) if len(blocks) == len(start) else [0, 1],
         "hessian": [scaled(entry, hessian_power) for entry in (p, q, r)],
         "start": [scaled(weight, weight_power) for weight in start],
-        "tol": runs.tol and nearest_float(runs.tol / Fraction(10) ** loss_power),
+        "tol": runs.tol and scaled(runs.tol, loss_power),
         "paths": {
             name: list(_path(blocks, beta, steps, fmpq(10) ** weight_power))
             for name, beta in (("plain", fmpq(0)), ("momentum", blocks[0].beta))

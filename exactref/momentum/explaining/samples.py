@@ -1,10 +1,9 @@
 """What `explain` needs to know about the runs of either built-in exercise."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from exactref.momentum.trajectory import Block, Trajectory
 from exactref.numbers.rounding import Precision
@@ -55,7 +54,7 @@ class Runs(NamedTuple):
     blocks: Sequence[Block]  # Of the momentum run. Those of a descent are sorted by curvature.
     places: Sequence[int]  # The index of each block among the weights.
     steps: int
-    tol: Fraction | None  # Only a race has one.
+    tol: fmpq | None  # Only a race has one.
     float_run: FloatRun
 
     @property

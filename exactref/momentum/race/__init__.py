@@ -1,27 +1,30 @@
 """race_to_settle: how many updates plain descent and momentum need to stay below `tol`."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from random import Random
 from typing import Any, NamedTuple
 
-from flint import fmpq
-
-from exactref.exercise import Exercise, Hooks, Insight
+from exactref.exercise import Exercise, Hooks
+from exactref.momentum import deferred
 from exactref.momentum.race import reference, verdicts
-from exactref.momentum.race.counting import NEVER, count_every_step, public_count
-from exactref.momentum.race.exact_race import exact_counts
+from exactref.momentum.race.exact_race import ExactRace
 from exactref.momentum.race.floats import float_counts
-from exactref.momentum.race.inputs import RUNS, read_inputs, stored_row
+from exactref.momentum.race.inputs import (
+    NEVER,
+    RUNS,
+    public_count,
+    read_inputs,
+    read_row,
+    stored_row,
+)
+from exactref.momentum.race.integer_run import integer_counts
 from exactref.momentum.race.right_solutions import RIGHT_SOLUTIONS
+from exactref.momentum.race.shortcut import quick_counts
 from exactref.momentum.readings import centres
 from exactref.momentum.trajectory import Trajectory
-from exactref.numbers.nearby import simpler_numbers
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision, to_fmpq
 from exactref.numbers.text import decimal_text
-from exactref.records import Answer, Args, CaseResult, Draft, Mistake, Settings
+from exactref.records import Answer, Args, CaseResult
 
 STATEMENT = """\
 Write race_to_settle(M, start, lr, beta, tol), which returns [plain_count, momentum_count].
@@ -52,7 +55,9 @@ def race_to_settle(
     [3, 40]
     """
     args = {"M": M, "start": start, "lr": lr, "beta": beta, "tol": tol}
-    return exact_counts(args, reading)
+    if reading == "written" and (counts := quick_counts(read_row(args))):
+        return list(map(public_count, counts))
+    return ExactRace(read_inputs(args, reading)).counts()
 
 
 def race_trajectories(
@@ -67,44 +72,8 @@ def race_trajectories(
     return Runs(*read_inputs(args, reading).runs())
 
 
-# Checking a case does not wait for what only generation needs.
-@cache
-def _mistakes() -> Sequence[Mistake]:
-    from exactref.momentum.race.mistakes import catalogue
-
-    return list(catalogue())
-
-
-def _draw(rng: Random) -> Draft:
-    from exactref.momentum.race.candidates import draw
-
-    return draw(rng)
-
-
-def _construct(rng: Random) -> list[Draft]:
-    from exactref.momentum.race.candidates import construct
-
-    return construct(rng)
-
-
-def _exact_answer(args: Args, reading: Reading) -> Answer:
-    inputs = read_inputs(args, reading)
-    return [public_count(count_every_step(inputs, b)) for b in (fmpq(0), to_fmpq(inputs.beta))]
-
-
 def _float_answers(args: Args, precision: Precision) -> dict[str, Answer]:
     return float_counts(stored_row(centres(read_inputs, args)[-1]), precision)
-
-
-def _simpler(args: Args) -> Iterator[Args]:
-    ((p, q), (_, r)), (x, y) = args["M"], args["start"]
-    yield from ({**args, "M": [[p, new], [new, r]]} for new in simpler_numbers(q, 0))
-    yield from ({**args, "M": [[new, q], [q, r]]} for new in simpler_numbers(p, 1))
-    yield from ({**args, "M": [[p, q], [q, new]]} for new in simpler_numbers(r, 1))
-    yield from ({**args, "start": [new, y]} for new in simpler_numbers(x, 0, 1))
-    yield from ({**args, "start": [x, new]} for new in simpler_numbers(y, 0, 1))
-    for name, plainest in (("lr", [0.1]), ("beta", [0, 0.5]), ("tol", [0.1, 0.001])):
-        yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
 
 
 def _evidence(result: CaseResult, got: Answer) -> list[str]:
@@ -115,7 +84,7 @@ def _evidence(result: CaseResult, got: Answer) -> list[str]:
         if have != want:
             ends = [NEVER if n is None else n for n in (want, have) if n is None or type(n) is int]
             step = min(max(max(ends) - 1, 0), reference.UPDATES)
-            loss = run.loss(step)
+            loss = to_fmpq(run.loss(step))
             side = "is below" if loss < inputs.tol else "is not below"
             lines.append(
                 f"{name} run: the exact loss at step {step}, {decimal_text(loss)}, "
@@ -124,27 +93,21 @@ def _evidence(result: CaseResult, got: Answer) -> list[str]:
     return lines
 
 
-def _explain(result: CaseResult, settings: Settings) -> Insight | None:
-    from exactref.momentum.explaining import explain_race
-
-    return explain_race(result, settings)
-
-
 RACE = Exercise(
     reference.race_to_settle,
     arrays=(),
     hooks=Hooks(
         statement=STATEMENT,
         prove=verdicts.prove,
-        exact_answer=_exact_answer,
+        exact_answer=integer_counts,
         float_answers=_float_answers,
         evidence=_evidence,
-        draw=_draw,
-        construct=_construct,
-        simpler=_simpler,
-        mistakes=_mistakes,
+        draw=deferred("race.candidates:draw"),
+        construct=deferred("race.candidates:construct"),
+        simpler=deferred("race.candidates:simpler"),
+        mistakes=deferred("race.mistakes:catalogue"),
         right_solutions=RIGHT_SOLUTIONS,
         golden_file=Path(__file__).with_name("golden.json"),
-        explain=_explain,
+        explain=deferred("explaining:explain_race"),
     ),
 )

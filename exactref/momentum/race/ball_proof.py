@@ -1,27 +1,20 @@
 """The theorem step by step in balls: slower than the filter, tighter, and good at any scale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_mat
 
 from exactref.momentum.bound import ball_root, block_bounds, gamma
-from exactref.momentum.prefix import is_unrounded, never_rounds, unrounded_weights
-from exactref.momentum.race.counting import NEVER
+from exactref.momentum.race.inputs import NEVER, Span
 from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.trajectory import Block, Trajectory
-from exactref.numbers.rounding import (
-    FLOAT32,
-    FLOAT64,
-    Format,
-    nearest_float,
-    to_fraction,
-    working_precision,
-)
+from exactref.momentum.unrounded import is_unrounded, never_rounds, unrounded_weights
+from exactref.numbers.rounding import FLOAT32, FLOAT64, Format, nearest_float, working_precision
 
 RUN_BITS = 3072  # Balls that come out too wide leave steps unproved, never wrongly proved.
 BOUND_BITS = 96
-Span = tuple[int, int]  # The least and the greatest count of any faithful implementation.
 
 
 class Band(NamedTuple):
@@ -34,8 +27,8 @@ class Band(NamedTuple):
     aligned: bool  # No monomial of the float loss is negative.
 
 
-def loss_bands(run: Trajectory, form: Format) -> list[Band]:
-    each = [_block_bands(block, form) for block in run.blocks]
+def loss_bands(run: Trajectory, form: Format, length: int = NEVER) -> list[Band]:
+    each = [_block_bands(block, form, length) for block in run.blocks]
     if len(each) == 1:
         return each[0]
     with working_precision(BOUND_BITS):
@@ -45,17 +38,19 @@ def loss_bands(run: Trajectory, form: Format) -> list[Band]:
         ]
 
 
-def span_by_bands(run: Trajectory, tol: fmpq, form: Format) -> Span:
+def narrow_by_bands(run: Trajectory, tol: fmpq, form: Format, span: Span) -> Span:
+    """Decide what the theorem can of the steps that `span` leaves open."""
+    least, most = span
     # A float32's own value can make M indefinite, and then sqrt(L) is no norm.
-    if any(fmpq_mat(block.hessian).det() < 0 for block in run.blocks):
-        return 0, NEVER
-    bands = loss_bands(run, form)
+    if least == most or any(fmpq_mat(block.hessian).det() < 0 for block in run.blocks):
+        return span
+    bands = loss_bands(run, form, most)
     with working_precision(BOUND_BITS):
         roundings = [block_bounds(block, form, UPDATES)[1] for block in run.blocks]
         blur = arb(tol) * gamma(form) + 2 * arb(form.tiny)
         under, over = tol - blur, tol + blur
         if not over < form.huge:
-            return 0, NEVER
+            return span
 
         def loss_fits(band: Band) -> bool:
             return all(each.loss_peak(band.size) < form.huge for each in roundings)
@@ -69,10 +64,10 @@ def span_by_bands(run: Trajectory, tol: fmpq, form: Format) -> Span:
             # loss itself could give -inf.
             return band.low >= over and (band.aligned or loss_fits(band))
 
-        backwards = range(UPDATES, -1, -1)
+        backwards = range(most - 1, least - 1, -1)
         return (
-            next((step + 1 for step in backwards if not_below(bands[step])), 0),
-            next((step + 1 for step in backwards if not below(bands[step])), 0),
+            next((step + 1 for step in backwards if not_below(bands[step])), least),
+            next((step + 1 for step in backwards if not below(bands[step])), least),
         )
 
 
@@ -83,39 +78,43 @@ def narrow_by_exact_steps(run: Trajectory, tol: fmpq, form: Format, span: Span) 
         return span
     if not all(is_unrounded(block, form, most - 1) for block in run.blocks):
         return span
-    double = nearest_float(to_fraction(tol))
+    double = nearest_float(tol)
     stored = [double]
     if form.bits < FLOAT64.bits:
         single = FLOAT32.round(double)
         stored += [single, form.round(double), form.round(single)]
     thresholds = [tol, *(fmpq(*value.as_integer_ratio()) for value in stored)]
-    below = set()
-    walks = [unrounded_weights(block, form, most - 1) for block in run.blocks]
-    for step, weights in enumerate(zip(*walks, strict=False)):
+
+    def sides(weights: Sequence[list[fmpq]]) -> set[bool]:
+        """Tell whether a float loss of these weights is below tol: True, False, or either."""
         monomials = [
             (h / 2, block_weights[i], block_weights[j])
             for block, block_weights in zip(run.blocks, weights, strict=True)
             for i, row in enumerate(block.hessian)
             for j, h in enumerate(row)
         ]
-        if step >= least and never_rounds(monomials, form):
-            loss = sum(h * x * y for h, x, y in monomials)
-            if all(loss < threshold for threshold in thresholds):
-                below.add(step)
-            elif all(loss >= threshold for threshold in thresholds):
-                least = step + 1
-    while most - 1 in below:
-        most -= 1
+        if not never_rounds(monomials, form):
+            return {True, False}
+        loss = sum(h * x * y for h, x, y in monomials)
+        return {loss < threshold for threshold in thresholds}
+
+    walks = [unrounded_weights(block, form, most - 1) for block in run.blocks]
+    count = most = least
+    # A run that has come to rest has the same weights at all later steps.
+    for weights, steps in groupby(list(zip(*walks, strict=True))[least:]):
+        count, is_below = count + len(list(steps)), sides(weights)
+        least = least if True in is_below else count
+        most = count if False in is_below else most
     return least, most
 
 
-def _block_bands(block: Block, form: Format) -> list[Band]:
+def _block_bands(block: Block, form: Format, length: int) -> list[Band]:
     if block.at_rest:
-        return [Band(arb(0), arb(0), arb(0), arb(0), True)] * NEVER
+        return [Band(arb(0), arb(0), arb(0), arb(0), True)] * length
     with working_precision(RUN_BITS):
-        path = list(block.weights(range(NEVER), exact=False))
+        path = list(block.weights(range(length), exact=False))
         losses = [block.loss(weights) for weights in path]
-    exact_steps = len(unrounded_weights(block, form, UPDATES))
+    exact_steps = len(unrounded_weights(block, form, length - 1))
     with working_precision(BOUND_BITS):
         return list(_widen(block, form, path, losses, exact_steps))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.momentum.race.counting import NEVER
+from exactref.momentum.race.inputs import NEVER
 from exactref.momentum.update_mistakes import UNCHANGED, Batch, Variation, shared_by_mistakes, walk
 from exactref.records import Args
 

@@ -10,12 +10,12 @@ import numpy as np
 from exactref.momentum.decimals import between, shifted, short
 from exactref.momentum.plainness import MOST_DIGITS, extreme_tags
 from exactref.momentum.race.batch_runs import count, traces_of
-from exactref.momentum.race.counting import NEVER
-from exactref.momentum.race.inputs import RUNS
+from exactref.momentum.race.inputs import NEVER, RUNS
 from exactref.momentum.race.recipes import RECIPES, Aim, Race, ordinary, tilted
 from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.race.right_solutions import weights_at
-from exactref.records import Draft
+from exactref.numbers.nearby import simpler_numbers
+from exactref.records import Args, Draft
 
 Array = Any
 
@@ -55,6 +55,17 @@ def construct(rng: Random) -> list[Draft]:
         )
         for i, (recipe, args) in enumerate(built)
     ]
+
+
+def simpler(args: Args) -> Iterator[Args]:
+    ((p, q), (_, r)), (x, y) = args["M"], args["start"]
+    yield from ({**args, "M": [[p, new], [new, r]]} for new in simpler_numbers(q, 0))
+    yield from ({**args, "M": [[new, q], [q, r]]} for new in simpler_numbers(p, 1))
+    yield from ({**args, "M": [[p, q], [q, new]]} for new in simpler_numbers(r, 1))
+    yield from ({**args, "start": [new, y]} for new in simpler_numbers(x, 0, 1))
+    yield from ({**args, "start": [x, new]} for new in simpler_numbers(y, 0, 1))
+    for name, plainest in (("lr", [0.1]), ("beta", [0, 0.5]), ("tol", [0.1, 0.001])):
+        yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
 
 
 def _losses(cases: list[Race]) -> Array:

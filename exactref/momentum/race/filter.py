@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from exactref.momentum.intervals import Floats
-from exactref.momentum.race.counting import NEVER
 from exactref.momentum.race.enclosures import (
     SIDE,
     STRETCH_ENDS,
@@ -17,11 +16,12 @@ from exactref.momentum.race.enclosures import (
     enclose_steps,
     enclose_stretches,
 )
-from exactref.momentum.race.inputs import Row
+from exactref.momentum.race.inputs import NEVER, Row, Span
 from exactref.momentum.race.model import TRUSTED, Flags, Model, model_of
 from exactref.momentum.race.sharpening import sharper_span
 from exactref.numbers.rounding import FLOAT64, Format
 
+OUTWARD = 1 + 1e-15  # Covers the rounding of a gap.
 _WITHIN = np.arange(1, SIDE + 1, dtype=np.int16)[:, None]
 
 
@@ -32,10 +32,14 @@ class Filtered(NamedTuple):
     margin_low: Floats  # By case.
     margin_high: Floats
     margin_place: Indices  # As run*NEVER + step.
+    has_rivals: Flags  # Whether another place may be as close to tol.
 
     @property
     def proved(self) -> Flags:
         return np.asarray((self.least == self.most).all(-1))
+
+    def spans(self, case: int) -> list[Span]:
+        return list(zip(self.least[case].tolist(), self.most[case].tolist(), strict=True))
 
 
 @np.errstate(all="ignore")
@@ -53,13 +57,16 @@ def filter_races(rows: Sequence[Row] | Floats, form: Format, *, margins: bool = 
         for i in np.flatnonzero((least < most) & np.tile(usable, 2)).tolist():
             least[i], most[i] = sharper_span(model, i, form, int(least[i]), int(most[i]))
     closest, cases = _by_case(found.gap_high).argmin(0), np.arange(len(rows))
+    margin_high = _by_case(found.gap_high)[closest, cases] * OUTWARD
+    as_close = _by_case(found.gap_places) * ~(_by_case(found.gap_low) > margin_high)
     return Filtered(
         usable,
         np.where(usable, least.reshape(2, -1), 0).T,
         np.where(usable, most.reshape(2, -1), NEVER).T,
-        np.where(usable, _by_case(found.gap_low).min(0) * (1 - 1e-15), 0),
-        _by_case(found.gap_high)[closest, cases] * (1 + 1e-15),
+        np.where(usable, _by_case(found.gap_low).min(0) / OUTWARD, 0),
+        margin_high,
         closest % 2 * NEVER + _by_case(found.gap_step)[closest, cases],
+        ~usable | (as_close.sum(0) != 1),
     )
 
 
@@ -91,6 +98,7 @@ class _Search:
         self.most = ends * ~(high < 1)
         self.gap_low, self.gap_high = _least_gap(low, high), np.full(low.shape, np.inf)
         self.gap_step = np.full(low.shape, -1, np.int16)
+        self.gap_places = np.full(low.shape, SIDE, np.int8)  # Steps that may be its closest.
 
     def refine(self, reach: Floats) -> None:
         """Go step by step through the stretches that may come within each case's `reach` of tol."""
@@ -103,10 +111,12 @@ class _Search:
         counts[counts > NEVER] = 0
         self.least[at] = (counts * self._not_below(low, high, stretch, lane)).max(0)
         self.most[at] = (counts * ~(high < 1)).max(0)
-        nearest = np.where(counts, _least_gap(low, high), np.inf).argmin(0)
+        gaps = np.where(counts, _least_gap(low, high), np.inf)
+        nearest = gaps.argmin(0)
         there = nearest, np.arange(len(lane))
         self.gap_low[at], self.gap_high[at] = gap_bounds(low[there], high[there])
         self.gap_step[at] = SIDE * stretch + nearest
+        self.gap_places[at] = SIDE - (gaps > self.gap_high[at] * OUTWARD).sum(0, np.int8)
 
     def _not_below(self, low: Floats, high: Floats, stretch: Indices, lane: Indices) -> Flags:
         # A loss that can overflow to -inf may be taken for below, however large it is.

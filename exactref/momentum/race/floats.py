@@ -6,8 +6,7 @@ import numpy as np
 
 from exactref.momentum.forms import FORMS, Float, Form, float_type, fma
 from exactref.momentum.intervals import Floats
-from exactref.momentum.race.counting import NEVER, public_count
-from exactref.momentum.race.inputs import Row
+from exactref.momentum.race.inputs import NEVER, Row, public_count
 from exactref.numbers.rounding import FORMATS, Precision
 
 Loss = Callable[[Float, Float, Float, Float, Float], Float]

@@ -1,13 +1,14 @@
-"""Reading and validating the arguments of a race."""
+"""Reading and validating the arguments of a race, and how its counts are held."""
 
 import math
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from exactref.errors import InputError
-from exactref.momentum.rates import read_beta, read_positive
+from exactref.momentum.race.reference import UPDATES
+from exactref.momentum.readings import read_beta, read_positive
 from exactref.momentum.trajectory import Block, Trajectory
 from exactref.numbers.reading import Reading, as_stored, entries, has_narrow_floats, read_vector
 from exactref.numbers.rounding import nearest_float, to_fmpq
@@ -15,21 +16,27 @@ from exactref.numbers.text import brief, decimal_text
 from exactref.records import Args
 
 RUNS = ("plain", "momentum")
+NEVER = UPDATES + 1  # A count is an int here, and this one stands for None.
+Span = tuple[int, int]  # The least and the greatest count of any faithful implementation.
 Row = tuple[float, ...]  # The doubles nearest to p, q, r, x, y, lr, beta, tol.
 
 
+def public_count(count: int) -> int | None:
+    return None if count == NEVER else count
+
+
 class Inputs(NamedTuple):
-    p: Fraction
-    q: Fraction
-    r: Fraction
-    x: Fraction
-    y: Fraction
-    lr: Fraction
-    beta: Fraction
-    tol: Fraction
+    p: fmpq
+    q: fmpq
+    r: fmpq
+    x: fmpq
+    y: fmpq
+    lr: fmpq
+    beta: fmpq
+    tol: fmpq
 
     def runs(self) -> list[Trajectory]:
-        p, q, r, x, y, lr, beta, _ = map(to_fmpq, self)
+        p, q, r, x, y, lr, beta, _ = self
         parts: list[Any] = [(((2 * p,),), (x,)), (((2 * r,),), (y,))]
         if q:
             parts = [(((2 * p, 2 * q), (2 * q, 2 * r)), (x, y))]
@@ -38,7 +45,7 @@ class Inputs(NamedTuple):
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
     rows = entries(args["M"], "M", 2)
-    (p, q), (mirrored, r) = (read_vector(rows[i], f"M[{i}]", "written", 2) for i in (0, 1))
+    (p, q), (mirrored, r) = (_pair(rows[i], f"M[{i}]", "written") for i in (0, 1))
     if q != mirrored:
         raise InputError(
             f"M is {brief(rows)}, but must be symmetric. Make M[0][1] and M[1][0] equal."
@@ -55,10 +62,14 @@ def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
             f"above 0, which here is {decimal_text(p * r - q * q, 6)}."
         )
     if reading != "written":
-        (p, q), (_, r) = (read_vector(rows[i], f"M[{i}]", reading) for i in (0, 1))
-    x, y = read_vector(args["start"], "start", reading, 2)
+        (p, q), (_, r) = (_pair(rows[i], f"M[{i}]", reading) for i in (0, 1))
+    x, y = _pair(args["start"], "start", reading)
     lr, beta = read_positive(args["lr"], "lr", reading), read_beta(args["beta"], reading)
     return Inputs(p, q, r, x, y, lr, beta, read_positive(args["tol"], "tol", reading))
+
+
+def _pair(value: Any, name: str, reading: Reading) -> list[fmpq]:
+    return list(map(to_fmpq, read_vector(value, name, reading, 2)))
 
 
 _SEQUENCES = {list, tuple}
@@ -67,7 +78,7 @@ _LARGE = 1e60  # Under this and over its inverse, the products below are right t
 
 
 def read_row(args: Args) -> Row:
-    """Validate a race and round it to doubles. Clearly valid plain numbers skip Fraction.
+    """Validate a race and round it to doubles. Clearly valid plain numbers skip exact numbers.
 
     No one row is near both readings of a float32 or float16, so a race with one gets NaN.
     """

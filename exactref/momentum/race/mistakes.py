@@ -1,14 +1,13 @@
 """Known mistakes in the race, the likeliest first. A count of -1 stands for None."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactref.momentum.race.batch_runs import Traces, count, first, traces_of
-from exactref.momentum.race.counting import NEVER
-from exactref.momentum.race.inputs import RUNS
+from exactref.momentum.race.inputs import NEVER, RUNS
 from exactref.momentum.update_mistakes import (
     MOMENTUM_VARIATIONS,
     VARIATIONS,
@@ -272,7 +271,12 @@ OF_MOMENTUM = [  # No plain run could show these.
 # fmt: on
 
 
-def catalogue() -> Iterator[Mistake]:
+@cache
+def catalogue() -> Sequence[Mistake]:
+    return list(_mistakes())
+
+
+def _mistakes() -> Iterator[Mistake]:
     rules = [*COUNTING, *map(_varied, VARIATIONS + GRADIENTS), *MISREADINGS, *FUDGES, *SHORTCUTS]
     for rule in [*COUNTING, *OF_MOMENTUM, *rules[len(COUNTING) :]]:
         runs = (1,) if rule in OF_MOMENTUM else (0, 1)

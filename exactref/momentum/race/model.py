@@ -20,7 +20,8 @@ Complexes = NDArray[np.complex128]
 Flags = NDArray[np.bool_]
 
 U = FLOAT64.unit
-INPUT_RANGE = 2.0**200
+LARGEST_INPUT = 2.0**200
+LEAST_INPUTS = 2.0 ** np.array([[-200]] * 7 + [[-500]])  # The last is tol, which is never squared.
 CAP = 2.0**220  # Powers are cut off here, which keeps lower bounds true.
 TRUSTED = 2.0**200  # An upper bound under this one was not touched by the cut.
 LEAST_AMPLITUDE = 2.0**-68
@@ -172,4 +173,4 @@ def _loss_error(step: Rounding[Floats], eigenvalues: Floats, top: Floats, tol: F
 
 def _in_range(columns: Floats) -> Flags:
     sizes = np.abs(columns)
-    return np.asarray(((sizes < INPUT_RANGE) & (sizes > 1 / INPUT_RANGE) | (sizes == 0)).all(0))
+    return np.asarray(((sizes < LARGEST_INPUT) & (sizes > LEAST_INPUTS) | (sizes == 0)).all(0))

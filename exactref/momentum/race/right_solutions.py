@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from exactref.momentum.closed_form import mode_factor
-from exactref.momentum.race.counting import NEVER
+from exactref.momentum.race.inputs import NEVER
 from exactref.momentum.race.reference import count
 from exactref.records import Args
 

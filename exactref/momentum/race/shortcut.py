@@ -8,8 +8,7 @@ from bisect import bisect_left
 from flint import arb
 
 from exactref.momentum.ball_mode import BallMode
-from exactref.momentum.race.counting import NEVER
-from exactref.momentum.race.inputs import Row
+from exactref.momentum.race.inputs import NEVER, Row
 from exactref.momentum.race.reference import UPDATES
 from exactref.numbers.rounding import working_precision
 

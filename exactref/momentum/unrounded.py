@@ -15,36 +15,39 @@ Monomial = Sequence[fmpq]  # Its factors.
 def is_unrounded(block: Block, form: Format, steps: int) -> bool:
     """Tell whether every faithful form holds the exact weights all the way."""
     # Seeing that the weights themselves fit is much quicker, and nearly always fails.
-    return all(
-        len(list(walk(block, form, steps))) > steps for walk in (_fitting, unrounded_weights)
-    )
+    fit = len(_fitting(block, form, steps)) > steps
+    return fit and len(unrounded_weights(block, form, steps)) > steps
 
 
 @lru_cache(maxsize=4)  # One proof asks several times.
 def unrounded_weights(block: Block, form: Format, steps: int) -> list[list[fmpq]]:
     """List the weights from step 0 on, while every faithful form holds exactly these."""
-    path: list[list[fmpq]] = []
     # With an lr stored as 0, the weights say nothing of PyTorch's velocity.
-    for weights in _fitting(block, form, steps if block.lr else 0):
-        sums = _sums(block, path[-1], path[-2:][0]) if path else ([[w]] for w in weights)
-        if not all(never_rounds(monomials, form) for monomials in sums):
-            break
-        path.append(weights)
+    path = _fitting(block, form, steps if block.lr else 0)
+    if not all(never_rounds([[w]], form) for w in block.start):
+        return []
+    checked = None  # A run that has come to rest repeats one update.
+    for step, state in enumerate(zip(path[:-1], [*path[:1], *path], strict=False)):
+        if state != checked and not all(never_rounds(s, form) for s in _sums(block, *state)):
+            return path[: step + 1]
+        checked = state
     return path
 
 
-def _fitting(block: Block, form: Format, steps: int) -> Iterator[list[fmpq]]:
-    """Yield the exact weights from step 0 on, while `form` can hold them."""
+def _fitting(block: Block, form: Format, steps: int) -> list[list[fmpq]]:
+    """List the exact weights from step 0 on, while `form` can hold them."""
+    path: list[list[fmpq]] = []
     weights = before = list(block.start)
-    for _ in range(steps + 1):
-        if not all(fits(w, form) for w in weights):
-            return
-        yield weights
+    while len(path) <= steps and all(_fits(int(w.p), int(w.q), form) for w in weights):
+        path.append(weights)
+        if not any(weights + before):
+            return path + [weights] * (steps + 1 - len(path))
         after = [
             w + block.beta * (w - old) - block.lr * sum(map(mul, row, weights))
             for w, old, row in zip(weights, before, block.hessian, strict=True)
         ]
         before, weights = weights, after
+    return path
 
 
 def _sums(block: Block, weights: list[fmpq], before: list[fmpq]) -> Iterator[list[Monomial]]:
@@ -62,26 +65,24 @@ def _sums(block: Block, weights: list[fmpq], before: list[fmpq]) -> Iterator[lis
 
 def never_rounds(monomials: Iterable[Monomial], form: Format) -> bool:
     """Tell whether every order and grouping gives this sum exactly (Lemma 3)."""
-    partial_sums = [fmpq(0)]
+    partial_sums = {0}  # In units of the smallest subnormal.
     for factors in monomials:
-        # The 8 leaves room to add monomials up. The 2 of H = 2*M may be applied last.
-        product, highest, deepest = fmpq(1), fmpq(8), fmpq(1, 2)
+        top = bottom = highest = 1
         for factor in factors:
-            product *= factor
-            highest *= max(abs(factor), 1)
-            deepest /= factor.q
-        if highest >= 1 << form.overflow_exponent - 1:
+            p, q = int(factor.p), int(factor.q)
+            top, bottom, highest = top * p, bottom * q, highest * max(abs(p), q)
+        if 8 * highest >= bottom << form.overflow_exponent - 1:  # The 8 leaves room for the sum.
             return False
-        if product:
-            if not all(fits(value, form) for value in (deepest, *factors)):
+        if top:
+            if not _fits(top, 2 * bottom, form):  # The 2 of H = 2*M may be applied last.
                 return False
-            partial_sums += [total + product for total in partial_sums]
-    return all(fits(total, form) for total in partial_sums)
+            product = (top << -form.least_exponent) // bottom
+            partial_sums |= {total + product for total in partial_sums}
+    return all(_fits(total, 1, form) for total in partial_sums)
 
 
-def fits(value: fmpq, form: Format) -> bool:
-    """Tell whether `form` holds `value` exactly, overflow aside."""
-    top, bottom = abs(int(value.p)), int(value.q)
+def _fits(top: int, bottom: int, form: Format) -> bool:
+    """Tell whether `form` holds top/bottom exactly, with nothing cancelled and overflow aside."""
     return (
         bottom.bit_count() == 1
         and bottom.bit_length() - 1 <= -form.least_exponent
