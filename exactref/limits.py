@@ -15,4 +15,5 @@ MAX_OWN_BITS = 2**22  # In one of its fractions: about 1.2 million digits.
 MAX_SUBMISSION_SECONDS = 120  # For the accepted submission of a problem package, on all its cases.
 MAX_CASES = 10**6  # In one generated file.
 MAX_RECHECK_CALLS = 2_000  # Of the target, that are watched in one test.
-MAX_RECHECK_VALUES = 200_000  # In the arguments and the result of one such call.
+MAX_RECHECK_SECONDS = 3  # Of processor time, for its exact runs, and again for its float runs.
+MAX_RECHECK_VALUES = 200_000  # In the arguments and the result of one call.

@@ -30,6 +30,7 @@ def recheck(paths: tuple[str, ...], form: str, output: str | None, **choices: An
     A PATH is whatever pytest collects, a module with doctests, or a folder of Deep-ML questions.
     Each test runs several times, with the exact answer and others in place of the target's
     results. No file is edited. Exits with 1 if a test is failing, wrong or fragile.
+    Ctrl-C shows the results so far.
 
     \b
     Examples:
@@ -38,12 +39,20 @@ def recheck(paths: tuple[str, ...], form: str, output: str | None, **choices: An
       exactref recheck questions/7_softmax --record seen.json
     """
     from exactref import rechecking
+    from exactref.rechecking.supervisor import Interrupted
+    from exactref.reports.formats import render
     from exactref.reports.rechecks import recheck_report
 
     if output and choices["record"] and abspath(output) == abspath(choices["record"]):
         raise InputError(f"-o and --record both name {output}. Choose another for one.")
     given = {name: value for name, value in choices.items() if value is not None}
-    with options.progress_bar("tests") as progress:
-        found = rechecking.recheck(paths, **given, force=options.is_forced(), progress=progress)
+    try:
+        with options.progress_bar("tests") as progress:
+            found = rechecking.recheck(paths, **given, force=options.is_forced(), progress=progress)
+    except Interrupted as stop:
+        if stop.tests:  # A part must not take the place of a whole report.
+            report = recheck_report(rechecking.Recheck(stop.tests), paths)
+            click.echo(render(report, "text"), err=True)
+        raise stop.__cause__ or stop from None
     options.show(recheck_report(found, paths, form, choices["record"]), form, output)
     raise SystemExit(0 if found.ok else 1)

@@ -8,7 +8,7 @@ from exactref.cores import cores
 from exactref.errors import InputError
 from exactref.progress import Progress, quiet
 from exactref.rechecking.outcomes import Recheck, RecheckedTest, Request
-from exactref.rechecking.processes import rechecked_tests
+from exactref.rechecking.supervisor import rechecked_tests
 
 __all__ = ["Recheck", "RecheckedTest", "recheck"]
 AnyPath = str | os.PathLike[str]

@@ -17,7 +17,7 @@ from exactref.numbers.text import brief
 from exactref.rechecking.digits import Digits
 from exactref.rechecking.made import Made, Outcome, invoker
 from exactref.rechecking.ties import hangs_on_unrounded_ties, unrounded_steps
-from exactref.rechecking.values import Opaque, merged, pairs
+from exactref.rechecking.values import FUNCTION, Opaque, merged, pairs
 from exactref.records import Case, CaseResult, Settings
 from exactref.reference.arguments import Call
 from exactref.reference.program import Program
@@ -76,7 +76,7 @@ class ExactCall:
                 f"{brief(made.shown(self.exact))} rewritten, and rounding does not explain that."
             )
         # Later the test's patches are undone, and the source of a doctest's functions is gone.
-        if self._copies_globals or any(isinstance(x, Opaque) for x in leaves(made.given)):
+        if self._copies_globals or any(x is FUNCTION for x in leaves(made.given)):
             while self._run_another():
                 pass
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import takewhile
 
 from exactref.rechecking import findings
 from exactref.rechecking.calls import EXACT, ExactCall
@@ -16,6 +17,7 @@ from exactref.rechecking.trials import Choice, Trial, Trials, key_of
 
 Answering = Callable[[str, ExactCall], Outcome]  # What a call gives in the run of that name.
 _UNSTEADY = "It gives another outcome when it is repeated as it stands."
+_SPENT = "It passes on the exact answers, but its time for float runs is spent. Raise --budget."
 _MOST_SUSPECTS = 12
 
 
@@ -29,6 +31,8 @@ def judge(test: RecheckedTest, first: Ending, trials: Trials, records: bool) -> 
         renewed, doubt = _repeated(first, trials)
         trials.renews_fixtures = not doubt and len(renewed.made) > len(plain.made)
         plain = renewed if trials.renews_fixtures else plain
+    trials.watch.narrow()
+    trials.start_stage()
     test = test._replace(seen=seen_calls(plain.made) if records else ())
     exact = trials.run(partial(_answer, EXACT)) if plain.made else plain
     if exact.fails:  # It may have stopped short of its later calls.
@@ -40,7 +44,9 @@ def judge(test: RecheckedTest, first: Ending, trials: Trials, records: bool) -> 
         return failing(test, first, exact, trials)
     if not exact.calls or (refusals and not any(map(_gives_a_result, exact.calls))):
         return test._replace(reason=[*refusals, NO_CALL][0])
-    found = _finding(test, exact, trials)
+    trials.start_stage()
+    is_in_doubt = exact.fails or _fails_within_bounds(exact, trials)
+    found = _finding(test, exact, trials) if is_in_doubt else None
     # The runs may have left their mark on a fixture or a cache that they share.
     if trials.run().ending.kind != "passed":
         return test._replace(reason=_UNSTEADY)
@@ -84,32 +90,30 @@ def _finding(test: RecheckedTest, exact: Trial, trials: Trials) -> RecheckedTest
         choose = partial(answer, name)
         if (results := repr([*map(choose, exact.calls)])) in tried:
             continue
-        if trials.is_spent:
-            return test._replace(
-                reason="Its time for float runs is spent. Allow more with --budget."
-            )
         tried.add(results)
         if all(choose(call) == call.real for call in exact.calls):
             continue
         # The witness must fail it whole, and again, when no exact run is made inside the test.
         if (trial := trials.run(choose)).fails and trials.run(partial(_answer, name)).fails:
+            trials.start_stage()
             call, trial = _culprit(trial, choose, trials)
             is_whole = exact.fails and not exact.refusals
             return findings.found(test, call, name, choose(call), trial, trials, is_whole)
-    return None
+    return test._replace(reason=_SPENT) if trials.is_spent else None
 
 
 def _witnesses(exact: Trial, trials: Trials) -> Iterator[tuple[Answering, str]]:
     straying = [call for call in exact.calls if call.may_stray]
-    is_in_doubt = exact.fails or _fails_within_bounds(exact, trials)
-    if not is_in_doubt:
-        return
     for answer, calls in ((_far_answer, straying), (_answer, exact.calls)):
         yield answer, EXACT
         names: set[str] = set()
         for name in (name for call in calls for name in call.witnesses()):
             if name not in names:
                 names.add(name)
+                for call in takewhile(lambda _: not trials.is_spent, calls):
+                    call.answer(name)
+                if trials.is_spent:
+                    break
                 yield answer, name
 
 
@@ -134,6 +138,7 @@ def _culprit(trial: Trial, choose: Choice, trials: Trials) -> tuple[ExactCall, T
 
 
 def _loose(test: RecheckedTest, exact: Trial, trials: Trials) -> RecheckedTest | None:
+    trials.start_stage()
     places = {call: place for place, call in enumerate(dict.fromkeys(exact.calls))}
 
     def off(call: ExactCall, side: int) -> Outcome:

@@ -6,7 +6,7 @@ import io
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import partial
 from types import FrameType
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ import pytest
 
 from exactref.arithmetic.stops import NotExact
 from exactref.errors import ExactrefError
-from exactref.limits import MAX_OWN_SECONDS
+from exactref.limits import MAX_RECHECK_CALLS, MAX_RECHECK_SECONDS
 from exactref.rechecking.calls import ExactCall, exact_call
 from exactref.rechecking.made import Made, Outcome, opener_for, outcome_of
 from exactref.rechecking.randomness import RandomState
@@ -25,6 +25,8 @@ from exactref.rechecking.values import Replacer
 from exactref.rechecking.watching import Watch
 
 Choice = Callable[[ExactCall], Outcome]  # What a call is to give.
+_SLOW_RUNS = 4
+_SAMPLE = MAX_RECHECK_CALLS // 20  # The calls to watch, in a test that makes more than the limit.
 
 
 class Trial(NamedTuple):
@@ -45,14 +47,20 @@ class Trials:
     def __init__(
         self, item: pytest.Item, runner: Runner, watched: Sequence[Watched], budget: int
     ) -> None:
-        self._item, self._runner, self._watch, self._budget = item, runner, Watch(watched), budget
+        self._item, self._runner, self._budget = item, runner, budget
+        self.watch = Watch(watched, MAX_RECHECK_CALLS * budget)
         self._known: dict[tuple[object, ...], ExactCall | str] = {}
-        self._spent, self._start = 0.0, time.process_time()
+        self._slowest, self._start = 0.0, time.process_time()
         self.shares_fixtures, self.renews_fixtures = bool(runner.fixtures.renewable(item)), False
+
+    def start_stage(self) -> None:
+        self._start = time.process_time()
 
     @property
     def is_spent(self) -> bool:
-        return time.process_time() - self._start > 3 * MAX_OWN_SECONDS * self._budget
+        """A stage has a few seconds, and time for a few of the slowest calls or plain runs."""
+        seconds = (MAX_RECHECK_SECONDS + _SLOW_RUNS * self._slowest) * self._budget
+        return time.process_time() - self._start > seconds
 
     @property
     def modules_run(self) -> set[str]:
@@ -66,9 +74,14 @@ class Trials:
             self._runner.fixtures.renew(self._item)
         else:
             self._runner.fixtures.restore()
-        with self._watch.calling(partial(self._call, trial, choose)):
+        timer = nullcontext() if choose else self._timed()
+        with timer, self.watch.calling(partial(self._call, trial, choose)):
             ending = self._runner.run(self._item)
-        trial.refusals.extend(filter(None, [self._watch.missed]))
+        # Such a test is judged in part in any case, and all those calls would take minutes.
+        if self.watch.is_overrun and self.watch.most_calls > _SAMPLE * self._budget and not choose:
+            self.watch.most_calls = _SAMPLE * self._budget
+            return self.run()
+        trial.refusals.extend(filter(None, [self.watch.missed]))
         return trial._replace(ending=ending)
 
     def only(self, call: ExactCall, outcome: Outcome) -> Trial:
@@ -125,10 +138,11 @@ class Trials:
     def _exact(self, made: Made) -> ExactCall:
         key = key_of(made)
         if key not in self._known:
-            if self._spent > MAX_OWN_SECONDS * self._budget:
+            if self.is_spent:
                 raise NotExact("the test's time for exact runs is spent. Allow more with --budget.")
             try:
-                self._known[key] = exact_call(made, self._budget)
+                with self._timed():
+                    self._known[key] = exact_call(made, self._budget)
             except ExactrefError as error:
                 self._known[key] = str(error)
         if isinstance(found := self._known[key], str):
@@ -136,9 +150,16 @@ class Trials:
         return found
 
     @contextmanager
+    def _timed(self) -> Iterator[None]:
+        """A refused call earns no time, or a test of many would wait for each."""
+        start = time.process_time()
+        yield
+        self._slowest = max(self._slowest, time.process_time() - start)
+
+    @contextmanager
     def _aside(self, names: dict[str, Any], watched: Watched) -> Iterator[None]:
         """Keep exact runs from the test's clock and its random numbers."""
-        state, start, name = RandomState.now(), time.process_time(), names.get("__name__")
+        state, name = RandomState.now(), names.get("__name__")
         # A function of the test's is then read with the test's globals. A doctest's have the
         # name of its module, which an exact run would execute afresh in their place.
         if names is not vars(watched.home.module):
@@ -149,7 +170,6 @@ class Trials:
         finally:
             names["__name__"] = name
             state.restore()
-            self._spent += time.process_time() - start
 
 
 def key_of(made: Made) -> tuple[object, ...]:

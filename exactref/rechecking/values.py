@@ -27,6 +27,9 @@ class Opaque(str):
     """The name of a type whose values cannot be looked into."""
 
 
+FUNCTION = Opaque("<function>")
+
+
 class Opener:
     """Turns values, of a plain or an exact run, into lists and dicts. An object is its fields."""
 
@@ -58,7 +61,7 @@ class Opener:
         if isinstance(value, set | frozenset) and all(isinstance(x, _SCALARS) for x in value):
             return sorted(value, key=lambda item: set_order(shadow(item)))
         if not _has_fields(value, self._package):
-            return Opaque("<function>" if callable(value) else f"<{type(value).__name__}>")
+            return FUNCTION if callable(value) else Opaque(f"<{type(value).__name__}>")
         if id(value) in self._met:
             return f"<the same {type(value).__name__}>"
         self._met[id(value)] = value

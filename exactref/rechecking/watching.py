@@ -9,38 +9,45 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
-from exactref.limits import MAX_RECHECK_CALLS
 from exactref.rechecking.targets import Watched
 
 Hook = Callable[[Watched, tuple[Any, ...], dict[str, Any], FrameType], Any]
 _PLACEHOLDER = "hook"
+_EXPLAINERS = ("_pytest.assertion", "_pytest._io", "reprlib", "unittest.util")
 
 
 class Watch:
-    def __init__(self, watched: Sequence[Watched]) -> None:
+    def __init__(self, watched: Sequence[Watched], most_calls: int) -> None:
+        self.most_calls = most_calls
         self.missed: str | None = None  # Why some calls of the last run went unseen.
-        self._watched = [*{each.function: each for each in watched}.values()]
-        self._own = [each.function.__code__ for each in self._watched]
-        self._hooked = [*map(self._hooked_code, self._watched)]
+        self._caches = [each.cache for each in watched if each.cache]
+        self._own = {each.function: each.function.__code__ for each in watched}
+        self._hooked = {each.function: self._hooked_code(each) for each in watched}
+        self._called: set[FunctionType] = set()
+
+    @property
+    def is_overrun(self) -> bool:
+        """Tell whether the last run made more calls than are watched."""
+        return self._calls > self.most_calls
+
+    def narrow(self) -> None:
+        """Keep to the functions called so far, since each call swaps the code of all."""
+        self._own = {function: self._own[function] for function in self._called}
+        self._hooked = {function: self._hooked[function] for function in self._called}
 
     @contextmanager
     def calling(self, hook: Hook) -> Iterator[None]:
         self._hook, self._calls, self.missed = hook, 0, None
-        for each in self._watched:
-            if each.cache:
-                each.cache.cache_clear()
-        self._install(self._hooked)
+        for each in self._caches:
+            each.cache_clear()
+        _install(self._hooked)
         try:
             yield
         finally:
-            self._install(self._own)
-
-    def _install(self, codes: list[CodeType]) -> None:
-        for each, code in zip(self._watched, codes, strict=True):
-            each.function.__code__ = code  # type: ignore[misc]
+            _install(self._own)
 
     def _hooked_code(self, watched: Watched) -> CodeType:
         own = watched.function.__code__
@@ -49,12 +56,13 @@ class Watch:
         return code.replace(co_consts=constants, co_name=own.co_name)
 
     def _step_in(self, watched: Watched, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        self._install(self._own)
+        _install(self._own)
         self._calls += 1
+        self._called.add(watched.function)
         if threading.current_thread() is not threading.main_thread():
             self.missed = "It calls the target from a thread."
-        elif self._calls > MAX_RECHECK_CALLS:
-            self.missed = f"Its calls past the first {MAX_RECHECK_CALLS:,} are not watched."
+        elif self.is_overrun:
+            self.missed = f"Only its first {self.most_calls:,} calls are watched. Raise --budget."
         caller = sys._getframe(2)
         try:
             # pytest calls __repr__ and __eq__ to explain a failure.
@@ -63,10 +71,12 @@ class Watch:
             return self._hook(watched, args, kwargs, caller)
         finally:
             if not self.missed:
-                self._install(self._hooked)
+                _install(self._hooked)
 
 
-_EXPLAINERS = ("_pytest.assertion", "_pytest._io", "reprlib", "unittest.util")
+def _install(codes: dict[FunctionType, CodeType]) -> None:
+    for function, code in codes.items():
+        function.__code__ = code  # type: ignore[misc]
 
 
 @cache

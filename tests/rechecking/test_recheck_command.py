@@ -91,3 +91,22 @@ def test_a_test_that_cannot_be_interrupted_does_not_stop_the_rest(project, write
 def test_pytest_loads_none_of_it_unasked():
     code = "import sys, exactref.pytest_plugin; print(*sys.modules)"
     assert "recheck" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_a_test_of_very_many_calls_is_judged_on_a_sample(project, write):
+    calls = "all(half(n) == n / 2 for n in range(5000))"
+    write("tests/test_lib.py", f"from lib import half\ndef test_many(): assert {calls}")
+    [test] = exactref.recheck("tests").tests
+    assert (test.verdict, test.calls) == ("sound", 100)
+    assert test.unchecked_calls == ["Only its first 100 calls are watched. Raise --budget."]
+
+
+def test_an_interrupt_shows_the_results_so_far_and_writes_no_report(project, monkeypatch):
+    def interrupt(done, total):
+        if done == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("exactref.cli.options.quiet", interrupt)
+    ran = invoke("tests", "-j", "1", "-o", "report.json")
+    assert ran.exit_code == 130 and "1 test: 1 fragile" in ran.stderr
+    assert not Path("report.json").exists()

@@ -18,25 +18,43 @@ _START_SECONDS = 120  # For pytest to load its plugins and the project's conftes
 _DEFAULTS = {"MPLBACKEND": "Agg", "OMP_NUM_THREADS": "1"}  # No windows, and no threads to fork.
 
 
+class Interrupted(KeyboardInterrupt):
+    """Holds the tests that were judged by then."""
+
+    def __init__(self, tests: list[RecheckedTest]) -> None:
+        self.tests = tests
+
+
 def rechecked_tests(request: Request, progress: Progress) -> list[RecheckedTest]:
     """Give the files that could not be collected, then the tests in pytest's order."""
     tests: dict[str, RecheckedTest] = {}
+    try:
+        with tempfile.TemporaryDirectory(prefix="exactref-", ignore_cleanup_errors=True) as scratch:
+            order = _gather(request, tests, Path(scratch), progress)
+    except KeyboardInterrupt as stop:
+        raise Interrupted([*tests.values()]) from stop
+    return sorted(tests.values(), key=lambda test: order.get(test.id, -1))
+
+
+def _gather(
+    request: Request, tests: dict[str, RecheckedTest], scratch: Path, progress: Progress
+) -> dict[str, int]:
+    """Fill in `tests`, and give the place of each in pytest's order."""
     order: dict[str, int] | None = None
-    with tempfile.TemporaryDirectory(prefix="exactref-", ignore_cleanup_errors=True) as scratch:
-        while order is None or order.keys() - tests.keys():
-            before = dict(tests), order
-            with closing(_messages(request, tests, Path(scratch))) as messages:
-                for message in messages:
-                    if isinstance(message, Collected):
-                        order = {name: place for place, name in enumerate(message.ids)}
-                        total = len(order.keys() | tests.keys())
-                    elif message.id not in tests or message.cause == STOPPED:
-                        tests[message.id] = message
-                    if order:
-                        progress(len(tests), total)
-            if before == (tests, order):
-                raise InputError(f"pytest could not run the tests: {_complaint(Path(scratch))}")
-    return sorted(tests.values(), key=lambda test: (order or {}).get(test.id, -1))
+    while order is None or order.keys() - tests.keys():
+        before = dict(tests), order
+        with closing(_messages(request, tests, scratch)) as messages:
+            for message in messages:
+                if isinstance(message, Collected):
+                    order = {name: place for place, name in enumerate(message.ids)}
+                    total = len(order.keys() | tests.keys())
+                elif message.id not in tests or message.cause == STOPPED:
+                    tests[message.id] = message
+                if order:
+                    progress(len(tests), total)
+        if before == (tests, order):
+            raise InputError(f"pytest could not run the tests: {_complaint(scratch)}")
+    return order
 
 
 def _messages(
