@@ -1,7 +1,12 @@
-"""`generate`: a small set of fair cases that catches every mistake that is known."""
+"""`generate`: a small set of fair cases that catches every mistake that is known.
 
-from exactref.generation.exercise_inputs import known_mistakes, simpler
+A built-in exercise brings its own inputs and mistakes. For a user's function, `domain` describes
+the valid inputs, `mutants` stand in for mistakes, and `search` finds inputs that catch them. Either
+way, `candidates` keeps the fair ones, `choosing` picks a few, and `suites` makes the file.
+"""
+
 from exactref.generation.fairness import fair_results
+from exactref.generation.sources import known_mistakes, simpler
 from exactref.generation.suites import GeneratedSuite, fresh_cases, generate
 from exactref.generation.tags import EXTREME_TAGS
 

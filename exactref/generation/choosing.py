@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactref.files.json_text import json_text
-from exactref.generation.candidates import Candidate, failures
+from exactref.generation.candidates import Candidate
 from exactref.generation.cover import Coverage, best_rows, fewest_rows
+from exactref.generation.solutions import failures
 from exactref.records import CaseResult, Mistake
 
 MOST_BY_DEFAULT = 24

@@ -1,41 +1,38 @@
 """Building a suite: construct candidates, keep the fair ones, choose a cover, fill up."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from exactref import verdicts
+from exactref.answers import rounded
 from exactref.checking import check, claim_is_wrong, is_finding, open_cases
-from exactref.errors import InputError
+from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, case_file_text, save_cases
 from exactref.files.checksums import with_checksum
 from exactref.files.fields import MOST_DECIMALS
-from exactref.generation.candidate_source import PORTION, CandidateSource
-from exactref.generation.candidates import (
-    Candidate,
-    as_solution,
-    confirm,
-    failures,
-    rarest_catches,
-)
+from exactref.files.json_text import json_text
+from exactref.generation.candidates import PORTION, Candidate, Demands, digest
 from exactref.generation.choosing import MOST_BY_DEFAULT, MOST_CONSTRUCTED, choose
-from exactref.generation.examples import Like, Valid
-from exactref.generation.exercise_inputs import inputs_of, right_solutions
+from exactref.generation.domain.examples import Like, Valid
 from exactref.generation.recorded import options_record, recorded_options, secret_seed
+from exactref.generation.solutions import Solutions, as_records, failures
+from exactref.generation.sources import source_of
 from exactref.generation.tags import EVERY_KIND, TagChoice
 from exactref.limits import MAX_CASES
 from exactref.lookup import ExerciseSpec, exercise_for, find_exercise
 from exactref.numbers.reading import read_whole
 from exactref.numbers.rounding import Precision
 from exactref.progress import Progress, quiet
-from exactref.records import UNCLAIMED, Answer, Case, CaseResult, Mistake, case_place
+from exactref.records import UNCLAIMED, Case, CaseResult, Mistake, case_place
 
-Array = Any
-Solutions = Mapping[str, Callable[..., Answer]] | Sequence[Mistake]
+CATCHES_LISTED = 8
 
 
 class GeneratedSuite(NamedTuple):
@@ -43,8 +40,8 @@ class GeneratedSuite(NamedTuple):
     file: CaseFile
     results: list[CaseResult]
     mistakes: Sequence[Mistake]  # The exercise's, then the author's.
-    caught: Array  # Index by [case, mistake].
-    catchable: Array  # For each mistake, whether any candidate catches it.
+    caught: NDArray[np.bool_]  # Index by [case, mistake].
+    catchable: NDArray[np.bool_]  # For each mistake, whether any candidate catches it.
     unshown: list[str]  # Behaviours that some candidate has and no case does.
     spared: Mapping[str, int]  # Fair candidates left out because an author's right solution failed.
     assumed: Sequence[str]  # What the examples share, and so the new cases.
@@ -108,40 +105,33 @@ def generate(
     room = None if n is None else n - len(kept)
 
     rng = Random(f"{found.name} {seed}")
-    inputs = inputs_of(found, like, valid, precision, decimals)
-    found = inputs.exercise
-    authors = _solutions(found, right)
-    must_pass = _solutions(found, right_solutions(found)) + authors
-    source = CandidateSource(found, inputs.draw, precision, decimals, tags, must_pass)
+    source = source_of(found, like, valid, Demands(precision, decimals, tags, right))
+    found = source.exercise
     size = MOST_BY_DEFAULT if n is None else min(n, MOST_CONSTRUCTED)
-    shortlist = inputs.shortlist(source, _solutions(found, wrong), max(size, 2), rng)
-    candidates, mistakes, *_ = shortlist
-    choice = choose(candidates, kept, mistakes, tags.added, room, rng)
+    shortlist = source.shortlist(as_records(found, wrong), max(size, 2), rng)
+    mistakes = shortlist.mistakes
+    choice = choose(shortlist.candidates, kept, mistakes, tags.added, room, rng)
 
-    chosen, caught = list(choice.chosen), [choice.caught]
-    for each in chosen:
-        confirm(found, each.result)
+    chosen, caught = [_confirmed(found, each) for each in choice.chosen], [choice.caught]
     total = max(len(chosen), not kept) if room is None else room
-    source.leave_out([result.case for result in kept])
+    source.seen.update(digest(result.case.args) for result in kept)
     drawn = source.drawn(seed, total - len(chosen))
     while portion := list(islice(drawn, PORTION)):
         for each in portion:
-            confirm(found, each.result)
-            chosen.append(each)
+            chosen.append(_confirmed(found, each))
             progress(len(chosen), total)
         caught.append(failures(mistakes, [each.result for each in portion]))
 
     table = np.vstack(caught)
-    results = kept + list(map(_finished, chosen, rarest_catches(mistakes, table)[len(kept) :]))
+    results = kept + list(map(_finished, chosen, _rarest_catches(mistakes, table)[len(kept) :]))
     header = {**old.header, "precision": precision}
     if not found.hooks:
         header["arrays"] = list(found.array_parameters)
     header["generated"] = options_record(seed, n, decimals, tags, len(kept))
     file = CaseFile(found.name, [_claiming(result) for result in results], header, old.path)
-    spared = {s.name: source.dropped_for[s.name] for s in authors if s.name in source.dropped_for}
     beyond = np.array([mistake.name in shortlist.catchable for mistake in mistakes], bool)
     catchable = choice.catchable | table.any(0) | beyond
-    remarks = choice.unshown, spared, shortlist.assumed
+    remarks = choice.unshown, dict(source.spared), shortlist.assumed
     return GeneratedSuite(found, file, results, mistakes, table, catchable, *remarks)
 
 
@@ -152,10 +142,8 @@ def fresh_cases(
 
     For a user's own exercise, they keep to its ranges and to whatever the cases in `like` share.
     """
-    inputs = inputs_of(exercise, () if exercise.hooks else like, None, precision, None)
-    exercise = inputs.exercise
-    must_pass = _solutions(exercise, right_solutions(exercise))
-    source = CandidateSource(exercise, inputs.draw, precision, None, EVERY_KIND, must_pass)
+    like = () if exercise.hooks else like
+    source = source_of(exercise, like, None, Demands(precision, None, EVERY_KIND))
     return [_finished(each, []) for each in source.drawn(f"fresh {seed}", n)]
 
 
@@ -166,12 +154,6 @@ def _read_size(n: int, kept: int) -> int:
             f"n is {n}, but must be at least {least}{', to hold the kept cases' * bool(kept)}."
         )
     return n
-
-
-def _solutions(exercise: Exercise, given: Solutions) -> list[Mistake]:
-    if isinstance(given, Mapping):
-        return [as_solution(exercise, name, function) for name, function in given.items()]
-    return [s if isinstance(s, Mistake) else as_solution(exercise, s.__name__, s) for s in given]
 
 
 def _kept(
@@ -188,12 +170,34 @@ def _kept(
     return results
 
 
+def _confirmed(exercise: Exercise, candidate: Candidate) -> Candidate:
+    """Check a built-in's answer against a whole exact run, which shares nothing with its filter."""
+    result = candidate.result
+    if exercise.hooks:
+        exact = rounded(verdicts.exact_answer(exercise, result.case.args), result.tolerance)
+        if exact != result.expected:
+            raise ExactrefError(
+                f"internal fault: {json_text(result.case.args)} gave {result.expected} and {exact}."
+                " Nothing was written. Please report this."
+            )
+    return candidate
+
+
+def _rarest_catches(mistakes: Sequence[Mistake], caught: NDArray[np.bool_]) -> list[list[str]]:
+    """For each case, name the kinds of mistake that it catches and the fewest others do."""
+    kinds = [mistake.kind for mistake in mistakes]
+    order = np.argsort(caught.sum(0), kind="stable")
+    return [
+        list(dict.fromkeys(kinds[column] for column in order[row[order]].tolist()))[:CATCHES_LISTED]
+        for row in caught
+    ]
+
+
 def _finished(candidate: Candidate, catches: list[str]) -> CaseResult:
     draft, result = candidate
     notes = {"verdict": result.verdict, "purpose": draft.purpose, "tags": sorted(draft.tags)}
-    case = Case(
-        candidate.id, draft.args, result.expected, result.tolerance, notes | {"catches": catches}
-    )
+    name = f"{draft.name}-{digest(draft.args)}"
+    case = Case(name, draft.args, result.expected, result.tolerance, notes | {"catches": catches})
     return result._replace(case=case)
 
 

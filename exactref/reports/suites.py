@@ -57,8 +57,11 @@ def suite_report(suite: GeneratedSuite, *, verbose: bool = False, narrow: bool =
 
 
 def _score(suite: GeneratedSuite, *, of_mutants: bool) -> tuple[int, int]:
-    columns = [bool(mistake.mutation) == of_mutants for mistake in suite.mistakes]
-    return int(suite.caught.any(0)[columns].sum()), sum(columns)
+    known, missed = (
+        sum(bool(mistake.mutation) == of_mutants for mistake in mistakes)
+        for mistakes in (suite.mistakes, suite.survivors)
+    )
+    return known - missed, known
 
 
 def _case_table(suite: GeneratedSuite, verbose: bool, narrow: bool) -> Table:

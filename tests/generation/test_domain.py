@@ -12,7 +12,7 @@ import pytest
 import exactref
 from exactref.generation import fresh_cases, simpler
 from exactref.generation.domain.inference import infer_domain
-from exactref.generation.families import FAMILIES
+from exactref.generation.search.families import FAMILIES
 
 EXAMPLES = {}  # For each precondition, inputs that meet it.
 

@@ -216,3 +216,33 @@ def test_only_small_lists_are_given_in_ints():
     ints = [x for each in args for x in [*each["near"], *each["far"]] if type(x) is int]
     assert ints and max(map(abs, ints)) <= 100
     assert {type(each["rate"]) for each in args} == {float}
+
+
+START = np.array([1.0, 2.0])
+
+
+def test_a_mutant_that_writes_to_a_global_changes_neither_it_nor_any_answer():
+    def decayed(rate, steps):
+        w = START.copy()
+        for _ in range(steps):
+            w -= rate * w
+        return w
+
+    suite = suite_of(decayed, [{"rate": 0.1, "steps": 2}, {"rate": 0.25, "steps": 5}], 4)
+    assert START.tolist() == [1.0, 2.0]
+    assert passes(lambda rate, steps: np.array([1, 2]) * (1.0 - rate) ** steps, suite)
+
+
+def test_the_references_cache_hides_no_mutant():
+    known = {}
+
+    def survival(n, p):
+        if (n, p) not in known:
+            known[n, p] = (1 - p) ** n
+        return known[n, p]
+
+    suite = suite_of(survival, [{"n": 2, "p": 0.1}, {"n": 5, "p": 0.3}, {"n": 3, "p": 0.25}], 4)
+    caught = {
+        mistake.mutation.partition(": ")[2] for mistake in {*suite.mistakes} - {*suite.survivors}
+    }
+    assert "known[n, p] = (1 + p) ** n" in caught and not known

@@ -5,7 +5,7 @@ import pytest
 
 import exactref
 from exactref.errors import InputError
-from exactref.generation import fresh_cases, given_mistakes, known_mistakes, simpler
+from exactref.generation import fresh_cases, known_mistakes, simpler, solutions
 
 
 def halvings(x, tol):
@@ -120,7 +120,7 @@ def test_mistakes_may_raise_print_or_hang(monkeypatch, capsys):
             pass
         return np.array([1 / x])
 
-    monkeypatch.setattr(given_mistakes, "_FIRST_SECONDS", 0.1)
+    monkeypatch.setattr(solutions, "_FIRST_SECONDS", 0.1)
     mistake = known_mistakes(exactref.Exercise(halvings, mistakes=[wild]))[0]
     fine, raises, hangs = mistake.answers([{"x": x, "tol": 1.0} for x in (2.0, 0.0, 9.0)])
     assert (mistake.name, mistake.sentence) == ("wild", "Anything can happen.")
@@ -138,3 +138,16 @@ def test_inputs_of_varying_length_are_not_all_the_shortest():
     cases = exactref.generate(exactref.Exercise(shares, {"scores": draw}), seed=0).cases
     lengths = sorted(len(case.args["scores"]) for case in cases)
     assert lengths[:2] == [1, 2] and lengths[-4] >= 3
+
+
+def test_a_mistake_may_read_an_unset_variable_but_not_a_misspelt_one():
+    def unset(x, tol):
+        while x > tol:
+            x = last = x / 2
+        return last
+
+    exercise = exactref.Exercise(halvings, mistakes=[unset, lambda x, tol: toll])  # noqa: F821
+    first, second, *_ = known_mistakes(exercise)
+    assert isinstance(*first.answers([{"x": 1.0, "tol": 2.0}]), UnboundLocalError)
+    with pytest.raises(InputError, match="NameError: name 'toll'"):
+        second.answers([{"x": 1.0, "tol": 2.0}])

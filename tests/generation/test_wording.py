@@ -2,7 +2,7 @@
 
 import exactref
 from exactref.generation.domain.inference import infer_domain
-from exactref.generation.traits import traits_of
+from exactref.generation.search.traits import traits_of
 
 
 def total(X, row, eps):

@@ -11,7 +11,7 @@ import pytest
 
 import exactref
 from exactref.answers import agrees
-from exactref.generation import exercise_inputs
+from exactref.generation import known_mistakes
 from exactref.reference.loading import load_exercise
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -157,7 +157,7 @@ def test_a_golden_file_passes_another_order_and_catches_each_fault(name, tmp_pat
 @pytest.mark.parametrize("name", FILES)
 def test_the_listed_mistakes_are_caught(name):
     results = suite(name).results
-    for mistake in exercise_inputs.known_mistakes(load_exercise(spec(name)))[:2]:
+    for mistake in known_mistakes(load_exercise(spec(name)))[:2]:
         answers = mistake.answers([result.case.args for result in results])
         assert not any(isinstance(answer, Exception) for answer in answers)
         pairs = zip(results, answers, strict=True)

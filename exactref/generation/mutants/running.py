@@ -7,7 +7,7 @@ from typing import Any
 
 from exactref.arithmetic.stops import Stop
 from exactref.exercise import Exercise
-from exactref.generation.float_calls import float_answer
+from exactref.generation.float_calls import leaving_no_trace, unguarded_answer
 from exactref.generation.mutants.definitions import TICK, Definition, rebuilt
 from exactref.generation.mutants.walking import STEPS
 from exactref.records import Answer, Args
@@ -37,14 +37,14 @@ class Variant:
         self._is_hopeless = False
 
     def answers(self, cases: Sequence[Args]) -> list[Answer]:
-        with importing_from(self._exercise.home):
-            return [self.answer(args) for args in cases]
+        with importing_from(self._exercise.home), leaving_no_trace(self._exercise):
+            return [self._answer(args) for args in cases]
 
-    def answer(self, args: Args) -> Answer:
+    def _answer(self, args: Args) -> Answer:
         if self._is_hopeless:
             return Crashed()
         self._args, self._turns, self._most_turns = args, 0, _FREE_TURNS
-        answer = float_answer(self._exercise, self._call, args, _SECONDS)
+        answer = unguarded_answer(self._exercise, self._call, args, _SECONDS)
         timed_out = isinstance(answer, TimeoutError) and self._turns <= self._most_turns
         self._is_hopeless = timed_out or isinstance(answer, SyntaxError | MemoryError)
         is_accident = isinstance(answer, Exception) and not isinstance(answer, ArithmeticError)
@@ -61,7 +61,7 @@ class Variant:
     def _tick(self) -> None:
         self._turns += 1
         if self._original and self._turns == _FREE_TURNS:
-            self._original.answer(self._args)
+            self._original._answer(self._args)
             self._most_turns += _TIMES_THE_REFERENCE * self._original._turns
         if self._original and self._turns > self._most_turns:
             raise Stop(TimeoutError())

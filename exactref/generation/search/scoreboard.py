@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from exactref.answers import agrees
 from exactref.generation.cover import Coverage, best_rows
 from exactref.generation.mutants.running import Crashed
-from exactref.generation.pool import Found
-from exactref.generation.traits import Trait
+from exactref.generation.search.pool import Found
+from exactref.generation.search.traits import Trait
 from exactref.records import Mistake
 
 _COST_OF_A_CHARACTER = 100  # Low, since a longer input shows more mistakes that nobody listed.

@@ -13,14 +13,13 @@ from statistics import mean
 import numpy as np
 
 from exactref.errors import InputError
-from exactref.generation.candidate_source import CandidateSource
-from exactref.generation.candidates import Candidate
+from exactref.generation.candidates import Candidate, Source
 from exactref.generation.domain.places import Values
 from exactref.generation.mutants import Mutant
 from exactref.generation.mutants.edit import Edit, Fault
-from exactref.generation.pool import Found, Pool
-from exactref.generation.scoreboard import Scoreboard
-from exactref.generation.screening import distance
+from exactref.generation.search.pool import Found, Pool
+from exactref.generation.search.scoreboard import Scoreboard
+from exactref.generation.search.screening import distance
 from exactref.records import Answer, Mistake
 from exactref.reference.guard import explained
 
@@ -36,21 +35,17 @@ _TESTS_A_SIZE = re.compile(r"^(not )?\w+$|\bnot \w+ (or|and)|\b(len|size|shape|n
 
 class Search:
     def __init__(
-        self,
-        pool: Pool,
-        mutants: list[Mutant],
-        authors: list[Mistake],
-        source: CandidateSource,
-        rng: Random,
+        self, pool: Pool, mutants: list[Mutant], authors: list[Mistake], source: Source, rng: Random
     ) -> None:
         self._pool, self._mutants, self._source, self._rng = pool, mutants, source, rng
+        self._tags = source.demands.tags
         self.board = Scoreboard([mutant.mistake for mutant in mutants] + authors)
         self._unfit: set[int] = set()  # Rows of the board that turned out unfair.
 
     def candidates(self, size: int) -> list[Candidate]:
         """Give the best `size` inputs that can be proved fair, and some of each tag asked for."""
         self._fill_board()
-        board, tags = self.board, self._source.tags
+        board = self.board
         shown = board.shown()
         counts = Counter(trait for each in board.found for trait in each.traits)
         unfit = self._unfit
@@ -58,7 +53,7 @@ class Search:
         proved: dict[int, Candidate] = {}
         tagged = [
             row
-            for tag in sorted(tags.added)
+            for tag in sorted(self._tags.added)
             for row in [row for row, each in enumerate(board.found) if tag in each.tags][:3]
         ]
         for _ in range(_ROUNDS_OF_PROOFS):
@@ -158,7 +153,7 @@ class Search:
         return [column for column, mutant in enumerate(self._mutants) if test(mutant.edit)]
 
     def _wanted(self, found: list[Found]) -> list[Found]:
-        return [f for f in found if self._pool.is_fit(f) and self._source.tags.allows(f.tags)]
+        return [f for f in found if self._pool.is_fit(f) and self._tags.allows(f.tags)]
 
     def _add(self, found: list[Found]) -> None:
         self.board.add(self._wanted(found))

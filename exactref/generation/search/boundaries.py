@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactref.generation.domain.layout import Field
 from exactref.generation.domain.places import Values, copied, number_places, short
-from exactref.generation.screening import Screen, distance
+from exactref.generation.search.screening import Screen, distance
 from exactref.records import Answer
 
 _DIGITS = (3, 5, 10)  # An input is offered at each of these distances from the jump.

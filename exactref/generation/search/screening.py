@@ -18,8 +18,8 @@ from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, copied, number_places
 from exactref.generation.fairness import round_up, rounding_tolerance
 from exactref.generation.float_calls import float_answer
-from exactref.generation.line_count import LineCounter, counting_lines
 from exactref.generation.mutants import with_moved_roundings
+from exactref.generation.search.line_count import LineCounter, counting_lines
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.records import Answer, Tolerance
 
@@ -108,7 +108,8 @@ class Screen:
         parted = max(distance(answer, self.answer(each)) for each in self._parted(args))
         has_tie = 4 * parted > self._loosest * _size(answer) + self._floor(args)
         tolerance = self._tolerance(args, answer, drift if has_tie else max(drift, parted))
-        if tolerance and all(agrees(answer, v.answer(args), tolerance) for v in self._roundings):
+        moved = (variant.answers([args])[0] for variant in self._roundings)
+        if tolerance and all(agrees(answer, other, tolerance) for other in moved):
             return Screened(answer, tolerance, counter.lines, counter.paths, has_tie)
         return None
 

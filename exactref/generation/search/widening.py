@@ -7,8 +7,8 @@ from random import Random
 from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, copied, length_at
 from exactref.generation.domain.rules import Rule
-from exactref.generation.families import FAMILIES
-from exactref.generation.screening import Screen
+from exactref.generation.search.families import FAMILIES
+from exactref.generation.search.screening import Screen
 from exactref.records import Answer
 from exactref.reference.modules import is_users
 

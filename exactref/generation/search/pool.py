@@ -7,10 +7,10 @@ from random import Random
 from statistics import median_low
 from typing import NamedTuple
 
-from exactref.generation.boundaries import beside_a_jump
 from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, copied, numbers_at
-from exactref.generation.families import (
+from exactref.generation.search.boundaries import beside_a_jump
+from exactref.generation.search.families import (
     FAMILIES,
     Family,
     far_offset,
@@ -19,10 +19,10 @@ from exactref.generation.families import (
     ties,
     unrounded,
 )
-from exactref.generation.learning import breaking, widened
-from exactref.generation.screening import Screen, Screened
-from exactref.generation.traits import Trait, tags_of, traits_of
-from exactref.generation.unfair_inputs import FloatPlaces, hangs_on_new_repeats, is_risky_tie
+from exactref.generation.search.screening import Screen, Screened
+from exactref.generation.search.traits import Trait, tags_of, traits_of
+from exactref.generation.search.unfair_inputs import FloatPlaces, hangs_on_new_repeats, is_risky_tie
+from exactref.generation.search.widening import breaking, widened
 from exactref.numbers.rounding import Precision
 from exactref.records import Answer, Draft
 
