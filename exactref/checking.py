@@ -6,31 +6,18 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from exactref import verdicts
-from exactref.answers import agrees, key_text, plain, same_shape
+from exactref.answers import agrees, leaves_of_each, plain, same_shape
 from exactref.errors import InputError, located
 from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, cases_in, read_cases
 from exactref.files.claims import with_typed_claim
 from exactref.files.packing import packed
-from exactref.lookup import (
-    ExerciseSpec,
-    built_in_parameters,
-    exercise_for,
-    find_exercise,
-)
+from exactref.lookup import ExerciseSpec, built_in_parameters, exercise_for, find_exercise
 from exactref.numbers.reading import OTHER_READING, Reading, as_received, as_written
 from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet
-from exactref.records import (
-    FAIR,
-    UNCLAIMED,
-    Answer,
-    Case,
-    CaseResult,
-    Settings,
-    case_place,
-)
+from exactref.records import FAIR, UNCLAIMED, Answer, Case, CaseResult, Settings, case_place
 from exactref.signatures import Kind
 from exactref.verdicts.tolerances import with_advice
 
@@ -70,7 +57,7 @@ def check(
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
     prepared = list(prepared_cases(found, cases))
     results = list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
-    for result in () if found.hooks else results:
+    for result in results:
         if result.is_rejected:  # As a built-in exercise does with invalid input.
             raise InputError(f"{case_place(result.case)}: {result.reason}")
     return results
@@ -160,7 +147,10 @@ def claim_is_wrong(result: CaseResult) -> bool:
     claimed = result.case.claimed
     if claimed is UNCLAIMED or result.verdict == "unchecked":
         return False
-    return not agrees(result.expected, _like(result.expected, plain(claimed)), result.tolerance)
+    if not same_shape(result.expected, claimed := plain(claimed)):
+        return True
+    pairs = leaves_of_each(result.expected, claimed)
+    return not all(agrees(want, _like(want, have), result.tolerance) for want, have in pairs)
 
 
 def is_finding(result: CaseResult) -> bool:
@@ -168,12 +158,7 @@ def is_finding(result: CaseResult) -> bool:
 
 
 def _like(expected: Answer, claimed: Answer) -> Answer:
-    """Respell a claim in the types of the answer: in a file, 3.0 and "3" are the count 3."""
-    if isinstance(expected, dict) and same_shape(expected, claimed):
-        by_text = {key_text(key): item for key, item in claimed.items()}
-        return {key: _like(item, by_text[key_text(key)]) for key, item in expected.items()}
-    if isinstance(expected, list | tuple):
-        return list(map(_like, expected, claimed)) if same_shape(expected, claimed) else claimed
+    """Respell a claimed number in the answer's type: in a file, 3.0 and "3" are the count 3."""
     if type(claimed) is type(expected) or type(expected) not in (int, float):
         return claimed
     try:

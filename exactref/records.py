@@ -12,6 +12,10 @@ from exactref.numbers.text import brief
 Args = Mapping[str, Any]
 Answer = Any  # A whole number, None, a bool, a float or text, or lists and dicts of these.
 Verdict = Literal["safe", "likely-safe", "fragile", "unproven", "unchecked"]
+Cause = Literal[
+    "tie", "near tie", "cancellation", "overflow", "underflow", "tolerance", "arbitrary choice",
+    "unstable mode", "reading", "rounding",
+]  # fmt: skip
 Model = Literal["momentum", "formula"]
 FAIR: tuple[Verdict, ...] = ("safe", "likely-safe")  # What a golden file may hold.
 
@@ -71,7 +75,7 @@ class Settings(NamedTuple):
 class Fragility(NamedTuple):
     witness: str  # A faithful implementation, or the other reading.
     answer: Answer  # What the witness gives.
-    cause: str  # One of a few words, such as "tie" or "overflow".
+    cause: Cause
     why: str  # The cause as a sentence.
     fix: Args | None = None  # Changed values that make the case safe.
 
@@ -125,7 +129,7 @@ class Doubt(NamedTuple):
 
     result: CaseResult
     runs: Callable[[], Iterable[Mapping[str, Answer]]]  # Named float runs, the cheapest first.
-    cause: Callable[[str, Answer], tuple[str, str]]  # Of a witness: in a word, and in a sentence.
+    cause: Callable[[str, Answer], tuple[Cause, str]]  # Of a witness, and as a sentence.
     changes: Callable[[], Iterable[Args | Tolerance]]  # That may make it safe, the nearest first.
     without_witness: Callable[[], CaseResult]  # The result, perhaps from a slower proof.
 

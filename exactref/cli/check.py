@@ -18,10 +18,10 @@ from exactref.cli import options
 @options.format_option()
 @options.output_option
 def check(file: str, exercise: str | None, form: str, output: str | None, **choices: Any) -> None:
-    """Check every case of a file: JSON, JSON Lines or CSV.
+    """Give the exact answer and the verdict for each case of a file.
 
-    Exits with 1 if a claimed value is wrong, or a case is fragile or unproven, and with 2 if a
-    case cannot be run.
+    FILE is JSON, JSON Lines or CSV. Exits with 1 if an expected value in it is wrong, or if
+    rounding can or may change an answer (fragile, unproven), and with 2 if a case cannot be run.
 
     \b
     Examples:

@@ -1,13 +1,12 @@
 """`exactref explain`."""
 
 import os
+from typing import Any
 
 import click
 
 from exactref.cli import options
 from exactref.errors import InputError
-from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import Precision
 
 FORMATS = ("text", "json", "html")
 
@@ -28,19 +27,18 @@ def explain(
     words: tuple[str, ...],
     case_id: str | None,
     exercise: str | None,
-    arrays: list[str] | None,
-    precision: Precision | None,
-    reading: Reading,
-    budget: int,
     form: str,
     output: str | None,
+    **choices: Any,
 ) -> None:
     """Show why one case has its answer and its verdict.
 
-    Give the case inline, or by its id in a file. The HTML page adds pictures, and works offline.
+    Give the case as `run` takes it, or by its id in a case file. For your own function it lists
+    the lines that lose the most digits. The HTML page adds pictures, and works offline.
 
     \b
     Examples:
+      exactref explain roots.py:small_root b=1e5 c=0.1
       exactref explain race_to_settle 'M=[[5,2],[2,2]]' 'start=[-1,2]' lr=0.5 beta=0.5 tol=0.001
       exactref explain cases.json --id ordinary --format html -o why.html
     """
@@ -51,27 +49,14 @@ def explain(
     from exactref.reports.explanations import render_explanation
 
     if case_id is None and exercise is None and _is_exercise(source, words):
-        found = find_exercise(source, arrays)
-        case = Case(
-            "inline case",
-            match_parameters(found, options.parse_assignments(words, found.signature)),
-        )
-        why = explaining.explain(
-            found, case, precision=precision or "float64", reading=reading, budget=budget
-        )
+        found = find_exercise(source, choices["arrays"])
+        args = match_parameters(found, options.parse_assignments(words, found.signature))
+        choices["precision"] = choices["precision"] or "float64"
+        why = explaining.explain(found, Case("inline case", args), **choices)
+    elif len(words) + (case_id is not None) > 1:
+        raise InputError("give a file and one id, or an exercise and NAME=VALUE words.")
     else:
-        if len(words) + (case_id is not None) > 1:
-            raise InputError("give a file and one id, or an exercise and NAME=VALUE words.")
-        case_id = words[0] if words else case_id
-        why = explaining.explain_file(
-            source,
-            case_id,
-            exercise,
-            precision=precision,
-            reading=reading,
-            arrays=arrays,
-            budget=budget,
-        )
+        why = explaining.explain_file(source, words[0] if words else case_id, exercise, **choices)
     options.emit(render_explanation(why, form if form in FORMATS else "text"), output)
 
 

@@ -28,13 +28,14 @@ def run(
 ) -> None:
     """Give the exact answer and the verdict for one case.
 
-    EXERCISE is a built-in name, file.py:name or module:name. Exits with 1 if the case is
-    fragile or unproven.
+    EXERCISE is file.py:name or module:name of your own function, or a built-in name. Exits with
+    0 if floats must get the case right (safe, likely-safe), with 1 if rounding can or may change
+    its answer (fragile, unproven), and with 2 if it cannot be run.
 
     \b
     Examples:
+      exactref run stats.py:above_mean 'xs=[0.7, 0.8, 0.9]'
       exactref run race_to_settle 'M=[[1,0],[0,1]]' 'start=[3,-1]' lr=0.45 beta=0.8 tol=0.001
-      exactref run momentum_descent 'curvature=[1]' 'w0=[1]' lr=1/10 beta=0.9 steps=2
     """
     from exactref.checking import check_one, is_finding, match_parameters
     from exactref.lookup import find_exercise

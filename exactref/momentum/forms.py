@@ -12,12 +12,12 @@ import numpy as np
 
 from exactref.numbers.rounding import Precision, nearest_ratio
 
-# A float, a NumPy scalar or an array. As a union it stalls mypy on the long formulas.
-Float = Any
-Update = Callable[..., tuple[Float, Float]]
+# An array, a NumPy scalar or a float. As a union it stalls mypy on the long formulas.
+Array = Any
+Update = Callable[..., tuple[Array, Array]]
 
 
-def float_type(precision: Precision) -> Callable[[float], Float]:
+def float_type(precision: Precision) -> Callable[[float], Array]:
     """Give the type whose arithmetic rounds to `precision`."""
     if precision == "bfloat16":
         from ml_dtypes import bfloat16  # NumPy has none.
@@ -32,11 +32,11 @@ class Form(NamedTuple):
     own_term_first: bool = False  # x must be w itself.
     fused: bool = False  # Slow, and for scalars only.
 
-    def first_memory(self, w: Float) -> Float:
+    def first_memory(self, w: Array) -> Array:
         return w if self.remembers_weight else w - w
 
 
-def fma(a: Float, b: Float, c: Float) -> Float:
+def fma(a: Array, b: Array, c: Array) -> Array:
     """Compute a*b + c without rounding the product."""
     x, y, z = float(a), float(b), float(c)
     if not (math.isfinite(x) and math.isfinite(y)):

@@ -6,13 +6,13 @@ Arrays are indexed [weight, case]. The velocity `v` is the move itself, with `lr
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from operator import is_
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from exactref.momentum.forms import Array
 from exactref.records import Args
 
-Array = Any
 T = TypeVar("T")
 
 

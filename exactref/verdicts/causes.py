@@ -12,7 +12,7 @@ from exactref.arithmetic.stops import Line
 from exactref.numbers.nearby import short_neighbours
 from exactref.numbers.reading import as_written
 from exactref.numbers.rounding import Format
-from exactref.records import Answer, Args, CaseResult, Tolerance
+from exactref.records import Answer, Args, CaseResult, Cause, Tolerance
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.tolerances import wider_tolerance
@@ -24,7 +24,7 @@ _MOST_CHANGES, _CHANGE_OPERATIONS = 24, 30_000
 
 def cause_of(
     result: CaseResult, proof: Proof, form: Format, witness: str, got: Answer
-) -> tuple[str, str]:
+) -> tuple[Cause, str]:
     if witness in [variant.name for variant in FLIPPED]:
         site, what = proof.unmodelled[0]
         return "arbitrary choice", f"The answer hangs on {what}, at {Line(*site)}."

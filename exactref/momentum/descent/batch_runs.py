@@ -1,4 +1,4 @@
-"""Float runs of many descents at once, for trying mistakes.
+"""Array runs of many descents at once, for trying mistakes.
 
 Short vectors are padded with zeros. Cases run in groups of like size, so that one long case
 does not make the others long.
@@ -7,14 +7,13 @@ does not make the others long.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from exactref.momentum.forms import Array
 from exactref.momentum.update_mistakes import Batch, Variation, heavy_ball, shared_by_mistakes, walk
 from exactref.records import Args
-
-Array = Any
 
 LONGEST = 50_000  # Steps. Past it a varied update is not run, and counts as right.
 

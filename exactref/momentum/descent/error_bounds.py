@@ -69,7 +69,7 @@ def _in_balls(block: Block, steps: int, form: Format, weight: float, expected: f
 @np.errstate(all="ignore")
 def _in_intervals(inputs: Inputs, form: Format, weights: Floats, expected: Floats) -> Floats:
     curvature, w0 = Intervals.around(inputs.curvature.nearest), Intervals.around(inputs.w0.nearest)
-    _, _, lr, beta, steps = inputs
+    lr, beta, steps = inputs.lr, inputs.beta, inputs.steps
     modes, step = mode_bounds([curvature], lr, beta, form, steps, Intervals.of)
     error, peak = _drift(modes, step, abs(w0), steps)
     error += step.start_error(error + abs(weights)) + abs(Intervals.of(weights) - expected)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from exactref.momentum.descent.inputs import Inputs
-from exactref.momentum.forms import FORMS, Float, Form, float_type
+from exactref.momentum.forms import FORMS, Array, Form, float_type
 from exactref.momentum.intervals import Floats
 from exactref.numbers.rounding import Precision, nearest_float
 
@@ -44,7 +44,7 @@ def _run(inputs: Inputs, form: Form, precision: Precision, steps: Sequence[int])
     lr, beta, zero = kind(nearest_float(inputs.lr)), kind(nearest_float(inputs.beta)), kind(0)
     curvature, w0 = (each.nearest.astype(type(zero)) for each in (inputs.curvature, inputs.w0))
 
-    def walk(c: Float, w: Float) -> Iterator[Float]:
+    def walk(c: Array, w: Array) -> Iterator[Array]:
         memory, update, reached = form.first_memory(w), form.update, 0
         for step in steps:
             for _ in range(step - reached):

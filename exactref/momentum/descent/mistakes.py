@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
 from exactref.momentum.closed_form import has_repeated_root
 from exactref.momentum.descent.batch_runs import as_answers, final_weights, groups_of
+from exactref.momentum.forms import Array
 from exactref.momentum.update_mistakes import (
     MOMENTUM_VARIATIONS,
     UNCHANGED,
@@ -19,8 +19,6 @@ from exactref.momentum.update_mistakes import (
     weights,
 )
 from exactref.records import Answer, Args, Mistake
-
-Array = Any
 
 
 class NoFloatArray(Exception):

@@ -1,15 +1,14 @@
 """Candidate descents: a recipe for the run, times a shape, times a scale."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from exactref.momentum.closed_form import has_repeated_root, mode_factor
-from exactref.momentum.decimals import between, shifted, short, signed
-from exactref.momentum.plainness import extreme_tags
+from exactref.momentum.drafting import Recipe, between, extreme_tags, shifted, short, signed
 from exactref.numbers.nearby import simpler_numbers
 from exactref.records import Args, Draft
 
@@ -153,15 +152,6 @@ def empty(rng: Random) -> Descent:
     return descent(rng, [], _beta(rng), rng.randint(1, 9))
 
 
-class Recipe(NamedTuple):
-    build: Callable[[Random], Descent]
-    copies: int
-    purpose: str
-    tags: tuple[str, ...] = ()
-    essential: bool = False  # A suite shows it even if no known mistake needs it.
-    rescale: bool = True
-
-
 # fmt: off
 RECIPES = [
     Recipe(ordinary, 12, "An ordinary run.", rescale=False),
@@ -233,23 +223,16 @@ def simpler(args: Args) -> Iterator[Args]:
         yield from ({**args, name: new} for new in simpler_numbers(args[name], *plainest))
 
 
-def _draft(recipe: Recipe, rng: Random) -> Draft:
+def _draft(recipe: Recipe[Descent], rng: Random) -> Draft:
     args = recipe.build(rng)
     of_w0, of_curvature = scale = rng.choice(SCALES) if recipe.rescale else (0, 0)
     if any(scale):
         args["w0"] = [shifted(w, of_w0) for w in args["w0"]]
         args["curvature"] = [shifted(c, of_curvature) for c in args["curvature"]]
         args["lr"] = shifted(args["lr"], -of_curvature)
-    name = recipe.build.__name__.replace("_", "-")
     tags = frozenset([*recipe.tags, *_tags(args)])
-    return Draft(
-        args,
-        recipe.purpose,
-        tags,
-        frozenset([recipe.purpose] * recipe.essential),
-        name,
-        recipe.build is ordinary,
-    )
+    behaviours = frozenset([recipe.purpose] * recipe.essential)
+    return Draft(args, recipe.purpose, tags, behaviours, recipe.name, recipe.build is ordinary)
 
 
 @np.errstate(all="ignore")

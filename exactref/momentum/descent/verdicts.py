@@ -21,7 +21,17 @@ from exactref.numbers.nearby import short_neighbours
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FORMATS, SLACK, nearest_float
 from exactref.numbers.text import rounded_up
-from exactref.records import Answer, Args, Case, CaseResult, Doubt, Settings, Tolerance, case_place
+from exactref.records import (
+    Answer,
+    Args,
+    Case,
+    CaseResult,
+    Cause,
+    Doubt,
+    Settings,
+    Tolerance,
+    case_place,
+)
 
 ROOM_OVER_PROOF = 2  # In a default tolerance, for right solutions outside the proof's model.
 ROOM_OVER_RUNS = 4  # The same, where a few real runs must stand in for the proof.
@@ -107,7 +117,7 @@ class _Descent:
     def _runs(self) -> Iterator[dict[str, Answer]]:
         yield self._floats | other_reading(self._weights, self.settings.reading)
 
-    def _cause(self, witness: str, answer: Answer) -> tuple[str, str]:
+    def _cause(self, witness: str, answer: Answer) -> tuple[Cause, str]:
         tolerance, form, inputs = self.tolerance, self.form, self.inputs
         pairs = enumerate(zip(self.expected, answer, strict=True))
         i, (want, have) = next((i, pair) for i, pair in pairs if not agrees(*pair, tolerance))
@@ -118,19 +128,13 @@ class _Descent:
             return "tie", f"It is a tie: {weight} lies on a rounding boundary."
         as_stored = self.centres[-1][1][i]
         if witness in READING_WITNESS.values() or not agrees(self.written[i], as_stored, tolerance):
-            return (
-                "reading",
-                f"As written and as stored, the numbers give {weight} two values.",
-            )
+            return "reading", f"As written and as stored, the numbers give {weight} two values."
         sizes = [want, nearest_float(inputs.lr), inputs.curvature.nearest[i], inputs.w0.nearest[i]]
         if any(0 < abs(size) < 2 * form.least_normal for size in sizes):
             return "underflow", f"Values underflow and lose their digits, which moves {weight}."
         if abs(have - want) < min(10 * form.unit * (inputs.steps + 1), 0.5) * abs(want):
             return "tolerance", f"The tolerance is tighter than ordinary rounding in {weight}."
-        return (
-            "cancellation",
-            f"Cancellation leaves noise in {weight} beyond the tolerance.",
-        )
+        return "cancellation", f"Cancellation leaves noise in {weight} beyond the tolerance."
 
     def _changes(self) -> Iterator[Args | Tolerance]:
         """Widen the tolerance if that leaves it meaningful; else move lr, or stop earlier."""

@@ -2,9 +2,8 @@
 
 from flint import arb
 
-from exactref.momentum.ball_mode import BallMode
 from exactref.momentum.descent.inputs import Inputs
-from exactref.momentum.trajectory import Block, goes_exact
+from exactref.momentum.trajectory import BallMode, Block, goes_exact
 from exactref.numbers.rounding import ball_float, nearest_float, working_precision
 
 

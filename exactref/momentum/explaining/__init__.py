@@ -5,12 +5,11 @@ from pathlib import Path
 from exactref.collector import collector_paused
 from exactref.exercise import Insight, Pictures
 from exactref.momentum.explaining.descent_runs import descent_runs
-from exactref.momentum.explaining.endings import endings
 from exactref.momentum.explaining.figures import figure_data
-from exactref.momentum.explaining.losses import deciding_losses
+from exactref.momentum.explaining.losses import deciding_losses, endings
 from exactref.momentum.explaining.modes import analyse
 from exactref.momentum.explaining.race_runs import race_runs
-from exactref.momentum.explaining.samples import Runs
+from exactref.momentum.explaining.runs import Runs
 from exactref.momentum.explaining.tables import analysis_tables, ending_table, loss_table
 from exactref.records import CaseResult, Settings
 
@@ -34,7 +33,7 @@ def _insight(
     losses = deciding_losses(runs, result)
     analysis = analyse(runs.blocks, hessian_factor)
     tables = [loss_table(run, runs.float_run.label) for run in losses]
-    ends = [] if runs.tol else endings(runs)
+    ends = [] if runs.tol else list(endings(runs))
     if ends:
         tables.append(ending_table(ends))
     data = {

@@ -1,7 +1,6 @@
 """Exact values with square roots in them, kept in sympy and safe at any length."""
 
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
@@ -30,7 +29,7 @@ class _LongRoot(sympy.Function):  # type: ignore[misc]
         return self.args[0] if exponent == 2 else None
 
 
-def rational(value: fmpq | Fraction) -> Expr:
+def rational(value: fmpq) -> Expr:
     return sympy.Rational(int(value.numerator), int(value.denominator))
 
 
@@ -53,7 +52,7 @@ def sign(value: Expr) -> int:
 
 def quantity(value: Expr) -> Quantity:
     near = value if value.is_Rational else sympy.Rational(_evaluated(value))
-    return Quantity(significant(Fraction(near.p, near.q), DIGITS), _closed_form(value))
+    return Quantity(significant(fmpq(near.p, near.q), DIGITS), _closed_form(value))
 
 
 def _evaluated(value: Expr, digits: int = 2 * DIGITS) -> Expr:

@@ -5,8 +5,8 @@ from typing import Any
 
 from flint import arb
 
-from exactref.momentum.explaining.losses import sharp_samples
-from exactref.momentum.explaining.samples import Run, Runs, Sample
+from exactref.momentum.explaining.runs import Run, Runs
+from exactref.momentum.trajectory import Enclosure
 from exactref.numbers.rounding import working_precision
 
 MOST_POINTS = 1001  # On one curve or path.
@@ -16,17 +16,17 @@ SAMPLE_BUDGET = 20_000  # Weights times points, so that a long vector gets fewer
 def curve(runs: Runs, run: Run) -> dict[str, Any]:
     gaps = min(runs.steps, MOST_POINTS - 1, max(SAMPLE_BUDGET // len(runs.blocks), 2))
     steps = [runs.steps * point // gaps for point in range(gaps + 1)] if gaps else [0]
+    series = run.losses(steps), list(map(run.band, steps)), run.float_losses(steps)
     with working_precision(128):
-        points = list(map(_point, sharp_samples(run, steps)))
-    return {"steps": steps} | {series: [point[series] for point in points] for series in points[0]}
+        points = list(map(_point, *series))
+    return {"steps": steps} | {name: [point[name] for point in points] for name in points[0]}
 
 
-def _point(sample: Sample) -> dict[str, float]:
+def _point(exact: Enclosure, band: tuple[arb, arb], float_loss: float | None) -> dict[str, float]:
     """Give the logarithms of one step's losses and relative errors; NaN for what is unknown."""
-    low, high = _size_range(sample.low, sample.high)
-    loss, ran = sample.loss, sample.float_loss is not None
-    seen = arb(sample.float_loss or 0)
-    reach = (sample.high - loss).max(loss - sample.low)
+    loss, seen, ran = arb(exact), arb(float_loss or 0), float_loss is not None
+    low, high = _size_range(*band)
+    reach = (band[1] - loss).max(loss - band[0])
     return {
         "exact": log10_size(loss),
         "float": log10_size(seen) if ran else math.nan,

@@ -3,20 +3,19 @@
 import math
 from bisect import bisect
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from exactref.momentum.ball_mode import BallMode
 from exactref.momentum.bound import ball_root
 from exactref.momentum.descent.error_bounds import BOUND_BITS, drift_upper
 from exactref.momentum.descent.floats import float_path
 from exactref.momentum.descent.inputs import Inputs, read_inputs
-from exactref.momentum.explaining.samples import FloatRun, Run, Runs, Sample
+from exactref.momentum.explaining.runs import FloatRun, Run, Runs
 from exactref.momentum.forms import FORMS
 from exactref.momentum.readings import centres
-from exactref.momentum.trajectory import Block, Trajectory
+from exactref.momentum.trajectory import BallMode, Block, Trajectory
 from exactref.numbers.rounding import FORMATS, Format, working_precision
 from exactref.records import CaseResult, Settings
 
@@ -82,28 +81,23 @@ def descent_runs(result: CaseResult, settings: Settings) -> Runs:
             return [group.loss(beta, step) for group in groups]
 
         @working_precision(bits)
-        def loss(step: int) -> arb:
-            return sum(losses(step), arb(0))
+        def totals(steps: Sequence[int]) -> list[arb]:
+            return [sum(losses(step), arb(0)) for step in steps]
 
         @working_precision(bits)
         def band(step: int) -> tuple[arb, arb]:
-            b, ball = centre_beta, arb(0)
+            ball = arb(0)
             for index, group in enumerate(centre_groups):
-                middle = losses(step)[index] if inputs is centre else group.loss(b, step)
-                ball += group.band(middle, b, step, form)
+                middle = losses(step)[index] if inputs is centre else group.loss(centre_beta, step)
+                ball += group.band(middle, centre_beta, step, form)
             return ball.lower(), ball.upper()
 
-        def sample(steps: Sequence[int]) -> list[Sample]:
-            floats = _float_losses(centre._replace(beta=centre_beta), steps, float_run)
-            return [Sample(t, loss(t), *band(t), f) for t, f in zip(steps, floats, strict=True)]
+        floats = partial(_float_losses, centre._replace(beta=centre_beta), float_run)
+        exact = cache(lambda: Trajectory(list(inputs._replace(beta=beta).blocks())))
+        return Run(name, exact, totals, band, floats)
 
-        return Run(
-            name, lambda: Trajectory(list(inputs._replace(beta=beta).blocks())), loss, sample
-        )
-
-    plain = run("plain", fmpq(0), fmpq(0))
-    momentum = run("momentum", inputs.beta, centre.beta)
-    return Runs(plain, momentum, blocks, places, inputs.steps, None, float_run)
+    both = [run("plain", fmpq(0), fmpq(0)), run("momentum", inputs.beta, centre.beta)]
+    return Runs(both, blocks, places, inputs.steps, None, float_run)
 
 
 def _by_curvature(inputs: Inputs) -> tuple[list[int], list[Block]]:
@@ -122,7 +116,7 @@ def _groups(blocks: Sequence[Block]) -> list[_Group]:
 
 
 @np.errstate(all="ignore")
-def _float_losses(inputs: Inputs, steps: Sequence[int], run: FloatRun) -> Sequence[float | None]:
+def _float_losses(inputs: Inputs, run: FloatRun, steps: Sequence[int]) -> Sequence[float | None]:
     path = float_path(inputs, run.precision, steps, run.variant)
     if path is None:
         return [None] * len(steps)

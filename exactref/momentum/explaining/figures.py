@@ -7,9 +7,8 @@ from flint import arb
 
 from exactref.files.json_text import json_text
 from exactref.momentum.explaining.curves import curve, log10_size
-from exactref.momentum.explaining.losses import floats_below
 from exactref.momentum.explaining.plane import plane
-from exactref.momentum.explaining.samples import Runs
+from exactref.momentum.explaining.runs import Runs
 from exactref.numbers.reading import as_written, entries
 from exactref.numbers.rounding import nearest_float
 from exactref.records import Args, CaseResult, Settings
@@ -25,7 +24,7 @@ def figure_data(runs: Runs, result: CaseResult, settings: Settings) -> dict[str,
         "signed": any(block.hessian[0][0] < 0 for block in runs.blocks),
         "curves": [
             {"name": run.name, **curve(runs, run), **_marks(runs, index, result)}
-            for index, run in enumerate([runs.plain, runs.momentum])
+            for index, run in enumerate(runs.both)
         ],
         "floatRun": f"{runs.float_run.label}: {runs.float_run.variant}",
         "plane": plane(runs),
@@ -45,8 +44,7 @@ def _marks(runs: Runs, index: int, result: CaseResult) -> dict[str, Any]:
     if seen is not None:
         return {"count": count, "crossing": seen, "crossingText": "settles at"}
     # It never settles, so mark the start of its last stretch that is not below tol.
-    run = (runs.plain, runs.momentum)[index]
-    below = floats_below(run.sample(range(runs.steps)), runs)
+    below = runs.floats_below(index)[:-1]
     crossing = max((step + 1 for step, is_below in enumerate(below) if is_below), default=0)
     return {"count": count, "crossing": crossing, "crossingText": "stays at or above tol from"}
 

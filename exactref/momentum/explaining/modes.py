@@ -7,7 +7,6 @@ z**2 - (1 + beta - lr*h)*z + beta; the loss goes by the square of that.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -58,7 +57,7 @@ class Analysis(NamedTuple):
 def analyse(blocks: Sequence[Block], hessian_factor: int) -> Analysis:
     """Analyse a momentum run of one weight or more, and plain descent beside it."""
     lr = rational(blocks[0].lr)
-    betas = {"plain": rational(Fraction(0)), "momentum": rational(blocks[0].beta)}
+    betas = {"plain": rational(fmpq(0)), "momentum": rational(blocks[0].beta)}
     count, spectrum = _coupled(blocks[0]) if len(blocks[0].start) == 2 else _diagonal(blocks)
     modes = [
         Mode(

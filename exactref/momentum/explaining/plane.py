@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from exactref.momentum.explaining.curves import MOST_POINTS, log10_size
-from exactref.momentum.explaining.samples import Runs
+from exactref.momentum.explaining.runs import Runs
 from exactref.momentum.trajectory import Block
 from exactref.numbers.rounding import nearest_float, working_precision
 
@@ -51,7 +51,7 @@ def _unit_power(values: Sequence[fmpq], ordinary: range) -> int:
 
 
 def _path(blocks: Sequence[Block], beta: fmpq, steps: range, unit: fmpq) -> Iterator[list[float]]:
-    copies = [Block(block.hessian, block.start, block.lr, beta) for block in blocks]
+    copies = [block._replace(beta=beta) for block in blocks]
     with working_precision(PATH_BITS):
         for parts in zip(*(copy.weights(steps, exact=False) for copy in copies), strict=True):
             point = [weight / unit for part in parts for weight in part]

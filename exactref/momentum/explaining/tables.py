@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from exactref.momentum.explaining.algebra import Quantity
-from exactref.momentum.explaining.endings import Ending
-from exactref.momentum.explaining.losses import DIGITS, Loss, RunLosses
+from exactref.momentum.explaining.losses import Ending, Loss, RunLosses
 from exactref.momentum.explaining.modes import Analysis
+from exactref.momentum.explaining.runs import DIGITS
 from exactref.table import Status, Table
 
 # A band is rounded outwards, so that it stays a bound.

@@ -8,14 +8,7 @@ from exactref.momentum import deferred
 from exactref.momentum.race import reference, verdicts
 from exactref.momentum.race.exact_race import ExactRace
 from exactref.momentum.race.floats import float_counts
-from exactref.momentum.race.inputs import (
-    NEVER,
-    RUNS,
-    public_count,
-    read_inputs,
-    read_row,
-    stored_row,
-)
+from exactref.momentum.race.inputs import NEVER, RUNS, public_count, read_inputs, read_row
 from exactref.momentum.race.integer_run import integer_counts
 from exactref.momentum.race.right_solutions import RIGHT_SOLUTIONS
 from exactref.momentum.race.shortcut import quick_counts
@@ -73,7 +66,7 @@ def race_trajectories(
 
 
 def _float_answers(args: Args, precision: Precision) -> dict[str, Answer]:
-    return float_counts(stored_row(centres(read_inputs, args)[-1]), precision)
+    return float_counts(centres(read_inputs, args)[-1].stored_row(), precision)
 
 
 def _evidence(result: CaseResult, got: Answer) -> list[str]:

@@ -1,4 +1,4 @@
-"""Float runs of many races at once, for trying mistakes and for solving for pointed cases.
+"""Array runs of many races at once, for trying mistakes and for solving for pointed cases.
 
 A lane is one run of one case: first all plain runs, then all momentum runs.
 """
@@ -6,15 +6,13 @@ A lane is one run of one case: first all plain runs, then all momentum runs.
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
+from exactref.momentum.forms import Array
 from exactref.momentum.race.inputs import NEVER
 from exactref.momentum.update_mistakes import UNCHANGED, Batch, Variation, shared_by_mistakes, walk
 from exactref.records import Args
-
-Array = Any
 
 
 class Traces:

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 import numpy as np
 
-from exactref.momentum.decimals import between, shifted, short
-from exactref.momentum.plainness import MOST_DIGITS, extreme_tags
+from exactref.momentum.drafting import MOST_DIGITS, between, extreme_tags, shifted, short
+from exactref.momentum.forms import Array
 from exactref.momentum.race.batch_runs import count, traces_of
 from exactref.momentum.race.inputs import NEVER, RUNS
 from exactref.momentum.race.recipes import RECIPES, Aim, Race, ordinary, tilted
@@ -16,8 +15,6 @@ from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.race.right_solutions import weights_at
 from exactref.numbers.nearby import simpler_numbers
 from exactref.records import Args, Draft
-
-Array = Any
 
 # Powers of ten for the start and for M. They leave the counts as they are.
 SCALES = [(0, 0)] * 4 + [(0, -1), (3, -6), (-4, -2), (25, 0), (-20, 0), (-8, -25), (12, 20)]
@@ -33,7 +30,7 @@ def draw(rng: Random) -> Draft:
 
 @np.errstate(all="ignore")
 def construct(rng: Random) -> list[Draft]:
-    plans = [(recipe, *recipe.plan(rng)) for recipe in RECIPES for _ in range(recipe.copies)]
+    plans = [(recipe, *recipe.build(rng)) for recipe in RECIPES for _ in range(recipe.copies)]
     losses, built = _losses([args for _, args, _ in plans]), []
     for i, (recipe, args, aim) in enumerate(plans):
         if aim:
@@ -50,8 +47,8 @@ def construct(rng: Random) -> list[Draft]:
             recipe.purpose,
             frozenset([*recipe.tags, *_tags(args, losses[..., i])]),
             frozenset(_behaviours(args, losses[..., i])),
-            recipe.plan.__name__.replace("_", "-"),
-            recipe.plan is ordinary and _is_ordinary(args, losses[..., i]),
+            recipe.name,
+            recipe.build is ordinary and _is_ordinary(args, losses[..., i]),
         )
         for i, (recipe, args) in enumerate(built)
     ]

@@ -12,7 +12,7 @@ from exactref.momentum.race.inputs import NEVER, RUNS, Inputs
 from exactref.momentum.race.reference import UPDATES
 from exactref.momentum.readings import READING_WITNESS
 from exactref.numbers.rounding import Format, working_precision
-from exactref.records import Answer
+from exactref.records import Answer, Cause
 
 
 def cause_of(
@@ -23,7 +23,7 @@ def cause_of(
     float_losses: Mapping[tuple[str, int], Floats],
     witness: str,
     answer: Answer,
-) -> tuple[str, str]:
+) -> tuple[Cause, str]:
     """Name the cause. `float_losses` holds the runs so far, by variant and run."""
     inputs, run = centres[0], int(answer[0] == expected[0])
     # One of the two takes this step for below, and the other does not.

@@ -102,6 +102,5 @@ def loss_bounds(
     upper += floor
     np.square(np.maximum(lower, 0, out=lower), out=lower)
     np.square(upper, out=upper)
-    return (lower[:, 0] + lower[:, 1]) * (1 - theta), (upper[:, 0] + upper[:, 1]) * (
-        1 / (1 - theta)
-    )
+    shrink = 1 - theta
+    return (lower[:, 0] + lower[:, 1]) * shrink, (upper[:, 0] + upper[:, 1]) * (1 / shrink)

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from exactref.limits import MAX_BALL_BITS
 from exactref.momentum.intervals import Floats
 from exactref.momentum.race.filter import OUTWARD, enclose_every_step, gap_bounds
-from exactref.momentum.race.inputs import Inputs, Span, filter_row, public_count
+from exactref.momentum.race.inputs import Inputs, Span, public_count
 from exactref.momentum.race.shortcut import quick_counts
 from exactref.momentum.trajectory import Enclosure
 from exactref.numbers.rounding import working_precision
@@ -35,7 +35,7 @@ class ExactRace:
         """Give both counts. Proved `spans` of them can spare a run of the filter."""
         if spans and sum(most - least for least, most in spans) <= FEW_STEPS:
             known = [(least, list(range(least, most))) for least, most in spans]
-        elif counts := quick_counts(filter_row(self._twin)):
+        elif counts := quick_counts(self._twin.filter_row()):
             return list(map(public_count, counts))
         else:
             known = list(map(_open_steps, *self._filtered))
@@ -79,7 +79,7 @@ class ExactRace:
 
     @cached_property
     def _filtered(self) -> tuple[Floats, Floats]:
-        return enclose_every_step(filter_row(self._twin))
+        return enclose_every_step(self._twin.filter_row())
 
     def _settle(self, run: int, least: int, open_steps: list[int]) -> int:
         """Find a count, given that it is at least `least` and that other later steps are below."""

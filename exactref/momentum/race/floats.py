@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from exactref.momentum.forms import FORMS, Float, Form, float_type, fma
+from exactref.momentum.forms import FORMS, Array, Form, float_type, fma
 from exactref.momentum.intervals import Floats
 from exactref.momentum.race.inputs import NEVER, Row, public_count
 from exactref.numbers.rounding import FORMATS, Precision
 
-Loss = Callable[[Float, Float, Float, Float, Float], Float]
+Loss = Callable[[Array, Array, Array, Array, Array], Array]
 
 LOSSES: dict[str, Loss] = {
     "loss term by term": lambda p, q, r, x, y: p * x * x + 2 * q * x * y + r * y * y,
@@ -20,7 +20,7 @@ LOSSES: dict[str, Loss] = {
 }
 
 
-def _fused_loss(p: Float, q: Float, r: Float, xs: Float, ys: Float) -> Float:
+def _fused_loss(p: Array, q: Array, r: Array, xs: Array, ys: Array) -> Array:
     points = zip(np.asarray(xs), np.asarray(ys), strict=True)
     return np.array([fma(x, fma(p, x, q * y), y * fma(r, y, q * x)) for x, y in points])
 
@@ -63,7 +63,7 @@ def float_counts(row: Row, precision: Precision) -> dict[str, list[int | None]]:
     return counts
 
 
-def _path(form: Form, numbers: Sequence[Float], length: int) -> tuple[Float, Float]:
+def _path(form: Form, numbers: Sequence[Array], length: int) -> tuple[Array, Array]:
     p, q, r, x, y, lr, beta = numbers
     update, hx, hy, k = form.update, 2 * p, 2 * r, 2 * q
     mx, my = form.first_memory(x), form.first_memory(y)

@@ -42,6 +42,14 @@ class Inputs(NamedTuple):
             parts = [(((2 * p, 2 * q), (2 * q, 2 * r)), (x, y))]
         return [Trajectory([Block(H, w, lr, b) for H, w in parts]) for b in (0 * beta, beta)]
 
+    def stored_row(self) -> Row:
+        """Give the doubles that a float program receives."""
+        return tuple(map(nearest_float, self))
+
+    def filter_row(self) -> Row:
+        """The filter takes a zero for exact, so what underflows stays nonzero, and out of range."""
+        return tuple(nearest_float(x) or 5e-324 * ((x > 0) - (x < 0)) for x in self)
+
 
 def read_inputs(args: Args, reading: Reading = "written") -> Inputs:
     rows = entries(args["M"], "M", 2)
@@ -109,14 +117,4 @@ def read_row(args: Args) -> Row:
         ):
             return row
     inputs = read_inputs(args)
-    return (math.nan,) * len(inputs) if has_narrow_floats(args) else filter_row(inputs)
-
-
-def stored_row(inputs: Inputs) -> Row:
-    """Give the doubles that a float program receives."""
-    return tuple(map(nearest_float, inputs))
-
-
-def filter_row(inputs: Inputs) -> Row:
-    """The filter takes a zero for exact, so what underflows must stay nonzero, and out of range."""
-    return tuple(nearest_float(value) or 5e-324 * ((value > 0) - (value < 0)) for value in inputs)
+    return (math.nan,) * len(inputs) if has_narrow_floats(args) else inputs.filter_row()

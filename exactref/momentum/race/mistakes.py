@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactref.momentum.forms import Array
 from exactref.momentum.race.batch_runs import Traces, count, first, traces_of
 from exactref.momentum.race.inputs import NEVER, RUNS
 from exactref.momentum.update_mistakes import (
@@ -17,7 +18,6 @@ from exactref.momentum.update_mistakes import (
 )
 from exactref.records import Answer, Args, Mistake
 
-Array = Any
 RAISES = -3  # In place of a count: the solution raises OverflowError.
 # Added to a step: any count from there on. Which loss is the first NaN hangs on how it is summed.
 OR_LATER = 10_000

@@ -11,15 +11,7 @@ from exactref.momentum.race.exact_race import ExactRace
 from exactref.momentum.race.filter import Filtered, filter_races
 from exactref.momentum.race.fixes import Fixes
 from exactref.momentum.race.floats import count_of, form_losses
-from exactref.momentum.race.inputs import (
-    NEVER,
-    RUNS,
-    Span,
-    filter_row,
-    public_count,
-    read_inputs,
-    stored_row,
-)
+from exactref.momentum.race.inputs import NEVER, RUNS, Span, public_count, read_inputs
 from exactref.momentum.readings import centres, other_reading
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import FLOAT64, FORMATS
@@ -38,7 +30,8 @@ class OpenRace:
         self._written = ExactRace(self._centres[0])
         indices = [index]
         if len(self._centres) > 1:
-            found, indices = filter_races(list(map(filter_row, self._centres)), self._form), [0, 1]
+            rows = [centre.filter_row() for centre in self._centres]
+            found, indices = filter_races(rows, self._form), [0, 1]
         self._spans_by_centre = list(map(found.spans, indices))
         self._was_filtered: list[bool] = found.usable[indices].tolist()
         for centre, was_filtered in enumerate(self._was_filtered):
@@ -114,7 +107,7 @@ class OpenRace:
 
     def _runs(self, expected: Answer, forms: tuple[str, ...]) -> Iterator[dict[str, Answer]]:
         """Yield each form's answers. Only steps and runs that the proof left open are run."""
-        row, spans, precision = stored_row(self._centres[-1]), self._spans(), self._form.name
+        row, spans, precision = self._centres[-1].stored_row(), self._spans(), self._form.name
         for form in forms:
             answers: dict[str, Answer] = {}
             for run, (least, most) in enumerate(spans):

@@ -5,11 +5,10 @@ is stable while a < 2*(1 + beta).
 """
 
 import math
-from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple
 
-from exactref.momentum.decimals import between, shifted, short, signed
+from exactref.momentum.drafting import Recipe, between, shifted, short, signed
 
 Race = dict[str, Any]
 
@@ -228,30 +227,23 @@ def long_fall(rng: Random) -> Plan:
     return Plan({**args, "start": start, "tol": shifted(between(rng, 1, 9, 1), -290)})
 
 
-class Recipe(NamedTuple):
-    plan: Callable[[Random], Plan]
-    copies: int
-    purpose: str
-    tags: tuple[str, ...] = ()
-    rescale: bool = True  # Whether a power of ten can be moved in without spoiling it.
-
-
 # fmt: off
 RECIPES = [
-    Recipe(ordinary, 16, "An ordinary race in a tilted bowl.", (), False),
-    Recipe(whole_numbers, 4, "M and start are given as ints.", (), False),
+    Recipe(ordinary, 16, "An ordinary race in a tilted bowl.", rescale=False),
+    Recipe(whole_numbers, 4, "M and start are given as ints.", rescale=False),
     Recipe(one_short, 28, "Plain settles at update 1000; momentum would need 1001.", ("boundary",)),
     Recipe(one_past, 28, "Momentum settles at update 1000; plain would need 1001.", ("boundary",)),
     Recipe(late_climb, 8, "Momentum climbs above tol at the very last update.", ("boundary",)),
     Recipe(slow_climb, 8, "Plain climbs just above tol at the last update.", ("boundary",)),
     Recipe(creeping_climb, 20, "A run creeps away from the minimum, and tops tol at the very end.",
-           ("boundary",), False),
-    Recipe(tie, 16, "A loss equals tol exactly, with no rounding on the way.", ("tie",), False),
+           ("boundary",), rescale=False),
+    Recipe(tie, 16, "A loss equals tol exactly, with no rounding on the way.",
+           ("tie",), rescale=False),
     Recipe(tie_beside_a_cliff, 12, "A loss equals tol; lr is unstable only where the start is 0.",
-           ("tie",), False),
-    Recipe(endless_tie, 4, "Both losses equal tol at every step.", ("tie",), False),
+           ("tie",), rescale=False),
+    Recipe(endless_tie, 4, "Both losses equal tol at every step.", ("tie",), rescale=False),
     Recipe(through_zero, 10, "The first update lands on the minimum, and momentum carries on.",
-           (), False),
+           rescale=False),
     Recipe(close_call, 4, "beta is 0, and the first update ends a hair under tol.", ("near-tie",)),
     Recipe(late_close_call, 10, "The deciding loss is within 1e-9 of tol.", ("near-tie",)),
     Recipe(near_miss, 12, "The deciding loss is very close to tol.", ("near-tie",)),
@@ -265,9 +257,9 @@ RECIPES = [
     Recipe(plain_diverges, 8, "Plain diverges, while momentum settles."),
     Recipe(momentum_too_slow, 4, "Plain settles, while momentum keeps swinging."),
     Recipe(quiet_then_climb, 16, "Both runs stay far below tol for long, and then climb.",
-           (), False),
+           rescale=False),
     Recipe(idle_unstable, 10, "lr is unstable along an axis on which the start is zero."),
-    Recipe(far_start, 12, "A distant start, given as ints, and a small tol.", (), False),
-    Recipe(long_fall, 1, "The loss falls through almost the whole float range.", (), False),
+    Recipe(far_start, 12, "A distant start, given as ints, and a small tol.", rescale=False),
+    Recipe(long_fall, 1, "The loss falls through almost the whole float range.", rescale=False),
 ]
 # fmt: on

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from exactref.momentum.closed_form import mode_factor
+from exactref.momentum.forms import Array
 from exactref.momentum.race.inputs import NEVER
 from exactref.momentum.race.reference import count
 from exactref.records import Args
-
-Array = Any
 
 
 @np.errstate(all="ignore")

@@ -7,9 +7,9 @@ from bisect import bisect_left
 
 from flint import arb
 
-from exactref.momentum.ball_mode import BallMode
 from exactref.momentum.race.inputs import NEVER, Row
 from exactref.momentum.race.reference import UPDATES
+from exactref.momentum.trajectory import BallMode
 from exactref.numbers.rounding import working_precision
 
 LONGEST_WALK = 64  # Steps back from where the envelope falls below tol.
