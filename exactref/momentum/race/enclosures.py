@@ -21,6 +21,7 @@ STRETCH_ENDS = np.arange(SIDE, SIDE * SIDE + 1, SIDE)[:, None]
 def enclose_stretches(model: Model) -> tuple[Floats, Floats, Flags]:
     """Enclose each stretch by the sizes of its terms alone, by [stretch, lane].
 
+    A mode lies between |a1*r1**t| - |a2*r2**t| and their sum.
     Also tell, by lane, whether no monomial of the loss is negative in the last stretch.
     """
     fade, growth = _power_of_side(np.abs(model.roots)), _power_of_side(model.R)

@@ -1,7 +1,13 @@
 """The float filter's set-up: each mode of many races as a1*r1**t + a2*r2**t, and its error.
 
-"The filter's own rounding" in docs/proof.md derives the multiples of U below. A lane is one run
-of one case, first all plain runs and then all momentum runs. Arrays are indexed [mode, lane].
+It applies the theorem of docs/proof.md to a nearby model recurrence: the exact eigenvectors of
+the stored M, and in each mode the two floats computed as roots. For that model rho, C and B involve
+no cancellation that matters. It uses only the four operations, square roots and complex magnitudes,
+on inputs in whose range none overflows or underflows. What separates the model from the real run
+is added to the bound, in multiples of U. SLACK covers each sum and product of positive terms.
+
+A lane is one run of one case, first all plain runs and then all momentum runs. Arrays are indexed
+[mode, lane].
 """
 
 from collections.abc import Sequence
@@ -22,7 +28,9 @@ Flags = NDArray[np.bool_]
 U = FLOAT64.unit
 LARGEST_INPUT = 2.0**200
 LEAST_INPUTS = 2.0 ** np.array([[-200]] * 7 + [[-500]])  # The last is tol, which is never squared.
-CAP = 2.0**220  # Powers are cut off here, which keeps lower bounds true.
+# Powers of R are cut off, so that their product with an amplitude stays under CAP. That scales a
+# mode and its error down alike, so lower bounds stay true, and it leaves an error above 2**100.
+CAP = 2.0**220
 TRUSTED = 2.0**200  # An upper bound under this one was not touched by the cut.
 LEAST_AMPLITUDE = 2.0**-68
 
@@ -90,6 +98,7 @@ def model_of(rows: Sequence[Row] | Floats, form: Format) -> Model:
     largest, tiny = basis.largest(basis.eigenvalues), np.array(max(form.tiny, 2.0**-900))
     step = step_rounding(form, tiny, 2 * largest, lr, np.sqrt(beta), UPDATES)
     pull = 2 * lr * largest
+    # For the stored inputs, the eigenvalues (8*U*norm) and the backward error of the roots.
     epsilon = step.epsilon + 48 * U * (3 + pull)
     size = basis.norm(lanes[3:5])
     block, slope, limit = _theorem(basis, roots, step, epsilon, size)
@@ -102,6 +111,8 @@ def model_of(rows: Sequence[Row] | Floats, form: Format) -> Model:
     sizes = Sizes(weight, pull, _unexplained(step, pull, epsilon), beta, basis.coupled)
 
     amplitude = top_weight * block.W
+    # The error at step t is at least about gamma*W*R**t. So if that step is proved below, every
+    # E_k so far is under this peak, and one test of the range serves all steps.
     peak = (block.W + 4 / (step.gamma * top_weight)).max(0)
     sound = (basis.eigenvalues > 0) & (theta < 0.25) & (tol < form.huge)
     sound &= np.maximum(step.update_peak(peak), step.loss_peak(2 * peak)) < form.huge
@@ -125,7 +136,11 @@ def _eigenbasis(lanes: Floats) -> _Basis:
 
 
 def _roots(mean: Floats, beta: Floats) -> Complexes:
-    """Solve r**2 - 2*mean*r + beta = 0, the larger root first, keeping the two apart."""
+    """Solve r**2 - 2*mean*r + beta = 0, the larger root first.
+
+    Nearly equal roots are pushed apart, by a relative change of U in the discriminant's terms, so
+    that a1 and a2 stay finite.
+    """
     square = mean * mean
     half_gap = np.sqrt(np.maximum(np.abs(square - beta), U * (square + beta) + 2.0**-200))
     real = square >= beta
@@ -142,6 +157,7 @@ def _theorem(
     rho, half_gap = basis.largest(larger), np.abs(roots[0] - roots[1]) / 2
     _, C, B = mode_constants(rho, smaller, half_gap, np.abs(1 - roots[0]), UPDATES, np.maximum)
     modes = Modes(rho, basis.largest(C) * SLACK, basis.largest(B))
+    # Rotating the start into the eigenbasis errs by at most 24*U of its size.
     start_error = (step.start_error(size) + 24 * U * size) * (size > 0)
     block = drift(modes, epsilon, step.nu * (size > 0), basis.norm(B * basis.start), start_error)
     R = block.R * (1 + 4 * U)
@@ -153,7 +169,11 @@ def _theorem(
 def _errors(
     block: Drift[Floats], slope: Floats, limit: Floats, weight: Floats, own: Floats
 ) -> Errors:
-    """Scale the bound like the modes, and add the rounding of evaluating them."""
+    """Scale the bound like the modes, and add the rounding of evaluating them.
+
+    By t complex products that is (64 + 8*t)*own*R**t, where own is U*(|a1| + |a2|). Underflow in
+    the powers is far below U on this scale.
+    """
     floor = block.floor * weight * UPDATES
     offset = block.offset * weight + floor + 64 * own
     return Errors(offset, 8 * own, slope * weight, limit * weight, floor)
@@ -166,6 +186,10 @@ def _unexplained(step: Rounding[Floats], pull: Floats, epsilon: Floats) -> Float
 
 
 def _loss_error(step: Rounding[Floats], eigenvalues: Floats, top: Floats, tol: Floats) -> Floats:
+    """Bound the relative error of loss/tol. Eigenvalues and squares add 32*U*(1 + condition).
+
+    Absolute errors count as relative to tol, which is valid for the one comparison made, with 1.
+    """
     by_size, fixed = step.loss_error()
     theta = (by_size + 32 * U * top) / eigenvalues + (2 * fixed + step.eta) / tol
     return np.asarray((theta.max(0) + step.gamma + 32 * U) * SLACK)
