@@ -1,31 +1,31 @@
 """`audit`: match solutions with exercises and cases, run them, and gather the outcomes."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, as_completed
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from exactref.auditing.callables import check_version
 from exactref.auditing.case_sets import FRESH, Cases, CaseSet, file_set, golden_set, listed_set
-from exactref.auditing.folders import take_roll
+from exactref.auditing.folders import sort_contents
 from exactref.auditing.grading import Graded, Grader
-from exactref.auditing.jobs import Runner
+from exactref.auditing.jobs import Job, Runner
 from exactref.auditing.judging import FAILING, Judge
 from exactref.auditing.matching import with_exercises
-from exactref.auditing.outcomes import Audit, Omission, SolutionOutcome
+from exactref.auditing.outcomes import Audit, SolutionOutcome
 from exactref.auditing.processes import Limits
 from exactref.auditing.replaying import replay
 from exactref.auditing.shadows import with_shadows
 from exactref.auditing.solutions import (
     Given,
-    NoSolutionError,
     Solution,
     find_program,
     find_solutions,
 )
-from exactref.auditing.withholding import Withholder, reference_file
+from exactref.auditing.withholding import Withholder, reference_file, without_links
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.limits import MAX_CASES
@@ -88,77 +88,66 @@ def audit(
     file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
     from_file = None if file is None else file_set(file, chosen, precision, reading)
     chosen = from_file.exercise if from_file else chosen
+
     functions = [chosen.name] if chosen else list(BUILT_IN)
     named = [Path(entry) for entry in given if not callable(entry)]
     own = [p for p in (file and Path(file).resolve(), chosen and reference_file(chosen)) if p]
-    withholder = None
+    contents = sort_contents(
+        without_links(found) if confined else found, named, functions, own, ignore
+    )
+    rules, copies = None, None
     if confined:
-        withholder = Withholder(own, found, functions, one_learner)
-        found = withholder.without_links(found)
-    roll = take_roll(found, named, functions, own, ignore)
-    if not roll.solutions:
-        reasons = "".join(f" {name}: {reason}." for name, reason in roll.unread[:3])
-        wanted = " or ".join(functions)
-        raise NoSolutionError(f"{given[0]}: found no solution. One must define {wanted}.{reasons}")
-    unclear = withholder.unclear(roll.solutions, allow_read) if withholder else {}
-    unread = sorted([*roll.unread, *(Omission(s.name, why) for s, why in unclear.items())])
-    if len(unclear) == len(roll.solutions):
-        first, why = next(iter(unclear.items()))
-        raise InputError(f"{first.name}: {why}.")
-    clear = [solution for solution in roll.solutions if solution not in unclear]
-    entries = with_exercises(with_shadows(clear, functions), chosen)
+        withholder = Withholder(own, contents.solutions, functions, one_learner)
+        rules, copies = withholder.rules(named, allow_read), withholder.files
+        contents = withholder.without_unclear(contents, allow_read)
+    entries = with_exercises(with_shadows(contents.solutions, functions), chosen)
     tasks = dict.fromkeys(task for _, task in entries)
     if cases is not None and len(tasks) > 1:
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")
 
-    usual_fresh = FRESH if cases is None else 0
-
     def set_for(task: Exercise) -> CaseSet:
-        if cases is None:
-            case_set = golden_set(task, precision, reading)
-        else:
-            case_set = from_file or listed_set(cases, task, precision, reading)  # type: ignore[arg-type]
-        case_set = case_set.with_fresh(usual_fresh if fresh is None else fresh, seed)
-        return (case_set.with_long_cases() if cases is None and fresh != 0 else case_set).only(only)
+        if cases is not None:
+            stated = from_file or listed_set(cases, task, precision, reading)  # type: ignore[arg-type]
+            return stated.with_fresh(fresh or 0, seed)
+        golden = golden_set(task, precision, reading)
+        return golden if fresh == 0 else golden.with_fresh(fresh or FRESH, seed).with_long_cases()
 
-    case_sets = {task: set_for(task) for task in tasks}
+    case_sets = {task: set_for(task).only(only) for task in tasks}
+    python = None if python is None else os.fspath(python)
     options = {
         "exercise": exercise,
         "arrays": arrays,
-        "budget": None if budget == 1 else budget,
+        "budget": budget,
         "cases": file,
         "command": command,
-        "python": python and os.fspath(python),
-        "reading": None if reading == "written" else reading,
+        "python": python,
+        "reading": reading,
         "fresh": fresh,
-        "seed": seed or None,
-        "timeout": None if timeout == DEFAULT.timeout else timeout,
-        "memory": None if memory == DEFAULT.memory else memory,
+        "seed": seed,
+        "timeout": timeout,
+        "memory": memory,
     }
-    again = partial(replay, {name: value for name, value in options.items() if value is not None})
-    if python is not None:  # An executor's interpreter need not exist on this machine.
-        python = os.fspath(python) if executor else find_program(os.fspath(python))
-        if not executor and any(solution.pickled for solution in found):
+    defaults = audit.__kwdefaults__ or {}
+    again = partial(replay, {k: value for k, value in options.items() if value != defaults.get(k)})
+    if python is not None and not executor:  # An executor's need not exist on this machine.
+        python = find_program(python)
+        if any(solution.pickled for solution in found):
             check_version(python)
-    rules, copies = None, None
-    if withholder:
-        rules = withholder.rules(named, roll.solutions, allow_read)
-        copies = partial(withholder.files, {solution.path for solution in roll.solutions})
+
     exact_limits = Limits(EXACT_PATIENCE * timeout, max(memory, DEFAULT.memory))
     with (
         Runner(Limits(timeout, memory), python, executor, jobs, rules, copies) as runner,
         Runner(exact_limits, None, executor, jobs, rules, copies, exactly=True) as exact_runner,
     ):
         graders = {t: Grader(case_sets[t].checked(), runner, again, learner) for t in tasks}
-        work = [(solution, graders[task]) for solution, task in entries]
-        graded = _grade(work, runner, progress)
+        graded = _grade([(solution, graders[task]) for solution, task in entries], runner, progress)
         if verdicts_only:
-            outcomes = [each.outcome for _, each in sorted(graded.items())]
+            outcomes = [each.outcome for each in graded]
         else:
             outcomes = _explain(graded, exact_runner, timeout, shrink)
     warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
     unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
-    result = Audit(outcomes, warnings, unread, roll.set_aside, unchecked)
+    result = Audit(outcomes, warnings, contents.unread, contents.set_aside, unchecked)
     return result.as_one_submission() if one_learner else result
 
 
@@ -169,7 +158,7 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
         raise InputError(f"{solution.name}: {solution.unreadable}.")
     judge = Judge(exercise, Settings())
     with Runner(DEFAULT, jobs=1) as runner:
-        replies = runner.run(solution, [judge.calls(args)[0] for args in inputs])
+        replies = runner.submit(Job(solution, [[judge.calls(args)[0] for args in inputs]])).result()
     if replies and replies[0].loading:
         raise InputError(f"{solution.name} does not load: {brief(replies[0].message)}.")
     kinds = {"error": RuntimeError, "timeout": TimeoutError}
@@ -180,32 +169,28 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
 
 def _grade(
     work: Sequence[tuple[Solution, Grader]], runner: Runner, progress: Progress
-) -> dict[int, Graded]:
+) -> list[Graded]:
+    futures = {runner.submit(grader.job(solution)): n for n, (solution, grader) in enumerate(work)}
     graded = {}
-    for index, replies in runner.run_all([grader.job(solution) for solution, grader in work]):
-        solution, grader = work[index]
-        graded[index] = grader.graded(solution, replies)
+    for future in as_completed(futures):
+        solution, grader = work[index := futures.pop(future)]
+        graded[index] = grader.graded(solution, future.result())
         progress(len(graded), len(work))
-    return graded
+    return [graded[index] for index in range(len(work))]
 
 
 def _explain(
-    graded: dict[int, Graded], exact_runner: Runner, seconds: float, shrink: int
+    graded: Sequence[Graded], exact_runner: Runner, seconds: float, shrink: int
 ) -> list[SolutionOutcome]:
     """Say why solutions fail. Their verdicts are settled."""
-    exact_runs = {
-        index: exact_runner.submit(job)
-        for index, each in sorted(graded.items())
-        if (job := each.inquiry.job(seconds))
-    }
+    jobs = (each.inquiry.job(seconds) for each in graded)
+    exact_runs = deque(job and exact_runner.submit(job) for job in jobs)
     outcomes = []
-    for index in range(len(graded)):
-        each = graded.pop(index)
-        finding = each.inquiry.finding(
-            exact_runs.pop(index).result() if index in exact_runs else []
-        )
+    for each in graded:
+        exact_run = exact_runs.popleft()
+        finding = each.inquiry.finding(exact_run.result() if exact_run else [])
         outcomes.append(each.grader.explained(each, finding, deep=shrink > 0))
-        shrink -= outcomes[-1].verdict in FAILING
+        shrink -= each.outcome.verdict in FAILING
     return outcomes
 
 

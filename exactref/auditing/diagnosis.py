@@ -9,11 +9,10 @@ from exactref.auditing.jobs import Job
 from exactref.auditing.judging import Attempt, Judge
 from exactref.auditing.notebooks import place_in
 from exactref.auditing.protocol import Call, Reply, line_number, short_text
-from exactref.auditing.shrinking import plainness
 from exactref.auditing.solutions import Solution
 from exactref.numbers.rounding import FORMATS, Format
 from exactref.numbers.text import brief
-from exactref.records import Answer, Tolerance
+from exactref.records import Answer, Settings, Tolerance
 
 Diagnosis = Literal["formula", "unstable", "narrow-float"]
 MOST_CASES = 24  # Failing cases to run exactly, as far as the time allows.
@@ -55,7 +54,7 @@ class Inquiry(NamedTuple):
     ) -> "Inquiry":
         def chosen(is_hidden: bool) -> list[Attempt]:
             part = (a for a, its in zip(attempts, hidden, strict=False) if its == is_hidden)
-            return sorted(filter(_is_telling, part), key=plainness)[:MOST_CASES]
+            return sorted(filter(_is_telling, part), key=lambda a: a.plainness)[:MOST_CASES]
 
         return cls(solution, judge, chosen(False), chosen(True), not any(hidden))
 
@@ -88,9 +87,8 @@ class Inquiry(NamedTuple):
         question = Question(
             call_of(signature, result.case.args, attempt.call.arrays),
             result.tolerance,
-            settings.precision,
-            settings.reading,
-            attempt.fault == "value",
+            Settings(settings.precision, settings.reading, budget=exercise.budget),
+            attempt.fault,
             seconds,
             self.solution.text,
         )
@@ -114,12 +112,14 @@ class Inquiry(NamedTuple):
             answer = brief(exact) if self.may_quote else "a wrong answer"
             sentence = f"in exact arithmetic too, it gives {answer} on case {result.id}"
             return Finding("formula", f"Wrong formula: {sentence}, for {brief(result.expected)}.")
-        loss = found.get("cast") if attempt.fault == "dtype" and not loss else loss
+        loss = loss or found.get("cast")
         return self._of_loss(attempt, loss, found) if isinstance(loss, dict) else Finding(None)
 
     def _excuse(self, reply: Reply, found: Mapping[str, Any]) -> str:
         if reply.failure == "timeout":
             return "No exact run: it takes too long. Allow more with --timeout."
+        if found.get("over_budget"):
+            return "No exact run: it takes too long. Allow more with --budget and --timeout."
         if not self.may_quote:
             return "It cannot be run exactly."
         # What follows the first sentence is advice for the author of a reference.

@@ -16,12 +16,14 @@ from exactref.auditing.solutions import (
     NO_SOLUTION,
     NOT_PYTHON,
     SCAFFOLDING,
+    NoSolutionError,
     Solution,
     is_tool_folder,
     walk,
 )
 
 DATA = re.compile(r".*\.(csv|tsv|txt|dat|json|toml|ya?ml|ini|cfg|np[yz]|pkl|pt|so)", re.I)
+A_LINK = "it is a link. Copy what it points to"
 _ARCHIVE = re.compile(r".*\.(zip|rar|7z|tar|t?gz|bz2|xz|zst)", re.I)
 _PROJECT = re.compile(
     r"(readme|licen[cs]e|makefile)(\.(md|rst|txt))?|requirements.*\.txt|pyproject\.toml"
@@ -36,19 +38,19 @@ _REPORT = re.compile(
 )
 
 
-class Roll(NamedTuple):
+class Contents(NamedTuple):
     solutions: list[Solution]
     unread: list[Omission]  # Each may be somebody's work.
     set_aside: list[Omission]
 
 
-def take_roll(
+def sort_contents(
     found: Sequence[Solution],
     named: Sequence[Path],
     functions: Sequence[str],
     own: Collection[Path],
     ignore: Sequence[str],
-) -> Roll:
+) -> Contents:
     """Sort what the `named` files and folders hold. `own` is the case file and the reference."""
     chosen = {_full(path) for path in named}
     entries = {entry: folder for folder in named if folder.is_dir() for entry in walk(folder)}
@@ -86,7 +88,12 @@ def take_roll(
             set_aside.append(Omission(str(entry), role))
         else:
             unread.append(_unread(entry))
-    return Roll(solutions, sorted(set(unread)), set_aside)
+    unread = sorted(set(unread))
+    if not solutions:
+        reasons = "".join(f" {name}: {reason}." for name, reason in unread[:3])
+        wanted = " or ".join(functions)
+        raise NoSolutionError(f"{named[0]}: found no solution. One must define {wanted}.{reasons}")
+    return Contents(solutions, unread, set_aside)
 
 
 def _roles(found: Sequence[Solution], functions: Sequence[str]) -> dict[Path, str]:
@@ -132,7 +139,7 @@ def _other_role(entry: Path, is_attached: bool, functions: Sequence[str]) -> str
 
 def _unread(entry: Path) -> Omission:
     if entry.is_symlink():
-        return Omission(str(entry), "it is a link. Copy what it points to")
+        return Omission(str(entry), A_LINK)
     if entry.is_dir():
         return Omission(f"{entry}/", "the folder is empty, or cannot be listed")
     if _ARCHIVE.fullmatch(entry.name):

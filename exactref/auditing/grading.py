@@ -9,12 +9,12 @@ from exactref.auditing.diagnosis import Finding, Inquiry
 from exactref.auditing.hints import decimals_hint, errs_as_float32, narrow_format, size_hint
 from exactref.auditing.jobs import Job, Runner
 from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
-from exactref.auditing.long_cases import binding
+from exactref.auditing.long_cases import cases_that_count
 from exactref.auditing.messages import hidden_outcome, open_outcome, with_evidence
 from exactref.auditing.naming import Namer
 from exactref.auditing.outcomes import CaseOutcome, SolutionOutcome
 from exactref.auditing.protocol import Call, Reply
-from exactref.auditing.shrinking import plainness, shrink
+from exactref.auditing.shrinking import shrink
 from exactref.auditing.solutions import Solution
 from exactref.errors import ExactrefError
 from exactref.generation import EXTREME_TAGS
@@ -55,18 +55,10 @@ class Grader:
         # With no visible case, an empty call still shows a learner why a file does not load.
         return Job(solution, [batches[0] or [Call(self.case_set.exercise.name, {})], batches[1]])
 
-    def attempts(self, replies: Sequence[Reply]) -> list[list[Attempt]]:
-        """Judge a job's replies, and sort them by case."""
-        planned = [entry for batch in self._plan for entry in batch]
-        by_case: list[list[Attempt]] = [[] for _ in self._calls]
-        for (index, call), reply in zip(planned, replies[-len(planned) :], strict=True):
-            by_case[index].append(self._judge.judge(self.case_set.results[index], call, reply))
-        return by_case
-
     def graded(self, solution: Solution, replies: list[Reply]) -> Graded:
-        by_case = self.attempts(replies)
+        by_case = self._by_case(replies)
         attempts = [worst_attempt(case) for case in by_case]
-        del attempts[binding(attempts) :], by_case[len(attempts) :]
+        del attempts[cases_that_count(attempts) :], by_case[len(attempts) :]
         verdict = worst(attempt.verdict for attempt in attempts)
         cases = [
             hidden_outcome(each, index + 1)
@@ -111,7 +103,9 @@ class Grader:
             *self._hints(attempts, finding),
             *outcome.remarks,
         ]
-        failure = min((a for a in attempts if a.verdict == outcome.verdict), key=plainness)
+        failure = min(
+            (a for a in attempts if a.verdict == outcome.verdict), key=lambda a: a.plainness
+        )
         if not self._learner:
             example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
             if not (alone or failure.reply.loading or STATEFUL in remarks):
@@ -127,10 +121,18 @@ class Grader:
             outcome = outcome._replace(mistake=name)
         return outcome._replace(remarks=remarks, diagnosis=finding.diagnosis, line=finding.line)
 
+    def _by_case(self, replies: Sequence[Reply]) -> list[list[Attempt]]:
+        """Judge a job's replies, and sort them by case."""
+        planned = [entry for batch in self._plan for entry in batch]
+        by_case: list[list[Attempt]] = [[] for _ in self._calls]
+        for (index, call), reply in zip(planned, replies[-len(planned) :], strict=True):
+            by_case[index].append(self._judge.judge(self.case_set.results[index], call, reply))
+        return by_case
+
     def _with_added(self, solution: Solution, added: Sequence[CaseResult]) -> Graded:
         case_set = self.case_set.extended(added, "golden")
         wider = Grader(case_set, self._runner, self._replay, self._learner)
-        graded = wider.graded(solution, self._runner.run_job(wider.job(solution)))
+        graded = wider.graded(solution, self._runner.submit(wider.job(solution)).result())
         own = len(self.case_set.results)
         cases = [c._replace(added=index >= own) for index, c in enumerate(graded.outcome.cases)]
         return graded._replace(outcome=graded.outcome._replace(cases=cases))
@@ -151,11 +153,7 @@ class Grader:
     def _mistake(
         self, solution: Solution, attempts: Sequence[Attempt], finding: Finding
     ) -> Mistake | None:
-        def ask(results: Sequence[CaseResult]) -> list[Attempt]:
-            calls = [self._judge.calls(result.case.args, result)[form] for result in results]
-            return list(map(self._judge.judge, results, calls, self._runner.run(solution, calls)))
-
-        form = -any(a.call.arrays for a in attempts)  # Of `calls`, the one with arrays comes last.
+        ask = partial(self._ask, solution, any(attempt.call.arrays for attempt in attempts))
         # A mutant's sentence blames the formula, so it would mislead where that is right.
         mutants = finding.diagnosis in ("formula", None)
         if mistake := self._namer.mistake(attempts, ask, mutants):
@@ -166,6 +164,14 @@ class Grader:
         if finding.form == "float32" or (not finding.diagnosis and errs_as_float32(attempts)):
             return next((each for each in self._namer.mistakes if each.name == "float32"), None)
         return None
+
+    def _ask(
+        self, solution: Solution, arrays: bool, results: Sequence[CaseResult]
+    ) -> list[Attempt]:
+        form = -1 if arrays else 0  # The call with arrays comes last.
+        calls = [self._judge.calls(result.case.args, result)[form] for result in results]
+        replies = self._runner.submit(Job(solution, [calls])).result()
+        return list(map(self._judge.judge, results, calls, replies))
 
     def _batch(self, hidden: bool) -> list[tuple[int, Call]]:
         chosen = [index for index, is_hidden in enumerate(self._hidden) if is_hidden == hidden]
@@ -192,18 +198,17 @@ class Grader:
         self, solution: Solution, failure: Attempt, deep: bool, stateful: bool
     ) -> tuple[CaseOutcome, CaseResult | None]:
         """Find a failure to show, and its case if it fails without the calls before it."""
-        reply, run = failure.reply, partial(self._runner.run, solution)
+        reply, ask = failure.reply, partial(self._ask, solution, bool(failure.call.arrays))
 
         def fails_alone(attempt: Attempt) -> bool:
-            [again] = run([attempt.call])
-            return self._judge.judge(attempt.result, attempt.call, again).verdict in FAILING
+            return ask([attempt.result])[0].verdict in FAILING
 
         shown = failure
         if not stateful and reply.is_from_function:
             stateful = not fails_alone(failure)
             if deep and not stateful:
-                smaller = shrink(failure, self._judge, run, self.case_set.examples)
-                shown = smaller if fails_alone(smaller) else failure
+                smaller = shrink(failure, self.case_set, ask)
+                shown = smaller if smaller is failure or fails_alone(smaller) else failure
         name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
         example = open_outcome(shown, self._form)._replace(id=name)
         example = with_evidence(example, shown, self.case_set.exercise) if deep else example

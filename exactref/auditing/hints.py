@@ -66,7 +66,7 @@ def size_hint(attempts: Sequence[Attempt], precision: Format) -> str | None:
 
 def _misses(attempt: Attempt) -> Iterator[tuple[int, float, float]]:
     """Yield each finite wrong float. A run with a wrong count took another path, and has none."""
-    if not attempt.has_wrong_value:
+    if (attempt.verdict, attempt.fault) != ("wrong", "value"):
         return
     pairs = list(leaves_of_each(attempt.result.expected, attempt.reply.value))
     if all(isinstance(want, float) or want == have for want, have in pairs):

@@ -2,12 +2,13 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, Self
+from weakref import WeakSet
 
 from exactref.auditing.confinement import Confinement, Rules, checked_confinement
 from exactref.auditing.notebooks import place_in
@@ -48,6 +49,7 @@ class Runner:
         self._copies = copies
         self._threads = ThreadPoolExecutor(jobs or cores())
         self._hosts: dict[int, Host] = {}  # One for each thread.
+        self._futures: WeakSet[Future[list[Reply]]] = WeakSet()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -55,32 +57,22 @@ class Runner:
 
     def __exit__(self, *exception: object) -> None:
         self._closed = True
+        for future in list(self._futures):
+            future.cancel()
         for host in list(self._hosts.values()):
             host.launcher.cancel()
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown()
         for host in self._hosts.values():
-            host.close()
-
-    def run(self, solution: Solution, calls: Sequence[Call]) -> list[Reply]:
-        return self.run_job(Job(solution, [calls]))
-
-    def run_job(self, job: Job) -> list[Reply]:
-        return self.submit(job).result()
-
-    def run_all(self, jobs: Sequence[Job]) -> Iterator[tuple[int, list[Reply]]]:
-        """Yield each job's index and replies, as they come."""
-        futures = {self.submit(job): index for index, job in enumerate(jobs)}
-        try:
-            for future in as_completed(futures):
-                yield futures.pop(future), future.result()
-        finally:
-            for future in futures:
-                future.cancel()
+            host.launcher.close()
 
     def submit(self, job: Job) -> Future[list[Reply]]:
-        if self._executor is None:
-            return self._threads.submit(self._run_here, job)
-        return self._executor.submit(_run_elsewhere, self._new_host, job, self._files(job.solution))
+        if self._executor:
+            files = self._files(job.solution)
+            future = self._executor.submit(_run_elsewhere, self._new_host, job, files)
+        else:
+            future = self._threads.submit(self._run_here, job)
+        self._futures.add(future)
+        return future
 
     def _run_here(self, job: Job) -> list[Reply]:
         host = self._hosts.setdefault(threading.get_ident(), self._new_host())
@@ -102,9 +94,6 @@ class Host:
     ) -> None:
         self.launcher, self._limits, self._rules = Launcher(python), limits, rules
         self._exactly = exactly
-
-    def close(self) -> None:
-        self.launcher.close()
 
     def run(self, job: Job, files: Files) -> list[Reply]:
         start = partial(self._start, job.solution, files, self._limits, self._confinement)
@@ -154,7 +143,8 @@ class Host:
 
 
 def _run_elsewhere(new_host: Callable[[], Host], job: Job, files: Files) -> list[Reply]:
-    with closing(new_host()) as host:
+    host = new_host()
+    with closing(host.launcher):
         return host.run(job, files)
 
 

@@ -1,7 +1,7 @@
 """Judging one reply: each count or weight on its own, against the recomputed answer."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from exactref import verdicts
@@ -34,8 +34,12 @@ class Attempt(NamedTuple):
         return rounded(self.reply.value, self.result.tolerance)
 
     @property
-    def has_wrong_value(self) -> bool:
-        return self.verdict == "wrong" and self.fault == "value"
+    def plainness(self) -> tuple[bool, bool, int]:
+        """Rank the failure that is best to start from first: on a fair case, and short."""
+        return self.reply.skipped, self.result.verdict not in FAIR, len(repr(self.call.args))
+
+
+Ask = Callable[[Sequence[CaseResult]], list[Attempt]]  # Runs a solution on these, in a new process.
 
 
 class Judge:

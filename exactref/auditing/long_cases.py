@@ -38,10 +38,10 @@ def _pair(exercise: Exercise, args: Args, precision: Precision) -> list[CaseResu
     return long and doubled + long
 
 
-def binding(attempts: Sequence[Attempt]) -> int:
-    """Count the cases that bind a solution. Long ones come last, and the task may not mean them.
+def cases_that_count(attempts: Sequence[Attempt]) -> int:
+    """Long cases come last, and the exercise may not mean to allow them.
 
-    They count if the solution shows on the doubled ones that it takes any length, and keeps time.
+    They count if the solution passes the doubled ones, so takes any length, and has no timeout.
     """
     kinds = [(a.result.case.notes.get("repeats"), a.verdict) for a in attempts]
     added = [(kind, verdict) for kind, verdict in kinds if kind in (DOUBLED, LONG)]

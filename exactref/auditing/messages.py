@@ -37,10 +37,8 @@ def open_outcome(attempt: Attempt, form: Format) -> CaseOutcome:
     details = [f"input: {_input_text(attempt.call.args)}"] if message and not reply.loading else []
     if message and attempt.call.arrays and not (reply.loading or reply.skipped):
         details.append(f"passed as NumPy arrays: {', '.join(attempt.call.arrays)}")
-    if attempt.fault == "value":
-        details += _float_error(attempt)
     if attempt.fault in ("value", "type"):
-        details += _other_difference(attempt)
+        details += _differences(attempt)
     if reply.output:
         details.append(f"its last output: {reply.output}")
     outcome = CaseOutcome(result.id, attempt.verdict, message, details, reply.line)
@@ -107,33 +105,24 @@ def _message(attempt: Attempt, form: Format) -> str:
     return f"{both}: {_FAULTS[attempt.fault]}" if attempt.fault in ("shape", "type") else both
 
 
-def _float_error(attempt: Attempt) -> Iterator[str]:
-    """Set the worst float's error beside the allowed error."""
-    tolerance = attempt.result.tolerance
-    if tolerance is None:
-        return
+def _differences(attempt: Attempt) -> Iterator[str]:
+    """Point at the worst float, and at the first count or text where the message cut the answer."""
+    expected, tolerance = attempt.result.expected, attempt.result.tolerance
+    pairs = enumerate(leaves_of_each(expected, attempt.got))
     misses = [
-        (error_of(want, have), index, want, have)
-        for index, (want, have) in enumerate(leaves_of_each(attempt.result.expected, attempt.got))
-        if isinstance(want, float) and math.isfinite(want) and not agrees(want, have, tolerance)
+        (index, want, have) for index, (want, have) in pairs if not agrees(want, have, tolerance)
     ]
-    if misses:
-        error, index, want, have = max(misses)
+    floats = [miss for miss in misses if isinstance(miss[1], float) and math.isfinite(miss[1])]
+    if floats and tolerance and attempt.fault == "value":
+        index, want, have = max(reversed(floats), key=lambda miss: error_of(*miss[1:]))
         yield (
-            f"entry {_place(attempt.result.expected, index)} is {brief(have)} for {want!r}: "
-            f"error {error:.2g}, allowed {tolerance.allowed(want):.2g}"
+            f"entry {_place(expected, index)} is {brief(have)} for {want!r}: "
+            f"error {error_of(want, have):.2g}, allowed {tolerance.allowed(want):.2g}"
         )
-
-
-def _other_difference(attempt: Attempt) -> Iterator[str]:
-    """Point at the first count or text that differs, where the message had to cut the answer."""
-    expected = attempt.result.expected
-    if not isinstance(expected, list | dict) or "..." not in brief(expected):
-        return
-    for index, (want, have) in enumerate(leaves_of_each(expected, attempt.got)):
-        if not (isinstance(want, float) or agrees(want, have, None)):
-            yield f"entry {_place(expected, index)} is {brief(have)} for {brief(want)}"
-            return
+    others = [miss for miss in misses if not isinstance(miss[1], float)]
+    if others and isinstance(expected, list | dict) and "..." in brief(expected):
+        index, want, have = others[0]
+        yield f"entry {_place(expected, index)} is {brief(have)} for {brief(want)}"
 
 
 def _place(answer: Answer, index: int) -> str:

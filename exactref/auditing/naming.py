@@ -1,14 +1,15 @@
 """Naming the known mistake behind a solution's answers, once fresh inputs have confirmed it."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import islice
 from random import Random
 
 from exactref.answers import agrees, is_finite, leaves_of_each, rounded, same_shape
 from exactref.auditing.case_sets import CaseSet
-from exactref.auditing.judging import FAILING, Attempt
+from exactref.auditing.judging import FAILING, Ask, Attempt
 from exactref.errors import ExactrefError
 from exactref.generation import fair_results, fresh_cases, known_mistakes
 from exactref.generation.float_calls import float_answer
@@ -25,8 +26,6 @@ MOST_RIVALS, MOST_ROUNDS = 30, 4
 _ROUGH = Tolerance(1e-9, 0)
 _OF_THE_ARRAY = ("container", "dtype")  # Faults with the right values.
 
-Ask = Callable[[Sequence[CaseResult]], list[Attempt]]
-
 
 class Namer:
     def __init__(self, case_set: CaseSet) -> None:
@@ -35,6 +34,8 @@ class Namer:
         inputs = cache(lambda places: self._inputs([case_set.results[i] for i in places]))
         self._on_cases = cache(lambda mistake, places: mistake.answers(inputs(places)))
         self._judged = cache(self._judge)
+        # A class makes the same few mistakes again and again.
+        self._errs, self._differences = cache(self._find_errs), cache(self._find_differences)
 
     @cached_property
     def mistakes(self) -> Sequence[Mistake]:
@@ -48,9 +49,7 @@ class Namer:
             if not suspects:
                 break
             first = suspects[0]
-            pairs = enumerate(zip(self._pool, self._on_pool(first), strict=True))
-            errs = [index for index, (result, its) in pairs if not _is_right(result, its)]
-            showing = self._fair(errs, MOST_CONFIRMING)
+            showing = self._fair(self._errs(first), MOST_CONFIRMING)
             if len(showing) < FEWEST_CONFIRMING:
                 suspects.remove(first)
                 continue
@@ -90,18 +89,25 @@ class Namer:
         return rivals, suspects
 
     def _parting(self, suspect: Mistake, rivals: Sequence[Mistake]) -> set[int]:
-        """For each rival, find inputs on which only it errs, only the suspect, or both unalike."""
+        """For each rival, choose an input for each way in which it differs from the suspect."""
         chosen: set[int] = set()
         for rival in rivals[:MOST_RIVALS]:
-            ways: dict[tuple[bool, bool], list[int]] = {}
-            answers = zip(self._pool, self._on_pool(suspect), self._on_pool(rival), strict=True)
-            for index, (result, ours, theirs) in enumerate(answers):
-                if not _alike(result, ours, theirs):
-                    way = _is_right(result, ours), _is_right(result, theirs)
-                    ways.setdefault(way, []).append(index)
-            for found in ways.values():
-                chosen.update(self._fair(found, 1) if chosen.isdisjoint(found) else ())
+            for places in self._differences(suspect, rival):
+                chosen.update(self._fair(places, 1) if chosen.isdisjoint(places) else ())
         return chosen
+
+    def _find_errs(self, mistake: Mistake) -> list[int]:
+        pairs = enumerate(zip(self._pool, self._on_pool(mistake), strict=True))
+        return [place for place, (result, answer) in pairs if not _is_right(result, answer)]
+
+    def _find_differences(self, suspect: Mistake, rival: Mistake) -> list[list[int]]:
+        """Group the inputs on which only the rival errs, only the suspect, or both unalike."""
+        ways = defaultdict(list)
+        answers = zip(self._pool, self._on_pool(suspect), self._on_pool(rival), strict=True)
+        for place, (result, ours, theirs) in enumerate(answers):
+            if ours != theirs and not _alike(result, ours, theirs):
+                ways[_is_right(result, ours), _is_right(result, theirs)].append(place)
+        return list(ways.values())
 
     @cached_property
     def _pool(self) -> list[CaseResult]:

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from exactref.diagnosing.losses import BothRuns, Cause, Loss
-from exactref.errors import ExactrefError
-from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, Precision
+from exactref.errors import BudgetError, ExactrefError
+from exactref.numbers.rounding import FORMATS
 from exactref.records import Settings, Tolerance
 from exactref.reference.arguments import Call
 from exactref.reference.program import Program
@@ -27,9 +26,8 @@ class Question(NamedTuple):
 
     call: Call  # With every argument named.
     tolerance: Tolerance | None
-    precision: Precision
-    reading: Reading
-    is_value_wrong: bool  # It failed by a value, not by its type or an exception.
+    settings: Settings
+    fault: str | None  # Such as "value" or "dtype". None if it raised.
     seconds: float  # Of processor time, after which no further question is taken.
     text: str  # The source of a function that came as a pickle.
 
@@ -56,18 +54,21 @@ class Examiner:
         try:
             return self._examined(question)
         except ExactrefError as error:
-            return {"refusal": str(error).replace(f"{self._path}:", "line ")}
+            why = str(error).replace(f"{self._path}:", "line ")
+            return {"refusal": why, "over_budget": type(error) is BudgetError}
 
     def _examined(self, question: Question) -> dict[str, Any]:
         program, call = self._program, self._fitted(question.call)
-        exact = run_exactly(program, call, Settings(reading=question.reading))
+        exact = run_exactly(program, call, question.settings._replace(precision="float64"))
         floats = plain_answer(program, call, question.seconds)
-        precision = FORMATS[question.precision]
+        precision = FORMATS[question.settings.precision]
         runs = BothRuns(program, call, exact, floats, question.tolerance, precision)
         found = {"exact": exact.answer, "floats": floats}
         if not runs.differs:
-            self._share = 0 if question.is_value_wrong else self._share
-            return found | {"cast": self._described(runs.cast())}
+            self._share = 0 if question.fault == "value" else self._share
+            return found | {
+                "cast": self._described(runs.cast() if question.fault == "dtype" else None)
+            }
         loss = runs.loss()
         self._share = AFTER_A_FINDING / (2 if loss.cause is Cause.CAST else 1)
         return found | {"loss": self._described(loss)}

@@ -6,7 +6,8 @@ from enum import StrEnum, auto
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from exactref.answers import error_of, leaves_of_each, rounded, same_shape
+from exactref.accuracy import leaf_errors
+from exactref.answers import leaves_of_each, rounded, same_shape
 from exactref.arithmetic import operations as ops
 from exactref.arithmetic.float_runs import FloatRun, Variant
 from exactref.arithmetic.kinds import format_of
@@ -147,15 +148,12 @@ class BothRuns:
     def _miss(self, got: Answer) -> float:
         """Give the largest error against the exact run, as a share of the tolerance."""
         wanted, got = (rounded(answer, self._tolerance) for answer in (self._exact.answer, got))
-        if not same_shape(wanted, got):
+        if not same_shape(wanted, got) or any(
+            want != have and not isinstance(want, float)
+            for want, have in leaves_of_each(wanted, got)
+        ):
             return math.inf
-        pairs = [(want, have) for want, have in leaves_of_each(wanted, got) if want != have]
-        if not all(isinstance(want, float) for want, _ in pairs):
-            return math.inf
-        errors = ((error_of(want, have), self._tolerance.allowed(want)) for want, have in pairs)
-        return max(
-            (e / most if 0 < most < math.inf else math.inf for e, most in errors if e), default=0
-        )
+        return max((x.share(self._tolerance) for x in leaf_errors(wanted, got, FLOAT64)), default=0)
 
 
 def _only_at(

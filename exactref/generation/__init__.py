@@ -6,7 +6,8 @@ way, `candidates` keeps the fair ones, `choosing` picks a few, and `suites` make
 """
 
 from exactref.generation.fairness import fair_results
-from exactref.generation.sources import known_mistakes, simpler
+from exactref.generation.simpler_inputs import simpler
+from exactref.generation.sources import known_mistakes
 from exactref.generation.suites import GeneratedSuite, fresh_cases, generate
 from exactref.generation.tags import EXTREME_TAGS
 

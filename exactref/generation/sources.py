@@ -1,7 +1,7 @@
 """An exercise's inputs and known mistakes: from its hooks, or from its source and examples."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 
 from exactref import verdicts
@@ -10,11 +10,10 @@ from exactref.exercise import Exercise, Hooks
 from exactref.generation.candidates import Demands, Shortlist, Source
 from exactref.generation.domain import Domain
 from exactref.generation.domain.examples import Like, Valid, read_domain
-from exactref.generation.domain.inference import assumptions, infer_domain
+from exactref.generation.domain.inference import assumptions
 from exactref.generation.mutants import mutants_of
 from exactref.generation.search import Search
 from exactref.generation.search.pool import Pool
-from exactref.generation.shrinking import simpler_inputs
 from exactref.generation.solutions import listed_mistakes
 from exactref.numbers.rounding import FORMATS
 from exactref.records import Args, Case, Draft, Mistake
@@ -73,17 +72,6 @@ def source_of(exercise: Exercise, like: Like, valid: Valid | None, demands: Dema
         return BuiltInSource(exercise, exercise.hooks, demands)
     with importing_from(exercise.home):
         return OwnSource(read_domain(exercise, like, valid), demands)
-
-
-def simpler(exercise: Exercise, args: Args, like: Sequence[Args] = ()) -> Iterator[Args]:
-    """Propose inputs a step simpler than `args`, boldest first. The reference may refuse one.
-
-    They keep whatever `args` and the inputs in `like` all share, and stay within any ranges.
-    """
-    if exercise.hooks:
-        return exercise.hooks.simpler(exercise.received(args))
-    domain = infer_domain(exercise, [args, *like])
-    return simpler_inputs(exercise.received(args), domain)
 
 
 def known_mistakes(exercise: Exercise, like: Sequence[Args] = ()) -> Sequence[Mistake]:

@@ -36,4 +36,4 @@ def simpler_numbers(value: float, *plainest: float) -> Iterator[float]:
     for simpler in dict.fromkeys([*plainest, *(float(f"{value:.{n}g}") for n in (1, 2, 3, 6))]):
         if simpler == value:
             return
-        yield type(value)(simpler) if simpler == int(simpler) else simpler
+        yield type(value)(simpler) if simpler % 1 == 0 else simpler

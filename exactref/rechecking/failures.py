@@ -3,12 +3,12 @@
 import math
 from decimal import Decimal
 
-from exactref.rechecking.calls import ExactCall
+from exactref.rechecking.exact_calls import ExactCall
 from exactref.rechecking.findings import ALLOW_ROUNDING, about, explained
 from exactref.rechecking.outcomes import RecheckedTest, Side
 from exactref.rechecking.printed import tokens
-from exactref.rechecking.runs import Ending
-from exactref.rechecking.trials import Trial, Trials
+from exactref.rechecking.pytest_runs import Ending
+from exactref.rechecking.reruns import Rerun, Reruns
 from exactref.rechecking.values import pairs
 
 _MOST_QUOTED = 50
@@ -16,13 +16,13 @@ NO_CALL = "It makes no call of the target."
 _STEADY_THE_CODE = "make the code less sensitive to rounding."
 
 
-def failing(test: RecheckedTest, ending: Ending, exact: Trial, trials: Trials) -> RecheckedTest:
+def failing(test: RecheckedTest, ending: Ending, exact: Rerun, reruns: Reruns) -> RecheckedTest:
     test = test._replace(verdict="failing", line=ending.line or test.line, failure=ending.message)
 
-    def mends(trial: Trial) -> bool:
+    def mends(rerun: Rerun) -> bool:
         """A test that gets further, to fail on something else, has passed this check."""
-        is_further = (trial.ending.line or 0) > (ending.line or math.inf)
-        return bool(trial.changed) and (trial.ending.kind == "passed" or is_further)
+        is_further = (rerun.ending.line or 0) > (ending.line or math.inf)
+        return bool(rerun.changed) and (rerun.ending.kind == "passed" or is_further)
 
     if not exact.calls or (exact.refusals and not mends(exact)):
         why = [*exact.refusals, NO_CALL][0]
@@ -33,7 +33,7 @@ def failing(test: RecheckedTest, ending: Ending, exact: Trial, trials: Trials) -
     test = about(test, call)._replace(line=test.line)
     is_near = call.is_near(call.real, call.exact)
     why = "The floats miss it in their last digits." if is_near else explained(call, call.real)[1]
-    if mends(exact) or mends(trials.only(call, call.exact)):
+    if mends(exact) or mends(reruns.only(call, call.exact)):
         fix = ALLOW_ROUNDING if is_near else _STEADY_THE_CODE.capitalize()
         reason = f"The exact answer sides with the test. {why}"
         return test._replace(sides_with="test", reason=reason, fix=fix)

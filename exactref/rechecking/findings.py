@@ -6,12 +6,12 @@ from typing import Any
 from exactref.answers import is_finite, leaves
 from exactref.arithmetic.stops import Line
 from exactref.numbers.text import brief
-from exactref.rechecking.calls import EXACT, ExactCall
-from exactref.rechecking.made import Outcome
+from exactref.rechecking.exact_calls import EXACT, ExactCall
 from exactref.rechecking.outcomes import LAST_DIGITS, RecheckedTest
+from exactref.rechecking.reruns import Rerun, Reruns
 from exactref.rechecking.ties import rounding_tie
-from exactref.rechecking.trials import Trial, Trials
 from exactref.rechecking.values import merged, pairs
+from exactref.rechecking.watched_calls import Outcome
 from exactref.records import Tolerance
 from exactref.verdicts.causes import cause_of
 from exactref.verdicts.proofs import Gap
@@ -29,12 +29,12 @@ def found(
     call: ExactCall,
     name: str,
     witness: Outcome,
-    trial: Trial,
-    trials: Trials,
+    rerun: Rerun,
+    reruns: Reruns,
     fails_exactly: bool,
 ) -> RecheckedTest:
     """Describe a test that fails when `call` gives `witness`, as in the run of that name."""
-    test = about(test, call)._replace(failure=trial.ending.message)
+    test = about(test, call)._replace(failure=rerun.ending.message)
     is_far = call.strays(witness) != call.real
     if is_far and name == EXACT and fails_exactly and _is_beyond_doubt(call):
         cause, why = explained(call, call.real)
@@ -46,7 +46,7 @@ def found(
         test = test._replace(cause=cause, reason=why, fix=_MOVE_THE_INPUT)
         if call.proof.obstacle:
             return test
-    up, down = (_accepted(call, witness, side, trials) for side in (1, -1))
+    up, down = (_accepted(call, witness, side, reruns) for side in (1, -1))
     test = test._replace(accepted=_tolerance(call, witness, float(f"{(up + down) / 2:.0e}")))
     if is_far and (up or down or not call.is_near(call.real, call.exact)):
         is_useful = test.needed and test.needed.rtol < FAR_TOO_LOOSE
@@ -111,7 +111,7 @@ def explained(call: ExactCall, got: Outcome, name: str = "") -> tuple[str, str]:
     return cause, why
 
 
-def _accepted(call: ExactCall, witness: Outcome, side: int, trials: Trials) -> float:
+def _accepted(call: ExactCall, witness: Outcome, side: int, reruns: Reruns) -> float:
     """Find the largest error of one sign that the test takes, where `witness` differs."""
 
     def fails(error: float) -> bool:
@@ -120,8 +120,8 @@ def _accepted(call: ExactCall, witness: Outcome, side: int, trials: Trials) -> f
                 return real
             return real + side * 0.99 * error * (abs(real) if exact else 1)
 
-        trial = trials.only(call, merged(moved, call.real, witness, call.exact))
-        return trial.fails or not trial.changed
+        rerun = reruns.only(call, merged(moved, call.real, witness, call.exact))
+        return rerun.fails or not rerun.changed
 
     least = bisect.bisect(_ERRORS, 4 * call.form.unit)
     if fails(_ERRORS[least]):

@@ -12,16 +12,16 @@ import numpy as np
 from exactref.answers import plain
 from exactref.errors import InputError
 from exactref.files.cases import CaseFile, check_case_output, save_cases
-from exactref.rechecking.made import Made
 from exactref.rechecking.outcomes import Recheck, RecheckedTest, SeenCall
+from exactref.rechecking.watched_calls import WatchedCall
 from exactref.records import Case
 
 
-def seen_calls(calls: Sequence[Made]) -> list[SeenCall]:
+def seen_calls(calls: Sequence[WatchedCall]) -> list[SeenCall]:
     return [seen for made in calls if (seen := _seen(made))]
 
 
-def _seen(made: Made) -> SeenCall | None:
+def _seen(made: WatchedCall) -> SeenCall | None:
     function, module = made.watched.function, made.watched.home.module
     if "raises" in made.outcome or function.__name__ not in vars(module):
         return None

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType
 from typing import Any
 
 from exactref.rechecking.targets import Watched
@@ -26,7 +26,7 @@ class Watch:
         self._caches = [each.cache for each in watched if each.cache]
         self._own = {each.function: each.function.__code__ for each in watched}
         self._hooked = {each.function: self._hooked_code(each) for each in watched}
-        self._called: set[FunctionType] = set()
+        self._called: set[Any] = set()
 
     @property
     def is_overrun(self) -> bool:
@@ -74,9 +74,9 @@ class Watch:
                 _install(self._hooked)
 
 
-def _install(codes: dict[FunctionType, CodeType]) -> None:
+def _install(codes: dict[Any, CodeType]) -> None:
     for function, code in codes.items():
-        function.__code__ = code  # type: ignore[misc]
+        function.__code__ = code
 
 
 @cache

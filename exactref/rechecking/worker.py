@@ -23,9 +23,9 @@ from exactref.rechecking.fixtures import may_end_before_the_session
 from exactref.rechecking.forks import Forks
 from exactref.rechecking.judging import judge
 from exactref.rechecking.outcomes import STOPPED, Began, Collected, RecheckedTest, Request
-from exactref.rechecking.runs import Ending, Runner, place_of
+from exactref.rechecking.pytest_runs import Ending, PytestRunner, place_of
+from exactref.rechecking.reruns import Reruns
 from exactref.rechecking.targets import Targets, Watched
-from exactref.rechecking.trials import Trials
 
 
 class Plugin:
@@ -34,7 +34,7 @@ class Plugin:
         parent: Connection,
         request: Request,
         done: Mapping[str, RecheckedTest],
-        runner: Runner,
+        runner: PytestRunner,
     ) -> None:
         self._parent, self._request, self._done, self._runner = parent, request, done, runner
         self._ours = set(sys.modules)
@@ -103,12 +103,12 @@ class Plugin:
         self, item: pytest.Item, test: RecheckedTest, ending: Ending, watched: list[Watched]
     ) -> tuple[RecheckedTest, set[str]]:
         self._runner.effects.forbidden = True
-        trials = Trials(item, self._runner, watched, self._request.budget)
+        reruns = Reruns(item, self._runner, watched, self._request.budget)
         try:
-            test = judge(test, ending, trials, self._request.records)
+            test = judge(test, ending, reruns, self._request.records)
         except Exception as error:
             test = test._replace(reason=f"It cannot be judged: {type(error).__name__}: {error}")
-        return test, trials.modules_run
+        return test, reruns.modules_run
 
 
 def main(parent: Connection) -> None:
@@ -116,7 +116,7 @@ def main(parent: Connection) -> None:
     request, done, folder = parent.recv()
     scratch = Path(tempfile.mkdtemp(dir=folder)).resolve()
     tempfile.tempdir = os.environ["TMPDIR"] = tempfile.mkdtemp(dir=scratch)
-    runner = Runner(scratch, request.timeout)
+    runner = PytestRunner(scratch, request.timeout)
     plugin = Plugin(parent, request, done, runner)
     sys.path.insert(0, os.getcwd())  # As under python -m pytest.
     sys.path.extend(Targets.folders(request.targets))

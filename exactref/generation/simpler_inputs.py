@@ -1,8 +1,10 @@
 """Inputs a step simpler than a given one: shorter lists first, then plainer numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from exactref.exercise import Exercise
 from exactref.generation.domain import Domain
+from exactref.generation.domain.inference import infer_domain
 from exactref.generation.domain.places import (
     Values,
     copied,
@@ -11,13 +13,24 @@ from exactref.generation.domain.places import (
     number_places,
     short,
 )
+from exactref.numbers.nearby import simpler_numbers
+from exactref.records import Args
 
 _MOST_SINGLES = 16  # In a longer list, entries go by halves and quarters.
 
 
-def simpler_inputs(args: Values, domain: Domain) -> Iterator[Values]:
+def simpler(exercise: Exercise, args: Args, like: Sequence[Args] = ()) -> Iterator[Args]:
+    """Propose inputs, boldest first. The reference may refuse one.
+
+    They keep whatever `args` and the inputs in `like` all share, and stay within any ranges.
+    """
+    values = exercise.received(args)
+    if exercise.hooks:
+        yield from exercise.hooks.simpler(values)
+        return
+    domain = infer_domain(exercise, [args, *like])
     for step in (_shorter, _plainer):
-        yield from filter(domain.allows, step(args, domain))
+        yield from filter(domain.allows, step(values, domain))
 
 
 def _shorter(args: Values, domain: Domain) -> Iterator[Values]:
@@ -54,9 +67,4 @@ def _plainer_numbers(value: float) -> list[float]:
     if type(value) is int:
         size, sign = abs(value), -1 if value < 0 else 1
         return [sign * n for n in dict.fromkeys((0, 1, 2, size // 2, size - 1)) if 0 <= n < size]
-    shorter = dict.fromkeys((0.0, 1.0, *(short(value, digits) for digits in (1, 2, 4))))
-    return [each for each in shorter if _length(each) < _length(value)]
-
-
-def _length(value: float) -> tuple[int, bool, bool]:
-    return len(f"{value:.15e}".partition("e")[0].strip("-0")), value != 0, value != 1
+    return [*simpler_numbers(value, 0.0, 1.0)]

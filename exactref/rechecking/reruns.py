@@ -1,4 +1,4 @@
-"""Trials: runs of one test in which its calls of the target give other results."""
+"""Runs of one test in which its calls of the target give other results."""
 
 import builtins
 import copy
@@ -16,12 +16,12 @@ import pytest
 from exactref.arithmetic.stops import NotExact
 from exactref.errors import ExactrefError
 from exactref.limits import MAX_RECHECK_CALLS, MAX_RECHECK_SECONDS
-from exactref.rechecking.calls import ExactCall, exact_call
-from exactref.rechecking.made import Made, Outcome, opener_for, outcome_of
+from exactref.rechecking.exact_calls import ExactCall, exact_call
+from exactref.rechecking.pytest_runs import Ending, PytestRunner, calling_line, off_the_clock
 from exactref.rechecking.randomness import RandomState
-from exactref.rechecking.runs import Ending, Runner, calling_line, off_the_clock
 from exactref.rechecking.targets import Watched
 from exactref.rechecking.values import Replacer
+from exactref.rechecking.watched_calls import Outcome, WatchedCall, opener_for, outcome_of
 from exactref.rechecking.watching import Watch
 
 Choice = Callable[[ExactCall], Outcome]  # What a call is to give.
@@ -29,9 +29,9 @@ _SLOW_RUNS = 4
 _SAMPLE = MAX_RECHECK_CALLS // 20  # The calls to watch, in a test that makes more than the limit.
 
 
-class Trial(NamedTuple):
+class Rerun(NamedTuple):
     ending: Ending
-    made: list[Made]
+    made: list[WatchedCall]
     calls: list[ExactCall]  # Those that were run exactly, in order.
     changed: list[ExactCall]  # Those that gave something else than they do.
     refusals: list[str]
@@ -41,11 +41,11 @@ class Trial(NamedTuple):
         return bool(self.changed) and self.ending.kind in ("failed", "broken")
 
 
-class Trials:
+class Reruns:
     """A result that feeds a later call makes that a new call, which is run exactly in its turn."""
 
     def __init__(
-        self, item: pytest.Item, runner: Runner, watched: Sequence[Watched], budget: int
+        self, item: pytest.Item, runner: PytestRunner, watched: Sequence[Watched], budget: int
     ) -> None:
         self._item, self._runner, self._budget = item, runner, budget
         self.watch = Watch(watched, MAX_RECHECK_CALLS * budget)
@@ -67,29 +67,29 @@ class Trials:
         calls = (call for call in self._known.values() if isinstance(call, ExactCall))
         return {call.made.watched.home.module.__name__ for call in calls}
 
-    def run(self, choose: Choice | None = None) -> Trial:
+    def run(self, choose: Choice | None = None) -> Rerun:
         """With no choice, the calls are only noted."""
-        trial = Trial(Ending("passed"), [], [], [], [])
+        rerun = Rerun(Ending("passed"), [], [], [], [])
         if self.renews_fixtures:
             self._runner.fixtures.renew(self._item)
         else:
             self._runner.fixtures.restore()
         timer = nullcontext() if choose else self._timed()
-        with timer, self.watch.calling(partial(self._call, trial, choose)):
+        with timer, self.watch.calling(partial(self._call, rerun, choose)):
             ending = self._runner.run(self._item)
         # Such a test is judged in part in any case, and all those calls would take minutes.
         if self.watch.is_overrun and self.watch.most_calls > _SAMPLE * self._budget and not choose:
             self.watch.most_calls = _SAMPLE * self._budget
             return self.run()
-        trial.refusals.extend(filter(None, [self.watch.missed]))
-        return trial._replace(ending=ending)
+        rerun.refusals.extend(filter(None, [self.watch.missed]))
+        return rerun._replace(ending=ending)
 
-    def only(self, call: ExactCall, outcome: Outcome) -> Trial:
+    def only(self, call: ExactCall, outcome: Outcome) -> Rerun:
         return self.run(lambda each: outcome if each is call else each.real)
 
     def _call(
         self,
-        trial: Trial,
+        rerun: Rerun,
         choose: Choice | None,
         watched: Watched,
         args: tuple[Any, ...],
@@ -101,7 +101,7 @@ class Trials:
             given, copies = opener_for(watched).open([args, kwargs]), copy.deepcopy((args, kwargs))
         except Exception as error:
             why = str(error) if isinstance(error, NotExact) else "its arguments cannot be copied."
-            trial.refusals.append(f"{name}: {why}")
+            rerun.refusals.append(f"{name}: {why}")
             given = None
         if given is None:
             return function(*args, **kwargs)
@@ -110,32 +110,32 @@ class Trials:
         try:
             real = {"raises": type(raised).__name__}
             real = real if raised else outcome_of(watched, [args, kwargs], returned, printed)
-            trial.made.append(made := Made(watched, *copies, given, state, real, line))
+            rerun.made.append(made := WatchedCall(watched, *copies, given, state, real, line))
             if choose:
                 with self._aside(caller.f_globals, watched):
                     call = self._exact(made)
                     wanted = choose(call)
-                trial.calls.append(call)
+                rerun.calls.append(call)
                 if "raises" in wanted or raised:
                     returned, raised = _raising(wanted, raised)
-                    trial.changed.extend([call] * (wanted != real))
+                    rerun.changed.extend([call] * (wanted != real))
                 else:
                     replacer = Replacer()
                     replacer.put([args, kwargs], real["arguments"], wanted["arguments"], True)
                     returned = replacer.put(returned, real["returns"], wanted["returns"])
-                    trial.changed.extend([call] * (replacer.changed or wanted["prints"] != printed))
+                    rerun.changed.extend([call] * (replacer.changed or wanted["prints"] != printed))
                 printed = wanted.get("prints", printed)
         except Exception as error:
             why = (
                 str(error) if isinstance(error, ExactrefError) else "its result cannot be replaced."
             )
-            trial.refusals.append(f"{name}: {why}")
+            rerun.refusals.append(f"{name}: {why}")
         sys.stdout.write(printed)
         if raised:
             raise raised
         return returned
 
-    def _exact(self, made: Made) -> ExactCall:
+    def _exact(self, made: WatchedCall) -> ExactCall:
         key = key_of(made)
         if key not in self._known:
             if self.is_spent:
@@ -172,7 +172,7 @@ class Trials:
             state.restore()
 
 
-def key_of(made: Made) -> tuple[object, ...]:
+def key_of(made: WatchedCall) -> tuple[object, ...]:
     outcome = made.outcome
     told = outcome if outcome.get("returns") is None else {**outcome, "prints": ""}
     return made.watched.function, made.line, repr(made.given), repr(told)

@@ -34,7 +34,7 @@ class _TimeUp(BaseException):
     pass
 
 
-class Runner:
+class PytestRunner:
     """A pytest plugin, since a test's outcome comes in reports, some of them for subtests."""
 
     def __init__(self, scratch: Path, seconds: float) -> None:

@@ -16,7 +16,7 @@ from exactref.reference.modules import package_of
 Outcome = dict[str, Answer]
 
 
-class Made(NamedTuple):
+class WatchedCall(NamedTuple):
     """A call as the test made it, and how it went."""
 
     watched: Watched
@@ -54,7 +54,7 @@ def outcome_of(watched: Watched, arguments: Any, returned: Any, printed: str) ->
     }
 
 
-def invoker(made: Made) -> Callable[..., Outcome]:
+def invoker(made: WatchedCall) -> Callable[..., Outcome]:
     """Make the function that a `Program` calls, with twins of the target and of its arguments."""
 
     def invoke(function: Any, args: Any, kwargs: Any) -> Outcome:

@@ -15,9 +15,9 @@ from exactref.exercise import Home
 from exactref.numbers.rounding import FLOAT64
 from exactref.numbers.text import brief
 from exactref.rechecking.digits import Digits
-from exactref.rechecking.made import Made, Outcome, invoker
 from exactref.rechecking.ties import hangs_on_unrounded_ties, unrounded_steps
 from exactref.rechecking.values import FUNCTION, Opaque, merged, pairs
+from exactref.rechecking.watched_calls import Outcome, WatchedCall, invoker
 from exactref.records import Case, CaseResult, Settings
 from exactref.reference.arguments import Call
 from exactref.reference.program import Program
@@ -32,7 +32,7 @@ _LUCK = 100  # How many times smaller the errors of the float runs may happen to
 _OUTSIDE_A_DOMAIN = ("ValueError", "ZeroDivisionError", "TypeError")
 
 
-def exact_call(made: Made, budget: int) -> "ExactCall":
+def exact_call(made: WatchedCall, budget: int) -> "ExactCall":
     """Raises an ExactrefError if the call cannot be run exactly."""
     if isinstance(returned := made.outcome.get("returns"), Opaque):
         raise NotExact(f"it returns a {returned.strip('<>')}, which cannot be looked into.")
@@ -47,7 +47,7 @@ def exact_call(made: Made, budget: int) -> "ExactCall":
 
 
 class ExactCall:
-    def __init__(self, made: Made, home: Home | None, budget: int) -> None:
+    def __init__(self, made: WatchedCall, home: Home | None, budget: int) -> None:
         self.made, self.real, self._keeps_prints = made, made.outcome, False
         self._copies_globals = home is None
         program, settings = Program(invoker(made), home), Settings(budget=budget)
