@@ -48,7 +48,7 @@ class Runner:
         self._new_host, self._executor = partial(Host, limits, python, rules, exactly), executor
         self._copies = copies
         self._threads = ThreadPoolExecutor(jobs or cores())
-        self._hosts: dict[int, Host] = {}  # One for each thread.
+        self._hosts: dict[tuple[int, bool], Host] = {}
         self._futures: WeakSet[Future[list[Reply]]] = WeakSet()
         self._closed = False
 
@@ -75,7 +75,9 @@ class Runner:
         return future
 
     def _run_here(self, job: Job) -> list[Reply]:
-        host = self._hosts.setdefault(threading.get_ident(), self._new_host())
+        # The memory that torch takes must not count against a solution that does without.
+        key = threading.get_ident(), job.solution.uses_torch
+        host = self._hosts.setdefault(key, self._new_host())
         return [] if self._closed else host.run(job, self._files(job.solution))
 
     def _files(self, solution: Solution) -> Files:
@@ -126,12 +128,11 @@ class Host:
                 Path(folder, name).write_bytes(content)
                 Path(folder, name).chmod(0o700)
             path = Path(folder, next(iter(files))) if files else solution.path
-            names_numpy = b"numpy" in solution.source + solution.pickled
             job = {
                 "folder": folder,
                 "path": str(path),
                 "command": solution.argv(path),
-                "numpy": not solution.command and (names_numpy or any(c.arrays for c in calls)),
+                "libraries": [] if solution.command else _libraries(solution, calls),
                 "loads": not solution.command or any("{worker}" in w for w in solution.command),
                 "exactref": self._exactly and solution.path != PROBE and str(HOME),
                 "means": confinement and confinement.means._asdict(),
@@ -140,6 +141,14 @@ class Host:
                 return self.launcher.run(job, calls, limits, [])
             with confinement.ruleset(Path(folder)) as rulesets:
                 return self.launcher.run(job, calls, limits, rulesets)
+
+
+def _libraries(solution: Solution, calls: Sequence[Call]) -> list[str]:
+    """Name those that are worth importing once, before the fork."""
+    if solution.uses_torch:  # An optimizer imports its compiler, which takes as long again.
+        return ["torch", "torch._dynamo"] if b"optim" in solution.source else ["torch"]
+    uses_numpy = b"numpy" in solution.source + solution.pickled or any(c.arrays for c in calls)
+    return ["numpy"] if uses_numpy else []
 
 
 def _run_elsewhere(new_host: Callable[[], Host], job: Job, files: Files) -> list[Reply]:

@@ -25,7 +25,9 @@ WORKER = LAUNCHER.with_name("worker.py")
 LONGEST_LINE = 2**22  # Unless the answer needs more. A process that writes more is ended.
 LEAST_LOADING, LOADING_FACTOR = 15.0, 6  # Seconds, and times the limit on one call.
 WATCH_EVERY = 0.05  # Seconds between looks at a child's memory.
-LAUNCHER_PATIENCE = 30  # Seconds, enough to import NumPy on a busy machine.
+LAUNCHER_PATIENCE = (
+    30  # Seconds for it to end a job. To begin one, it has the time for loading too.
+)
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYENV_VERSION")
 
 
@@ -60,7 +62,7 @@ class Launcher:
                 for ours, other in [(stdout, to_stdout), (stderr, to_stderr)]:
                     stack.callback(os.close, ours)
                     theirs.callback(os.close, other)
-                pid = self._begin(job, [requests.fileno(), to_stdout, to_stderr, *rulesets])
+                pid = self._begin(job, [requests.fileno(), to_stdout, to_stderr, *rulesets], limits)
             try:
                 replies, loss = _listen(pid, stdout, stderr, calls, limits, job["loads"])
             finally:
@@ -82,14 +84,14 @@ class Launcher:
             self._process.wait()
             self._process = None
 
-    def _begin(self, job: Mapping[str, Any], streams: list[int]) -> int:
+    def _begin(self, job: Mapping[str, Any], streams: list[int], limits: Limits) -> int:
         if self._cancelled:
             raise ExactrefError("the audit was cancelled.")
         try:
             if not self._process:
                 self._start()
             socket.send_fds(self._channel, [b"j"], streams)
-            return self._ask(json.dumps(job).encode() + b"\n")
+            return self._ask(json.dumps(job).encode() + b"\n", LAUNCHER_PATIENCE + limits.loading)
         except (OSError, ValueError):
             raise ExactrefError(
                 f"{self._python} could not start a solution. It must be Python 3.8 or later."
@@ -99,7 +101,6 @@ class Launcher:
         if not hasattr(os, "fork"):
             raise ExactrefError("audit needs Linux or macOS. On Windows, run it in WSL.")
         self._channel, theirs = socket.socketpair()
-        self._channel.settimeout(LAUNCHER_PATIENCE)
         with theirs:
             self._process = subprocess.Popen(
                 [self._python, "-B", LAUNCHER],
@@ -112,7 +113,7 @@ class Launcher:
 
     def _end(self, pid: int) -> str:
         try:
-            code = os.waitstatus_to_exitcode(self._ask(b"e"))
+            code = os.waitstatus_to_exitcode(self._ask(b"e", LAUNCHER_PATIENCE))
         except (OSError, ValueError):
             with suppress(OSError):
                 os.killpg(pid, signal.SIGKILL)
@@ -122,7 +123,8 @@ class Launcher:
             return f"was killed by signal {-code} ({signal.strsignal(-code)})"
         return f"exited with status {code} before it answered"
 
-    def _ask(self, message: bytes) -> int:
+    def _ask(self, message: bytes, seconds: float) -> int:
+        self._channel.settimeout(min(seconds, 1e6))
         self._channel.sendall(message)
         return int(self._channel.recv(64))
 

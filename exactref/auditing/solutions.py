@@ -52,6 +52,10 @@ class Solution(NamedTuple):
         sources = self.files().values() if b"import *" in self.source else [self.source]
         return any(function.encode() in source for source in sources)
 
+    @property
+    def uses_torch(self) -> bool:
+        return any(parts[0] == "torch" for _, parts in outline(self.source).imports)
+
     def needs_copies(self) -> bool:
         """Tell whether the file cannot be run as it is, where it lies."""
         return bool(self.path and (self.shadows or self.source != read(self.path)))

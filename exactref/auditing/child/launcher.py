@@ -1,6 +1,6 @@
 """Start solutions one at a time, each in a fork of this process, and clear up after them.
 
-A fork saves starting Python and importing NumPy for each solution. Requests and replies pass
+A fork saves starting Python and importing NumPy or torch for each solution. Requests and replies pass
 through descriptors that this process never reads, so no fork inherits another's data.
 
 On the socket that is stdin: a job comes with three streams and perhaps a Landlock ruleset, and its
@@ -46,9 +46,8 @@ def main() -> None:
         streams.frombytes(attached[0][2])
         with channel.makefile("rb") as lines:
             job = json.loads(lines.readline())
-        if job["numpy"] and sys.platform == "linux":  # macOS's BLAS is not safe to fork.
-            with contextlib.suppress(ImportError):
-                __import__("numpy")
+        if sys.platform == "linux":  # macOS's BLAS is not safe to fork.
+            preload(job["libraries"], job["folder"])
         serve = partial(worker.serve, examiner=job["exactref"] and examiner(job["exactref"]))
         gc.freeze()  # Or a collection in the fork would copy every page.
         pid = os.fork()
@@ -65,6 +64,19 @@ def main() -> None:
             if not is_awaited:
                 shutil.rmtree(job["folder"], ignore_errors=True)
         channel.sendall(b"%d\n" % status)
+
+
+def preload(libraries: list[str], folder: str) -> None:
+    """What a library writes as it loads goes to this job's folder, which later jobs cannot use."""
+    before = dict(os.environ)
+    os.environ.update(HOME=folder, TMPDIR=folder)
+    for name in libraries:
+        with contextlib.suppress(Exception):  # The solution will meet it, and report it.
+            __import__(name)
+    os.environ.clear()
+    os.environ.update(before)
+    if "tempfile" in sys.modules:
+        sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
 
 
 def examiner(home: str) -> Any:
