@@ -22,26 +22,55 @@ from exactref.reports.document import Report, Reveal
 
 @click.command()
 @click.argument("solutions", metavar="SOLUTION...", nargs=-1, type=click.Path())
-@click.option("--cases", type=click.Path(), help="A case file.  [default: golden and fresh cases]")
-@click.option("--case", "picked", metavar="ID|JSON", multiple=True, help="Only this case.")
+@click.option("--cases", type=click.Path(), help="A case file.  [default: generated cases]")
+@click.option(
+    "--case",
+    "picked",
+    metavar="ID|JSON",
+    multiple=True,
+    help="Run only this case: its id, or the case as JSON.",
+)
 @exercise_option
 @arrays_option
 @budget_option
 @precision_option
 @reading_option
-@click.option("--command", metavar="CMD", help="A program that speaks the JSON Lines protocol.")
+@click.option(
+    "--command", metavar="CMD", help="Run this program instead of Python. See docs/audit.md."
+)
 @click.option("--python", metavar="PATH", help="The interpreter that runs the solutions.")
-@click.option("--fresh", type=int, help="Fresh cases to add.  [default: 24, or 0 with --cases]")
-@click.option("--seed", type=int, help="For the fresh cases.  [default: 0]")
-@click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 10]")
-@click.option("--memory", type=int, metavar="MB", help="For one solution.  [default: 2048]")
-@click.option("--shrink", type=int, metavar="N", help="Shrink N failing solutions.  [default: 5]")
-@click.option("--verdicts-only", is_flag=True, help="Faster: no diagnosis, mistake or example.")
+@click.option("--fresh", type=int, help="Random cases to add.  [default: 24, or 0 with --cases]")
+@click.option("--seed", type=int, help="For the random cases.  [default: 0]")
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="The limit on one call.  [default: 10]"
+)
+@click.option(
+    "--memory", type=int, metavar="MB", help="The limit on one solution.  [default: 2048]"
+)
+@click.option(
+    "--shrink",
+    type=int,
+    metavar="N",
+    help="Find a small failing input for the first N solutions that fail.  [default: 5]",
+)
+@click.option(
+    "--verdicts-only", is_flag=True, help="Do not say why solutions fail, which is faster."
+)
 @click.option("-j", "--jobs", type=int, help="Solutions to run at once.  [default: one a core]")
 @click.option("--strict", is_flag=True, help="Exit 1 for a difference in rounding too.")
-@click.option("--ignore", metavar="PATTERN", multiple=True, help="In a folder, no submission.")
+@click.option(
+    "--ignore",
+    metavar="PATTERN",
+    multiple=True,
+    help="Leave out a folder's files that match, such as '*.pdf'.",
+)
 @click.option("--learner", is_flag=True, help="Reveal no hidden case, and confine solutions.")
-@click.option("--allow-read", metavar="PATH", multiple=True, help="Confined solutions may read it.")
+@click.option(
+    "--allow-read",
+    metavar="PATH",
+    multiple=True,
+    help="With --learner, a file or folder that all solutions may read.",
+)
 @click.option("--unconfined", is_flag=True, help="With --learner, let solutions read your files.")
 @click.option(
     "--reveal",

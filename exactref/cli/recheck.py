@@ -19,7 +19,12 @@ from exactref.errors import InputError
     help="The code under test.  [default: the project's own modules]",
 )
 @click.option("--record", metavar="CASES", help="Write the calls seen to a case file, or a folder.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="For one run.  [default: 10]")
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help="The limit on one run of a test.  [default: 10]",
+)
 @click.option("-j", "--jobs", type=int, help="Tests to judge at once.  [default: one a core]")
 @options.budget_option
 @options.format_option(*options.REPORT_FORMATS, "csv")
