@@ -27,7 +27,9 @@ from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import PLAIN_RUN, FloatRuns
 
 EXACT = "the exact answer"
-_DIRECTED = {each.name for each in variants(FLOAT64) if each.rounding is not Rounding.NEAREST}
+_NOT_IN_PYTHON = {
+    x.name for x in variants(FLOAT64) if x.fused or x.rounding is not Rounding.NEAREST
+}
 _LUCK = 100  # How many times smaller the errors of the float runs may happen to be.
 _OUTSIDE_A_DOMAIN = ("ValueError", "ZeroDivisionError", "TypeError")
 
@@ -129,8 +131,8 @@ class ExactCall:
         for name, answer in runs.items():
             if name == PLAIN_RUN or not isinstance(answer, dict):
                 continue
-            # Real code does not round upward or at random, so it keeps x / x inside asin's domain.
-            if name not in _DIRECTED or not _breaks_down(answer, self.real):
+            # Python neither rounds upward nor fuses, so asin(x / x) and sqrt(x * x - x * x) hold.
+            if name not in _NOT_IN_PYTHON or not _breaks_down(answer, self.real):
                 self._answers[name] = self._spared(answer)
         return True
 

@@ -125,7 +125,9 @@ def _fails_within_bounds(exact: Rerun, reruns: Reruns) -> bool:
         call.proof.obstacle or has_decimals(call.real.get("prints", "")) for call in exact.calls
     ):
         return True
-    return any(reruns.run(partial(ExactCall.at_bounds, side=side)).fails for side in (1, -1, 0))
+    # With a single float, the third way is one of the first two.
+    ways = {repr([call.at_bounds(side) for call in exact.calls]): side for side in (0, 1, -1)}
+    return any(reruns.run(partial(ExactCall.at_bounds, side=side)).fails for side in ways.values())
 
 
 def _culprit(rerun: Rerun, choose: Choice, reruns: Reruns) -> tuple[ExactCall, Rerun]:
@@ -150,6 +152,9 @@ def _loose(test: RecheckedTest, exact: Rerun, reruns: Reruns) -> RecheckedTest |
         rerun = reruns.run(partial(off, side=side))
         changed = [call for call in rerun.changed if call in exact.calls]
         # A call that is not run exactly may be the one that the test is about.
-        if changed and rerun.ending.kind == "passed" and not rerun.refusals:
+        if not (changed and rerun.ending.kind == "passed") or rerun.refusals:
+            continue
+        # Or the results were only the input of a last call, such as distance(p, p), which is right.
+        if rerun.calls[-1] in (*rerun.changed, *exact.calls):
             return findings.loose(test, changed[-1], side)
     return None

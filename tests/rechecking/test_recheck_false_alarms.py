@@ -21,9 +21,25 @@ def rank(rows):
     """
     rows[1][1] -= rows[1][0] / rows[0][0] * rows[0][1]
     return 2 if rows[1][1] else 1
+
+
+def focus(a, b):
+    """
+    >>> 1 + focus(0.7, 0.7) < 1.001 and 1 + focus(0.3, 0.3) < 1.001 and 1 + focus(1.1, 1.1) < 1.001
+    True
+    """
+    return math.sqrt(a * a - b * b)
+
+
+def gap(a, b):
+    """
+    >>> gap(root := focus(3.0, 2.0), root)
+    0.0
+    """
+    return abs(a - b)
 '''
 
 
-def test_equal_values_round_alike_and_scratch_floats_are_no_result(write):
+def test_none_is_fragile_or_loose(write):
     write("scores.py", SOURCE)
-    assert [test.verdict for test in exactref.recheck("scores.py").tests] == ["sound", "sound"]
+    assert [test.verdict for test in exactref.recheck("scores.py").tests] == ["sound"] * 4

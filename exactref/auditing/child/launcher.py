@@ -1,6 +1,6 @@
 """Start solutions one at a time, each in a fork of this process, and clear up after them.
 
-A fork saves starting Python and importing NumPy or torch for each solution. Requests and replies pass
+A fork saves starting Python and importing libraries for each solution. Requests and replies pass
 through descriptors that this process never reads, so no fork inherits another's data.
 
 On the socket that is stdin: a job comes with three streams and perhaps a Landlock ruleset, and its
