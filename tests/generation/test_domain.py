@@ -99,6 +99,13 @@ def test_shrinking_stays_valid_and_ends_smaller(holds):
     assert not proposals and len(repr(args)) < len(repr(start))
 
 
+def test_a_huge_count_does_not_make_a_huge_list():
+    like = [{"a": [1.0] * 4, "b": 2}, {"a": [0.5] * 9, "b": 3}]
+    domain, args = infer_domain(exercise_of(related_shapes), like), {"a": [1.0], "b": 10**12}
+    domain.without([r for r in domain.rules if "divides" not in r.text]).mend(args, Random(0))
+    assert args["a"] == [1.0]
+
+
 def test_one_case_alone_is_shortened_with_its_shapes_kept():
     args = {"a": [[1.5, 2.25], [3.0, 4.0], [5.0, 6.5]], "b": [0.1, 0.7, 0.3]}
     proposals = list(simpler(exercise_of(related_shapes), args))

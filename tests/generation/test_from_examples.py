@@ -11,6 +11,7 @@ import exactref
 from exactref.answers import agrees, leaves, plain
 from exactref.cli import main
 from exactref.errors import InputError
+from exactref.generation.search import screening
 
 
 def suite_of(function, like, n=11, **options):
@@ -246,3 +247,29 @@ def test_the_references_cache_hides_no_mutant():
         mistake.mutation.partition(": ")[2] for mistake in {*suite.mistakes} - {*suite.survivors}
     }
     assert "known[n, p] = (1 + p) ** n" in caught and not known
+
+
+def test_long_examples_give_cases_that_can_be_read():
+    like = [{"xs": [n % 17 / 4 for n in range(size)]} for size in (2000, 3001)]
+    cases = suite_of(lambda xs: sum(xs) / len(xs), like, 4).cases
+    assert all(len(case.args["xs"]) < 300 for case in cases)
+
+
+@pytest.mark.parametrize("extreme", [10**400, 1.7e308, 5e-324])
+def test_an_example_may_lie_at_the_ends_of_the_float_range(extreme):
+    def sign(x):
+        return (x > 0) - (x < 0)
+
+    like = [{"x": extreme}, {"x": type(extreme)(3)}, {"x": type(extreme)(8)}]
+    assert [case.claimed for case in suite_of(sign, like, 3).cases] == [1, 1, 1]
+
+
+def test_examples_past_the_budget_name_the_option_that_raises_it(monkeypatch):
+    def spin(x):
+        for _ in range(300_000):
+            x = x / 2
+        return x
+
+    monkeypatch.setattr(screening, "_SECONDS", 0.005)
+    with pytest.raises(exactref.BudgetError, match=r"no example is cheap enough.*--budget"):
+        suite_of(spin, [{"x": 1.5}])

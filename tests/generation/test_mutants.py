@@ -8,8 +8,8 @@ import numpy as np
 
 import exactref
 from exactref.generation import known_mistakes
+from exactref.generation.mutants.definitions import STEPS
 from exactref.generation.mutants.helpers import HELPERS
-from exactref.generation.mutants.walking import STEPS
 
 
 def _secret_square(value):

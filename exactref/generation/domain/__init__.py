@@ -1,5 +1,6 @@
 """The valid inputs of a user's own exercise, as its examples, ranges and `valid` describe them."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from exactref.exercise import Exercise
-from exactref.generation.domain.layout import Field
+from exactref.generation.domain.layout import MANY, Field
 from exactref.generation.domain.places import (
     Pattern,
     Values,
@@ -112,10 +113,10 @@ class Domain:
             lengths = [len(each) for example in self.examples for each in lists_at(example, axis)]
             most = max(*lengths, 3) + (1 if ... in axis else 2)
             if length_at(args, axis) is not None:
-                self.resize(args, axis, rng.randint(2, most), rng)
+                self.resize(args, axis, _length(2, most, rng), rng)
                 continue
             for row in lists_at(args, axis):
-                resize({"row": row}, ("row",), rng.randint(1, most), rng)
+                resize({"row": row}, ("row",), _length(1, most, rng), rng)
         self.redraw(args, rng, binary=binary)
         return args
 
@@ -132,6 +133,13 @@ class Domain:
         for holder, key in places(args, field.pattern):
             if not isinstance(holder[key], list | dict):
                 holder[key] = _leaf(field, labels, rng, binary)
+
+
+def _length(least: int, most: int, rng: Random) -> int:
+    """Where examples are long, draw mostly short lists, which cost less and read better."""
+    if most <= MANY:
+        return rng.randint(least, most)
+    return round(math.exp(rng.uniform(math.log(least), math.log(most))))
 
 
 def _leaf(field: Field, labels: list[str], rng: Random, binary: bool) -> Any:

@@ -27,6 +27,16 @@ class Field:
         return [value for value in self.seen if is_number(value)]
 
     @cached_property
+    def ends(self) -> tuple[float, float]:
+        return min(self.numbers, default=0), max(self.numbers, default=0)
+
+    @cached_property
+    def sizes(self) -> tuple[float, float]:
+        """Give the least and the greatest size of a number other than 0."""
+        sizes = [abs(number) for number in self.numbers if number] or [1]
+        return min(sizes), max(sizes)
+
+    @cached_property
     def others(self) -> list[Any]:
         both = [False, True] * any(type(value) is bool for value in self.seen)
         values = [*self.seen, *self.choices, *both]
@@ -40,7 +50,7 @@ class Field:
     def may_be_labels(self) -> bool:
         """Tell whether it is one list of ints that may name or index things."""
         is_flat = self.pattern.count(...) == 1
-        return not self.real and is_flat and min(self.numbers, default=0) >= -1
+        return not self.real and is_flat and self.ends[0] >= -1
 
     @cached_property
     def name(self) -> str:
@@ -55,7 +65,7 @@ class Field:
 
     def draw(self, rng: Random, *, binary: bool = False) -> float:
         """Draw a short number on the scale of the examples. Floats hold a `binary` one exactly."""
-        low, high = min(self.numbers), max(self.numbers)
+        low, high = self.ends
         span = high - low or abs(high) or 1
         if not self.real and self.is_scalar and low > MANY:  # Fewer will do, and cost less.
             return round(math.exp(rng.uniform(1, math.log(high))))

@@ -58,7 +58,8 @@ def resize(args: Values, pattern: Pattern, length: int, rng: Random) -> None:
 
 
 def is_number(value: Any) -> bool:
-    return type(value) is int or (type(value) is float and math.isfinite(value))
+    """Leave out those near the ends of the float range, which no edit could safely scale."""
+    return type(value) in (int, float) and (1e-300 < abs(value) < 1e300 or not value)
 
 
 def is_binary(value: float) -> bool:

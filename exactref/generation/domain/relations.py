@@ -6,7 +6,7 @@ from functools import partial
 from itertools import permutations
 from random import Random
 
-from exactref.generation.domain.layout import Field
+from exactref.generation.domain.layout import MANY, Field
 from exactref.generation.domain.places import (
     Pattern,
     Values,
@@ -92,7 +92,8 @@ def _size_rules(examples: Sequence[Values], count: Field, axis: Pattern) -> Iter
 
         def mend(args: Values, rng: Random) -> None:
             n, size = max(int(_scalar(count, args) or 1), 1), length(args) or 0
-            resize(args, axis, max(size - size % n, n), rng)
+            if n <= size + MANY:  # A count may be in the millions.
+                resize(args, axis, max(size - size % n, n), rng)
 
         def holds(args: Values) -> bool:
             return (length(args) or 0) % (_scalar(count, args) or 1) == 0

@@ -17,6 +17,7 @@ from exactref.generation.mutants.helpers import HELPERS
 from exactref.reference.sources import definition_of
 
 TICK = "__tick__"  # Called in each turn of a `while` loop, to stop one that no longer ends.
+STEPS = "steps_taken"  # A counter that starts at 0 in each call of a mutant.
 _ATOM = re.compile(r"[\w.]+(\([^()]*\)|\[[^][]*\])?")  # Such as x, f(x) or x[i].
 _TICK_CALL = ast.parse(f"{TICK}()").body[0]
 
@@ -29,7 +30,8 @@ class Definition:
 
     @cached_property
     def tree(self) -> ast.FunctionDef:
-        return _function_in(ast.parse(self.text))
+        nodes = ast.walk(ast.parse(self.text))
+        return next(node for node in nodes if isinstance(node, ast.FunctionDef))
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -116,15 +118,9 @@ def _scope(function: FunctionType) -> dict[str, Any]:
     return function.__globals__ | {name: cell.cell_contents for name, cell in cells}
 
 
-def _function_in(module: ast.Module) -> ast.FunctionDef:
-    return next(node for node in ast.walk(module) if isinstance(node, ast.FunctionDef))
-
-
-def rebuilt(
-    definitions: list[Definition], texts: Mapping[Definition, bytes], names: dict[str, Any]
-) -> Callable[..., Any]:
+def rebuilt(definitions: list[Definition], texts: Mapping[Definition, bytes]) -> Callable[..., Any]:
     """Define all the functions again, some from other texts, and give the first."""
-    scope: dict[str, Any] = {**HELPERS, **names}
+    scope: dict[str, Any] = dict(HELPERS)
     for definition in reversed(definitions):
         scope |= _scope(definition.function)
     for definition in definitions:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from exactref.generation.mutants.definitions import STEPS
 from exactref.generation.mutants.edit import Edit, Fault, code
 
 _STOPS = (2, 4, 8, 20, 100)  # Steps after which a loop may give up.
@@ -74,7 +75,7 @@ _LIST_GUESSES = [
 ]
 
 
-def statement_edits(node: ast.stmt, counter: str) -> Iterator[Edit]:
+def statement_edits(node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.Assign(targets, value):
             yield Edit(node, "pass", Fault.MISSING_STEP, guess=True)
@@ -102,7 +103,7 @@ def statement_edits(node: ast.stmt, counter: str) -> Iterator[Edit]:
             yield Edit(node, "pass", Fault.MISSING_STEP)
         case ast.While(test):
             for most in (1, *_STOPS):
-                text = f"{code(test)} and next({counter}) < {most}"
+                text = f"{code(test)} and next({STEPS}) < {most}"
                 remark = f"but it stops after turn {most}"
                 yield Edit(
                     test, text, Fault.EARLY_STOP, True, shown=ast.unparse(test), remark=remark

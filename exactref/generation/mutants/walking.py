@@ -16,8 +16,6 @@ from exactref.generation.mutants.statements import (
     statement_edits,
 )
 
-STEPS = "steps_taken"  # A counter that starts at 0 in each call of a mutant.
-
 
 def body_edits(tree: ast.FunctionDef) -> Iterator[Edit]:
     nodes = [node for statement in tree.body for node in _working_nodes(statement)]
@@ -25,7 +23,7 @@ def body_edits(tree: ast.FunctionDef) -> Iterator[Edit]:
         if isinstance(node, ast.expr):
             yield from expression_edits(node)
         if isinstance(node, ast.stmt):
-            yield from statement_edits(node, STEPS)
+            yield from statement_edits(node)
         match node:
             case ast.Call():
                 yield from call_edits(node)

@@ -220,7 +220,7 @@ def _lists(domain: Domain) -> list[Field]:
 
 
 def _amounts(domain: Domain) -> list[Field]:
-    return [field for field in _lists(domain) if not field.may_be_labels or max(field.numbers) > 9]
+    return [field for field in _lists(domain) if not field.may_be_labels or field.ends[1] > 9]
 
 
 def _scalars(domain: Domain) -> list[Field]:

@@ -47,7 +47,7 @@ class LineCounter:
                 self.jumps.append((self._last, frame.f_lineno))
             self._last = frame.f_lineno
         if self.lines > self.most:
-            raise Stop(TimeoutError())
+            raise Stop(TimeoutError("it runs far longer than on any example"))
         return self.on_line
 
 

@@ -8,6 +8,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from exactref.generation.domain import Domain
+from exactref.generation.domain.layout import MANY
 from exactref.generation.domain.places import Values, copied, numbers_at
 from exactref.generation.search.boundaries import beside_a_jump
 from exactref.generation.search.families import (
@@ -69,7 +70,7 @@ class Pool:
         tries = (self._drawn(rng) for _ in range(wanted * _TRIES_FOR_EACH))
         usual = median_low(len(self._numbers(each)) for each in self.domain.examples)
         return [
-            each._replace(is_ordinary=len(self._numbers(each.args)) >= usual)
+            each._replace(is_ordinary=len(self._numbers(each.args)) >= min(usual, MANY))
             for each in islice(self._kept(tries), wanted)
         ]
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactref.answers import agrees, error_of, leaves, leaves_of_each, same_shape
+from exactref.errors import BudgetError
 from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, copied, number_places
 from exactref.generation.fairness import round_up, rounding_tolerance
@@ -27,6 +28,7 @@ _SECONDS = 2.0  # For one run of the reference.
 _CHEAP = 30_000  # Lines run. An exact run of many more takes seconds, and a proof longer.
 _MOST_LEAVES = 100  # In an answer, unless an example's has over half as many.
 _LEAF = 20  # Lines that comparing one leaf of an answer counts for.
+_ENTRY = 30  # And that copying and nudging one entry of a long input does.
 _NUDGES = 4  # Each is tried both ways.
 # The usual rtol, the loosest, and a nudge's step in units of roundoff.
 _SCALES = {
@@ -65,9 +67,11 @@ class Screen:
         self._may_overflow = False
 
     def allow_costly_runs(self) -> None:
+        if all(isinstance(answer, TimeoutError) for answer in self.example_answers):
+            raise BudgetError(f"no example is cheap enough to vary: {self.example_answers[0]}")
         self._most_lines = max(self._most_lines, 2 * self._usual_lines)
 
-    def answer(self, args: Values, seconds: float = _SECONDS) -> Answer:
+    def answer(self, args: Values, seconds: float) -> Answer:
         """Run the reference. An input that it turns down, or overflows on, gives an exception."""
         return float_answer(self.exercise, self._call, args, seconds)
 
@@ -77,7 +81,7 @@ class Screen:
 
     def _counted(self, args: Values, most: float) -> tuple[Answer, LineCounter]:
         with counting_lines(self.exercise.reference, most) as counter:
-            return self.answer(args), counter
+            return self.answer(args, _SECONDS), counter
 
     def runs(self, args: Values) -> tuple[Answer, LineCounter] | None:
         """Give the answer and its cost, unless the reference has no proper answer."""
@@ -90,7 +94,7 @@ class Screen:
         is_infinite = _is_infinite(answer) and not self._may_be_infinite
         if is_infinite or complex in kinds or len(kinds) > self._most_leaves:
             return None
-        counter.lines += _LEAF * len(kinds)
+        counter.lines += _LEAF * len(kinds) + _ENTRY * max(len([*leaves(args)]) - _MOST_LEAVES, 0)
         return answer, counter
 
     def screened(self, args: Values) -> Screened | None:
@@ -99,13 +103,13 @@ class Screen:
         answer, counter = run
         drift = 0.0
         for nudged, is_strict in self._nudged(args):
-            other = self.answer(nudged)
+            other = self.answer(nudged, _SECONDS)
             if is_strict:
                 drift = max(drift, distance(answer, other))
             elif not isinstance(other, Exception) and distance(answer, other) == math.inf:
                 return None
         # Parting equal numbers shows a tie, or else how much the answer depends on each of them.
-        parted = max(distance(answer, self.answer(each)) for each in self._parted(args))
+        parted = max(distance(answer, self.answer(each, _SECONDS)) for each in self._parted(args))
         has_tie = 4 * parted > self._loosest * _size(answer) + self._floor(args)
         tolerance = self._tolerance(args, answer, drift if has_tie else max(drift, parted))
         moved = (variant.answers([args])[0] for variant in self._roundings)

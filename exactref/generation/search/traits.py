@@ -35,8 +35,8 @@ def traits_of(args: Values, answer: Answer, domain: Domain) -> set[Trait]:
     for field in domain.all_fields:
         values = numbers_at(args, field.pattern)
         # One or two numbers seldom show what their sizes or their order do to a solution.
-        most = max(len(numbers_at(each, field.pattern)) for each in domain.examples[:3])
-        if values and len(values) >= min(most, 3):
+        examples = (numbers_at(each, field.pattern) for each in domain.examples[:3])
+        if len(values) >= 3 or len(values) >= max(1, *map(len, examples)):
             found.update(_sizes(field, values))
             found.update(_scalar(field, values[0], domain) if field.is_scalar else ())
             found.update(() if field.is_scalar else _entries(field, values, args))
@@ -91,14 +91,14 @@ def _shapes(args: Values, domain: Domain) -> Iterator[Trait]:
 
 def _sizes(field: Field, values: list[float]) -> Iterator[Trait]:
     name, largest = field.name, max(map(abs, values))
-    usual = [abs(value) for value in field.numbers if value] or [1]
+    least, greatest = field.sizes
     if field.real and all(type(value) is int for value in values) and any(values):
         yield Trait(f"{name} is given in ints", "ints")
-    if largest > max(usual) * (30 if field.real else 3):
+    if largest > greatest * (30 if field.real else 3):
         yield Trait(f"{name} is large", "large")
-    if largest and largest < min(usual) / 30:
+    if largest and largest < least / 30:
         yield Trait(f"{name} is small", "" if largest < _TINY else "small")
-    if field.real and 0 < largest < min(min(usual) / 30, _TINY):
+    if field.real and 0 < largest < min(least / 30, _TINY):
         yield Trait(f"{name} is tiny", "tiny")
     if max(values) < 0:
         yield Trait(f"{name} is negative", "negative")
@@ -110,9 +110,7 @@ def _scalar(field: Field, value: float, domain: Domain) -> Iterator[Trait]:
     if value == 1:
         yield Trait(f"{field.name} is 1", "one")
     if value not in field.numbers:
-        yield Trait(
-            f"{field.name} is {'below' if value < min(field.numbers) else 'above'} the usual"
-        )
+        yield Trait(f"{field.name} is {'below' if value < field.ends[0] else 'above'} the usual")
     interval = domain.ranges.by_name.get(field.name)
     if isinstance(interval, Interval) and value in (interval.low, interval.high):
         end = "least" if value == interval.low else "greatest"
