@@ -7,16 +7,17 @@ An affine form keeps them apart: the error as a sum of coefficient times source,
 
 import cmath
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from heapq import heapify, heappop, heappush
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
 from exactref.arithmetic import operations as ops
+from exactref.arithmetic.blocks import BlockEntry
 from exactref.arithmetic.float_runs import is_mean
 from exactref.arithmetic.functions import SQRT
 from exactref.arithmetic.kinds import format_of
@@ -50,7 +51,9 @@ class Form(NamedTuple):
 def grouping_of(run: Run, results: list[Real]) -> Grouping:
     as_term, in_mean, otherwise = 2, 3, 4  # Any two uses add up to more than the first two.
     uses = [0] * len(run.tape)
-    for x in run.tape:
+    for x in reversed(run.tape):
+        if x.operation is ops.PACK and not uses[x.index]:
+            continue
         joins = x.operation in ops.SUMS and x.operation is not ops.DOT
         use = in_mean if x.operation is ops.DIVIDE and is_mean(*x.operands) else otherwise
         for operand in x.operands:
@@ -58,7 +61,8 @@ def grouping_of(run: Run, results: list[Real]) -> Grouping:
             is_term = joins and (
                 kind is x.kind or format_of(kind, run.precision) == format_of(x.kind, run.precision)
             )
-            uses[operand.index] += as_term if is_term else use
+            is_shared = type(operand) is not type(x)  # By all the items of a block.
+            uses[operand.index] += otherwise if is_shared else as_term if is_term else use
     for comparison in run.comparisons:
         uses[comparison.a.index] = uses[comparison.b.index] = otherwise
     for result in results:
@@ -68,7 +72,8 @@ def grouping_of(run: Run, results: list[Real]) -> Grouping:
         return {x.index for x in run.tape if uses[x.index] == use and x.operation in operations}
 
     partial, averaged = used_only(as_term, ops.SUMS), used_only(in_mean, ops.SUMS)
-    return Grouping(partial, averaged, used_only(as_term, (ops.MULTIPLY,)))
+    blocks = {x.index for x in run.tape if type(x) is BlockEntry and uses[x.index] <= as_term}
+    return Grouping(partial, averaged, used_only(as_term, (ops.MULTIPLY,)), blocks)
 
 
 class Bounds:
@@ -95,11 +100,14 @@ class Bounds:
 
     def compute(self) -> None:
         """Bound every entry in turn, or raise NoBound or OverBudget."""
+        self._compute(self.tape)
+
+    def _compute(self, entries: Iterable[Real]) -> None:
         values, radii, probes, blur = self.values, self.radii, self._probes, self._blur
         kind = grid = None
         cut = -1  # Where to make the radii tight next.
         with working_precision(128):
-            for index, x in enumerate(self.tape):
+            for index, x in enumerate(entries, len(radii)):
                 if x.kind is not kind or grid is None:
                     kind, grid = x.kind, self.rules.grid(x.kind)
                     too_loose, matters = min(grid.ulp**-0.27, 2.0**14), grid.ulp**0.8
@@ -245,8 +253,9 @@ class Bounds:
         return Form(np.append(merged[~small], 2 * index + 1), np.append(sums[~small], slack))
 
     def _backwards(
-        self, seeds: Mapping[int, float], ends: Mapping[int, Form]
-    ) -> Iterator[tuple[int, float]]:
+        self, seeds: Mapping[int, Any], ends: Container[int]
+    ) -> Iterator[tuple[int, Any]]:
+        """Give each entry with its weight, which is a double or an array as the seeds are."""
         weights, radii = dict(seeds), self.radii
         waiting = [-index for index in weights]
         heapify(waiting)

@@ -172,7 +172,8 @@ class FloatRun(Run):
 def is_mean(total: Real, divisor: Real) -> bool:
     """Tell a sum over a count, which a solution may compute as a weighted sum."""
     is_count = divisor.operation is ops.CONSTANT and divisor.value.q == 1
-    return is_count and total.operation in (ops.ADD, ops.SUM, ops.DOT)
+    may_be_sum = total.operation in (ops.ADD, ops.SUM, ops.DOT) or type(total.operation) is ops.Item
+    return is_count and may_be_sum
 
 
 def _round(value: Value, form: Format, direction: int) -> Value:

@@ -4,9 +4,12 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
+
+if TYPE_CHECKING:
+    from exactref.arithmetic.real import Real
 
 Value = Any  # An fmpq, an arb ball that holds the true value, or a float that is inf or NaN.
 
@@ -33,6 +36,7 @@ CAST = Operation("cast")  # To a narrower format.
 SUM = Operation("sum")
 DOT = Operation("dot")  # The first half of its operands times the second half.
 PICK = Operation("pick")  # The first operand, which min, max or a sort chose over the others.
+PACK = Operation("pack")  # Its operands, as the items of a block.
 SUMS = (ADD, SUBTRACT, SUM, DOT)
 
 LIBRARY_ULPS = 4
@@ -76,6 +80,13 @@ class Output(Operation):
 
     routine: Routine
     position: int
+
+
+@dataclass(frozen=True, eq=False)
+class Item(Operation):
+    """An item of a block. All of them follow each other on the tape, and have no operands."""
+
+    block: "Real"
 
 
 def approximate(value: Value) -> float:

@@ -7,7 +7,7 @@ docs/proof-own.md states the model. If e_j is the error of operand j in any run 
 import math
 import sys
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -19,7 +19,7 @@ from exactref.numbers.rounding import Format, upper_float
 
 Slopes = Sequence[tuple[int, float]]  # By the operand's index.
 Step = tuple[Slopes, float]  # The slopes, and `own`.
-_LEAST_NORMAL = sys.float_info.min
+LEAST_NORMAL = sys.float_info.min
 _EXACT_IF_HELD = ("sqrt", "power", "exp2", "log2")
 
 
@@ -49,6 +49,30 @@ class Grid(NamedTuple):
         """Bound the relative error of so many roundings."""
         return math.expm1(min(roundings * self.ulp, 700))
 
+    # These bound the rounding of a step. They take doubles, or arrays of them.
+
+    def rounding(self, largest: Any) -> Any:
+        return self.ulp * largest + self.tiny
+
+    def of_function(self, function: ops.Function, largest: Any) -> Any:
+        relative = self.after(function.ulps)
+        return relative * (largest + (function.floor or 0)) + function.ulps * self.tiny
+
+    def of_sum(self, mass: Any, count: int) -> Any:
+        relative = self.after(max(count - 1, 1))
+        return relative * mass + count * self.tiny * (1 + relative)
+
+    def of_mean(self, mass: Any, count: int, divisor: Any) -> tuple[Any, Any]:
+        """Each term is scaled first. Give the relative part, and the underflow."""
+        underflow = self.tiny * (2 * count + mass) * (1 + self.after(count))
+        return self.after(count + 1) * mass / divisor, underflow
+
+    def of_quotient(self, a: Any, b: Any, r: Any, s: Any) -> tuple[Any, Any]:
+        """Give what the slopes leave out, and the rounding."""
+        size, reach = abs(b), abs(a) + r
+        curvature = (r + abs(a / b) * s) / (size - s) * (s / size)
+        return curvature, self.after(2) * (reach / (size - s)) + self.tiny * (2 + reach)
+
 
 def grid_of(form: Format) -> Grid:
     # Either neighbouring float may be taken. With 16 bits that would prove nothing useful, so
@@ -71,6 +95,7 @@ class Grouping(NamedTuple):
     partial: set[int]  # A sum whose only use is as a term of another sum.
     averaged: set[int]  # A sum whose only use is in a mean.
     fused: set[int]  # A product whose only use is as a term of a sum.
+    partial_blocks: set[int]  # A block of which some items may be partial sums.
 
 
 class Rules:
@@ -116,10 +141,20 @@ class Rules:
             return ((a, 1.0),), grid.after(x.operation.ulps) * reach + grid.tiny * bool(reach)
         if isinstance(x.operation, ops.Output):
             return self._output(x.operation, x, size, grid)
-        return (), 0.0 if grid.holds(x.value) else grid.ulp * size + grid.tiny
+        return (), 0.0 if grid.holds(x.value) else grid.rounding(size)
 
     def same(self, a: Real, b: Real) -> bool:
         return self.twins.get(a.index, a.index) == self.twins.get(b.index, b.index)
+
+    def take_sums(
+        self, first: int, masses: list[float], count: int, is_partial: bool, grid: Grid
+    ) -> None:
+        """Note that the entries from `first` on are the items of a block of sums."""
+        for index, mass in enumerate(masses, first):
+            self.terms[index] = Terms(mass, count, 0.0)
+            self._sum_roundings[index] = grid.of_sum(mass, count)
+        if is_partial:
+            self._partial_sums.update(range(first, first + len(masses)))
 
     def _multiply(self, x: Real, size: float, grid: Grid) -> Step:
         i, j = x.operands[0].index, x.operands[1].index
@@ -128,8 +163,7 @@ class Rules:
             return (), 0.0
         if (a == 1 and not r) or (b == 1 and not s):
             return self._copy(x, x.operands[a == 1 and not r])
-        largest = (abs(a) + r) * (abs(b) + s)
-        return ((i, b), (j, a)), r * s + grid.ulp * largest + grid.tiny
+        return ((i, b), (j, a)), r * s + grid.rounding((abs(a) + r) * (abs(b) + s))
 
     def _divide(self, x: Real, size: float, grid: Grid) -> Step:
         top, bottom = x.operands
@@ -148,19 +182,16 @@ class Rules:
                 weighted = self._weighted(i, least, grid)
         if not (weighted or r) and (not a or (by_power_of_two and grid.holds(x.value))):
             return (), 0.0
-        quotient, largest = a / b, (abs(a) + r) / least
-        curvature = (r + abs(quotient) * s) / least * (s / abs(b))
-        rounding = grid.after(2) * largest + grid.tiny * (2 + abs(a) + r)
-        own = curvature + max(rounding, weighted)
-        if _LEAST_NORMAL < abs(slope := -quotient / b) < math.inf:
+        curvature, rounding = grid.of_quotient(a, b, r, s)
+        quotient, own = a / b, curvature + max(rounding, weighted)
+        if LEAST_NORMAL < abs(slope := -quotient / b) < math.inf:
             return ((i, 1 / b), (j, slope)), own
         return ((i, 1 / b),), own + abs(quotient) * (s / abs(b))  # No double holds that slope.
 
     def _weighted(self, total: int, divisor: float, grid: Grid) -> float:
         """Bound what a mean adds to its sum's error if each term is scaled first."""
         mass, count, _ = self.terms[total]
-        whole = grid.after(count + 1) * mass / divisor
-        underflow = grid.tiny * (2 * count + mass) * (1 + grid.after(count))
+        whole, underflow = grid.of_mean(mass, count, divisor)
         # Such a run does not round the sum itself. That allowance is spare, unless the sum has
         # another use: then the mean may err one way and the sum the other.
         of_sum = self._sum_roundings.get(total, 0.0) / divisor
@@ -213,14 +244,14 @@ class Rules:
         mass, count, quantum = terms
         if x.index in self._partial_sums or not count:
             return 0.0
-        if not mass * (1 + (relative := grid.after(max(count - 1, 1)))) < grid.huge:
+        if not mass + grid.of_sum(mass, count) < grid.huge:
             raise Unbounded("a sum may overflow")
         if quantum and (_never_rounds(terms, grid) or (is_pair and grid.holds(x.value))):
             return 0.0
         if is_pair:
             errors = sum(self.radii[operand.index] for operand in x.operands)
             mass = abs(self.values[x.index]) + errors  # There is only one order.
-        self._sum_roundings[x.index] = own = relative * mass + count * grid.tiny * (1 + relative)
+        self._sum_roundings[x.index] = own = grid.of_sum(mass, count)
         return own
 
     def _absolute(self, x: Real, size: float, grid: Grid) -> Step:
@@ -232,7 +263,7 @@ class Rules:
     def _cast(self, x: Real, size: float, grid: Grid) -> Step:
         i = x.operands[0].index
         is_exact = not self.radii[i] and grid.holds(x.value)
-        return ((i, 1.0),), 0.0 if is_exact else grid.ulp * (size + self.radii[i]) + grid.tiny
+        return ((i, 1.0),), 0.0 if is_exact else grid.rounding(size + self.radii[i])
 
     def _pick(self, x: Real, size: float, grid: Grid) -> Step:
         chosen, *others = x.operands
@@ -265,13 +296,12 @@ class Rules:
             slope = float(slopes)
             curvature = upper_float(abs(slopes - slope) * radius)
             largest = size + abs(slope) * radius + curvature
-        rounding = grid.after(function.ulps) * (largest + (function.floor or 0))
-        return ((operand.index, slope),), curvature + rounding + function.ulps * grid.tiny
+        return ((operand.index, slope),), curvature + grid.of_function(function, largest)
 
     def root_near_zero(self, x: Real, size: float, grid: Grid) -> Step:
         """For an operand that is never negative, |sqrt(a) - sqrt(b)| <= sqrt(|a - b|)."""
         reach = math.sqrt(self.radii[x.operands[0].index])
-        return (), reach + grid.ulp * (size + reach) + grid.tiny
+        return (), reach + grid.rounding(size + reach)
 
     def _output(self, output: ops.Output, x: Real, size: float, grid: Grid) -> Step:
         if output.routine.reach is None:  # The proof has made sure that nothing uses it.
@@ -285,7 +315,7 @@ class Rules:
                 raise Unbounded(f"{output.name} is too ill-conditioned")
         if not (reach := self._reach[output.position]) and grid.holds(x.value):
             return (), 0.0
-        return (), reach + grid.ulp * (size + reach) + grid.tiny
+        return (), reach + grid.rounding(size + reach)
 
 
 def _is_exact_at(function: ops.Function, argument: ops.Value, grid: Grid) -> bool:

@@ -47,6 +47,7 @@ class Run:
 
     exact_version: Callable[[Any], Callable[..., Any]]  # Of any callee. Set by who runs the code.
     is_float_run = False
+    has_blocks = False
     flips_choices = 0  # Of equally good results, as of two signs, take the other every nth time.
 
     def __init__(
@@ -66,8 +67,9 @@ class Run:
         self.callee: object = None  # The library function that the user has called, while it runs.
         self.printing = False  # Text made for a print is dropped, so its digits do not matter.
         self.stopped: Stop | None = None  # Kept in case a bare `except` swallows it.
-        self._fraction_bits, self.ball_bits = fraction_bits, ctx.prec
+        self.fraction_bits, self.ball_bits = fraction_bits, ctx.prec
         self._held_bits, self._most_bits = 0, max(budget, MAX_OWN_OPERATIONS) * BITS_AN_OPERATION
+        self._room = budget  # For entries of the tape.
         self.ties = ties or Ties()
         self._constants: dict[tuple[object, Kind], Real] = {}
 
@@ -77,7 +79,7 @@ class Run:
         """Put a finite value on the tape."""
         if type(value) is fmpq:
             bits = value.height_bits()
-            if bits > self._fraction_bits and operands:
+            if bits > self.fraction_bits and operands:
                 value, bits = arb(value), self.ball_bits
         elif value.is_zero():
             value, bits = ZERO, 0
@@ -85,11 +87,18 @@ class Run:
             bits = self.ball_bits
         index = len(self.tape)
         self._held_bits += bits + 64 * len(operands)
-        if index >= self.budget or self._held_bits > self._most_bits:
+        if index >= self._room or self._held_bits > self._most_bits:
             self._over_budget()
         real = Real(self, value, kind, operation, operands, index, self.site)
         self.tape.append(real)
         return real
+
+    def spend(self, operations: int, bits: int) -> None:
+        """Count work that adds no entry of its own to the tape."""
+        self._room -= operations
+        self._held_bits += bits
+        if len(self.tape) >= self._room or self._held_bits > self._most_bits:
+            self._over_budget()
 
     def constant(self, value: int | Fraction | fmpq, kind: Kind = FLOAT) -> Real:
         """Take in a rational. Equal ones are one entry, so they tie in any float run too."""
@@ -217,9 +226,7 @@ class Run:
         if not (a.is_finite and b.is_finite):
             return self.peek(a, b)
         difference = self._difference(a, b)
-        self._held_bits += 2048 + self.ball_bits
-        if self._held_bits > self._most_bits:
-            self._over_budget()
+        self.spend(0, 2048 + self.ball_bits)
         self.comparisons.append(Comparison(a, b, difference, *users_place() or (self.site, 0)))
         return 1 if difference > 0 else -1 if difference < 0 else 0
 
@@ -294,5 +301,5 @@ class Run:
         self.stop(Undecided(f"cannot decide {what}"))
 
     def _over_budget(self) -> NoReturn:
-        spent = f"{self.budget:,} operations" if len(self.tape) >= self.budget else "memory"
+        spent = f"{self.budget:,} operations" if len(self.tape) >= self._room else "memory"
         self.stop(BudgetError(f"still running after the budget of {spent}. {RAISE_BUDGET}"))

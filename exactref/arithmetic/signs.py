@@ -27,7 +27,7 @@ class Signs:
             return bool(x.value >= 0)
         # A run may regroup such a sum, or scale its terms, and so never compute it.
         is_optional = x.operation is not ops.SUBTRACT and x.operation in ops.SUMS
-        if is_optional or x.index in self._partial_sums:
+        if is_optional or x.index in self._partial_sums or type(x.operation) is ops.Item:
             return False
         return self._rules.values[x.index] >= 2 * self._rules.radii[x.index]
 

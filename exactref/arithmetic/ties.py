@@ -58,8 +58,8 @@ class Ties:
             elif operands and entry.value is entry.operands[0].value:
                 self._shapes.append(operands[0])
                 continue
-            elif entry.operation is ops.PICK:  # Of overlapping balls: a min and a max look alike.
-                key = entry.index
+            elif entry.operation is ops.PICK or type(entry.operation) is ops.Item:
+                key = entry.index  # A min and a max look alike, and so do all items of a block.
             else:
                 in_order = sorted(operands) if entry.operation in _ANY_ORDER else operands
                 key = entry.operation, *in_order

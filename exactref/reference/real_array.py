@@ -1,5 +1,6 @@
 """`RealArray`: what stands in for an array of floats. It keeps Reals in an object array."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn
@@ -8,27 +9,53 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
+from exactref.arithmetic.blocks import Block
 from exactref.arithmetic.run import current_run
 
 Items = NDArray[Any]
 DType = np.dtype[Any]
 _REARRANGING = {"compress", "copy", "diagonal", "flatten", "ravel", "repeat", "reshape", "squeeze"}
 _REARRANGING |= {"swapaxes", "take", "transpose", "view"}
-_OF_THE_SHAPE = {"flags", "ndim", "setflags", "size"}
 _IN_PLACE = {"partition", "sort"}
 
 
 class RealArray(NDArrayOperatorsMixin):
     """Every item is a Real whose type is that of `dtype`, or else such a Complex."""
 
-    __slots__ = ("dtype", "items")
+    __slots__ = ("_array", "block", "dtype")
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, items: Items, dtype: DType) -> None:
-        self.items, self.dtype = items, dtype
+    def __init__(self, held: Items | Block, dtype: DType) -> None:
+        self.dtype = dtype
+        self._hold(held)
+
+    def _hold(self, held: Items | Block) -> None:
+        """A block stands for the items until something asks for them."""
+        self.block = held if isinstance(held, Block) else None
+        self._array = held.values if isinstance(held, Block) else held
+
+    @property
+    def items(self) -> Items:
+        if self.block:
+            self._hold(self.block.unpacked())
+        return self._array
+
+    def assign(self, other: "RealArray") -> None:
+        """Do `self[...] = other`, but keep its block if no view could show the difference."""
+        array, is_alike = weakref.ref(self._array), self._array.strides == other._array.strides
+        if other.block and is_alike and self.shape == other.shape and self.dtype == other.dtype:
+            if self.block:
+                return self._hold(other.block)
+            if self._array.base is None and self._array.flags.writeable:
+                self._hold(other.block)
+                if (viewed := array()) is None:  # A view would have kept it alive.
+                    return None
+                self._hold(viewed)
+        self[...] = other
+        return None
 
     def __getattr__(self, name: str) -> Any:
-        if name in _OF_THE_SHAPE:
+        if name in ("flags", "setflags"):
             return getattr(self.items, name)
         if name in ("T", "mT"):
             return RealArray(getattr(self.items, name), self.dtype)
@@ -68,7 +95,7 @@ class RealArray(NDArrayOperatorsMixin):
         self.items[key] = new.flat[0] if new.size == 1 else new
 
     def __len__(self) -> int:
-        return len(self.items)
+        return len(self._array)
 
     def __iter__(self) -> Iterator[Any]:
         return map(self._holding, self.items)
@@ -122,11 +149,19 @@ class RealArray(NDArrayOperatorsMixin):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.items.shape
+        return self._array.shape
 
     @shape.setter
     def shape(self, shape: Any) -> None:
-        self.items = self.items.reshape(shape)
+        self._hold(self.items.reshape(shape))
+
+    @property
+    def ndim(self) -> int:
+        return self._array.ndim
+
+    @property
+    def size(self) -> int:
+        return self._array.size
 
     @property
     def real(self) -> Any:

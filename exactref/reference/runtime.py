@@ -32,6 +32,7 @@ from exactref.reference.twins import Twins
 
 Operator = Callable[["Runtime", Any, Any, Site], Any]
 _NUMPY = (np.ndarray, np.number, np.bool_)
+_OF_ARRAY_STEPS = {RealArray, Real, int}
 _WHOLE = (int, np.integer)
 _IRRATIONALS = {
     math.pi: ("pi", arb.pi),
@@ -49,6 +50,8 @@ def _operator(name: str, ufunc: np.ufunc) -> tuple[Operator, Operator]:
             self.run.site = site
             if type(a) is Real and type(b) is Real:
                 return apply(a, b)
+            if RealArray in (types := {type(a), type(b)}) and types <= _OF_ARRAY_STEPS:
+                return call_ufunc(ufunc, a, b, out=a if in_place and type(a) is RealArray else None)
             if isinstance(a, _NUMPY) or isinstance(b, _NUMPY):
                 return _numpy_operator(apply, ufunc, a, b, in_place)
             if isinstance(a, int) and isinstance(b, int):

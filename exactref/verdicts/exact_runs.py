@@ -5,10 +5,13 @@ its points agree. So precision changes the cost, never the answer.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from exactref.answers import mapped
 from exactref.arithmetic import many, steps
+from exactref.arithmetic.blocks import BlockRun
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
 from exactref.arithmetic.stops import Stop, Undecided
@@ -29,6 +32,11 @@ Reader = Callable[[Any, Run], Answer]  # Turns what was returned into lists and 
 _ATTEMPTS = ((384, 256), (1536, 1024), (6144, 2**14), (2**15, 2**18), (MAX_BALL_BITS, MAX_OWN_BITS))
 _GUESSING_BITS = 6144  # The attempt in which an unproved tie is followed every way.
 _MOST_WAYS = 40
+
+
+class Purpose(Enum):
+    ANSWER = auto()
+    PROOF = auto()
 
 
 class ExactRun(NamedTuple):
@@ -61,17 +69,33 @@ def _compare_keys(run: Run) -> None:
 
 @collector_paused()
 def run_exactly(
-    program: Program, call: Call, settings: Settings, read: Reader = exact_result
+    program: Program,
+    call: Call,
+    settings: Settings,
+    read: Reader = exact_result,
+    quickly_for: Purpose | None = None,
 ) -> ExactRun:
+    """With `quickly_for`, the tape may hold blocks, and then serves no other purpose."""
+    form, budget = FORMATS[settings.precision], MAX_OWN_OPERATIONS * settings.budget
+
+    def new_run(fraction_bits: int, ties: Ties, kind: type[Run] = Run) -> Run:
+        return kind(form, settings.reading == "stored", fraction_bits, budget, ties)
+
     def attempt(ball_bits: int, fraction_bits: int, ties: Ties) -> ExactRun:
         with working_precision(ball_bits):
-            form, stored = FORMATS[settings.precision], settings.reading == "stored"
-            run = Run(form, stored, fraction_bits, MAX_OWN_OPERATIONS * settings.budget, ties)
-            return run_on(program, call, run, read)
+            return run_on(program, call, new_run(fraction_bits, ties), read)
 
+    attempts = list(_ATTEMPTS)
     try:
         with clock(MAX_OWN_SECONDS * settings.budget):
-            for ball_bits, fraction_bits in _ATTEMPTS:
+            for bits in _ATTEMPTS[:2] if quickly_for and not form.is_16_bit else ():
+                with working_precision(bits[0]), suppress(Undecided):
+                    run = new_run(bits[1], Ties(), BlockRun)
+                    run.is_for_proof = quickly_for is Purpose.PROOF
+                    return run_on(program, call, run, read)
+                if not run.has_blocks:
+                    attempts.remove(bits)
+            for ball_bits, fraction_bits in attempts:
                 try:
                     if ball_bits != _GUESSING_BITS:
                         return attempt(ball_bits, fraction_bits, Ties())

@@ -36,7 +36,7 @@ from exactref.verdicts import tolerances
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.causes import cause_of, nearby_changes
 from exactref.verdicts.closest import Closest, closest_comparison, midpoint
-from exactref.verdicts.exact_runs import ExactRun, run_exactly
+from exactref.verdicts.exact_runs import ExactRun, Purpose, run_exactly
 from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
 from exactref.verdicts.whole_numbers import by_annotations, typed_like
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, Failure, FloatRuns, plain_answer
@@ -60,7 +60,7 @@ class GeneralProver:
     @collector_paused()
     def exact_answer(self, args: Args, reading: Reading) -> Answer:
         call, settings = self._call(args), self._budgeted(Settings(reading=reading))
-        exact = run_exactly(self._program, call, settings)
+        exact = run_exactly(self._program, call, settings, quickly_for=Purpose.ANSWER)
         exact.run.release()
         # Only where the plain run differs does it take a proof to tell whether rounding is why.
         if not agrees(exact.answer, plain_answer(self._program, call, 10), Tolerance(1e-9, 0)):
@@ -130,15 +130,17 @@ class GeneralProver:
     @collector_paused()  # Or it would walk the whole tape several times.
     def _prove(self, case: Case, call: Call, settings: Settings) -> CaseResult | Doubt:
         try:
-            exact = run_exactly(self._program, call, settings)
+            exact = run_exactly(self._program, call, settings, quickly_for=Purpose.PROOF)
+            if exact.run.has_blocks:
+                if safe := self._proved_on_blocks(case, call, settings, exact):
+                    return safe
+                exact = run_exactly(self._program, call, settings)
         except ExactrefError as error:
             return self._unchecked(case, call, error)
         proof = Proof(exact, settings.budget)
         runs, form = FloatRuns(self._program, call, proof, settings), narrowest_format(exact)
-        answer = self._typed(exact.answer, call)
-        if case.tolerance:  # A claim of 6.0 with a tolerance asks for a float.
-            answer = typed_like(plain(case.claimed), answer)
-        result = self._with_errors(_described(case, answer, exact, settings), exact, proof, form)
+        result = self._with_errors(self._described(case, call, exact, settings), exact, proof, form)
+        answer = result.expected
         if self._is_left_to_runs(result, answer, form, settings):
             seen = [got for each in runs.named() for got in each.values()]
             result = result._replace(tolerance=tolerances.from_runs(result, seen))
@@ -174,6 +176,26 @@ class GeneralProver:
             lambda: nearby_changes(result, self._exercise.received(case.args), len(exact.run.tape)),
             without_witness,
         )
+
+    def _proved_on_blocks(
+        self, case: Case, call: Call, settings: Settings, exact: ExactRun
+    ) -> CaseResult | None:
+        proof, form = Proof(exact, settings.budget), narrowest_format(exact)
+        result = self._with_errors(self._described(case, call, exact, settings), exact, proof, form)
+        exact.run.release()
+        if result.proved is None or not _fits(answer := result.expected, result):
+            return None
+        on_floats = plain_answer(self._program, call, 10)
+        if not _is_within_bounds(result, answer, on_floats):
+            return None
+        expected = rounded(answer, result.tolerance)
+        return result._replace(expected=expected, verdict="safe", floats={PLAIN_RUN: on_floats})
+
+    def _described(self, case: Case, call: Call, exact: ExactRun, settings: Settings) -> CaseResult:
+        answer = self._typed(exact.answer, call)
+        if case.tolerance:  # A claim of 6.0 with a tolerance asks for a float.
+            answer = typed_like(plain(case.claimed), answer)
+        return _described(case, answer, exact, settings)
 
     def _is_left_to_runs(
         self, result: CaseResult, answer: Answer, form: Format, settings: Settings
@@ -270,12 +292,15 @@ def _fits(answer: Answer, result: CaseResult) -> bool:
     return True
 
 
+def _is_within_bounds(result: CaseResult, answer: Answer, got: Answer) -> bool:
+    errors = result.proved or ()
+    return same_shape(answer, got) and all(map(within, errors, leaves(answer), leaves(got)))
+
+
 def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
     """Tell whether the plain run is the exact one but for rounding."""
     if result.proved is not None:
-        if not same_shape(answer, runs.plain):
-            return False
-        return all(map(within, result.proved, leaves(answer), leaves(runs.plain)))
+        return _is_within_bounds(result, answer, runs.plain)
     # Python raises at some overflows, past which the other float runs carry on with inf.
     if runs.plain in (NOT_RUN, "raises OverflowError") or _passes(result, runs.plain):
         return True

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from exactref.answers import leaves
+from exactref.arithmetic.block_bounds import BlockBounds
 from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, grouping_of
 from exactref.arithmetic.operations import MULTIPLY, SUMS, Output
 from exactref.arithmetic.real import Real
@@ -40,7 +41,8 @@ class Proof:
         self.unmodelled = self.run.unmodelled + _unbounded_outputs(self.run, self.results)
         self.is_loose = False  # Whether the budget ran out before a result's bound was tight.
         self._grouping = grouping_of(self.run, self.results)
-        self.bounds = Bounds(self.run, self._grouping, MAX_BOUND_STEPS * budget)
+        bounds = BlockBounds if self.run.has_blocks else Bounds
+        self.bounds = bounds(self.run, self._grouping, MAX_BOUND_STEPS * budget)
         try:
             self.obstacle = self._obstacle()
         except OverBudget:

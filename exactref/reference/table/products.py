@@ -55,6 +55,8 @@ def dot(a: Any, b: Any) -> Any:
     a, b = as_array(a), as_array(b)
     if not (a.ndim and b.ndim):
         return call_ufunc(np.multiply, a, b)
+    if max(a.ndim, b.ndim) == 2 and a.shape[-1] == len(b) and RealArray in (type(a), type(b)):
+        return call_ufunc(np.matmul, a, b)
     if not (found := _on_floats(np.dot, a, b)):
         return whole_numbers(np.dot, a, b)
     blank, left, right = found

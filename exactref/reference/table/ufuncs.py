@@ -10,8 +10,9 @@ import numpy as np
 
 from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many, steps
+from exactref.arithmetic.blocks import BlockRun
 from exactref.arithmetic.complexes import Complex
-from exactref.arithmetic.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT, Function
+from exactref.arithmetic.operations import Function
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run
 from exactref.reference.arrays import (
@@ -27,6 +28,7 @@ from exactref.reference.real_array import DType, RealArray
 from exactref.reference.table import scalars
 from exactref.reference.table.integers import whole_numbers
 from exactref.reference.table.registry import given
+from exactref.reference.table.whole_arrays import ARITHMETIC, on_blocks
 
 
 def _skipping_nan(largest: bool, x: Real, y: Real) -> Real:
@@ -65,7 +67,6 @@ ON_SCALARS |= {
     if isinstance(function, Function) and isinstance(function.plain, np.ufunc)
 }
 OF_SCIPY: dict[str, Callable[..., Any]] = {}  # By name.
-_ARITHMETIC = {np.add: ADD, np.subtract: SUBTRACT, np.multiply: MULTIPLY, np.divide: DIVIDE}
 _AS_WRITTEN: Any = (np.add, np.subtract, np.multiply, np.divide, np.power, np.negative, np.positive)
 _AS_WRITTEN += (np.absolute, np.square, np.reciprocal, np.equal, np.not_equal)
 ON_COMPLEX = {ufunc: ON_SCALARS[ufunc] for ufunc in _AS_WRITTEN}
@@ -75,6 +76,10 @@ def call_ufunc(
     ufunc: np.ufunc, *args: Any, out: Any = None, where: Any = True, **options: Any
 ) -> Any:
     run = current_run.get()
+    is_simple = where is True and not options and len(args) == ufunc.nin
+    if type(run) is BlockRun and is_simple and (out is None or type(out) is RealArray):
+        if (result := on_blocks(run, ufunc, args)) is not None:
+            return result if out is None else _stored(result, out, True)
     where = given({"where": where}).get("where", True)
     if out is ...:
         return as_array(call_ufunc(ufunc, *args, where=where, **options))
@@ -102,8 +107,8 @@ def call_ufunc(
         on_scalars = ON_COMPLEX.get(ufunc) or run.refuse_callee(" on complex numbers")
     if not on_scalars or (out is not None and ufunc.nout > 1):
         run.refuse_callee()
-    if ufunc in _ARITHMETIC and loop[0].kind == "f":  # The same as the operator, by a shorter way.
-        on_scalars = partial(run.binary, _ARITHMETIC[ufunc])
+    if ufunc in ARITHMETIC and loop[0].kind == "f":  # The same as the operator, by a shorter way.
+        on_scalars = partial(run.binary, ARITHMETIC[ufunc])
     arrays = [unwrapped(as_array(*pair)) for pair in zip(operands, loop, strict=False)]
     if where is not True:
         if out is None:
@@ -125,11 +130,14 @@ def _result(items: Any, dtype: DType) -> Any:
 
 
 def _stored(result: Any, out: Any, where: Any) -> Any:
-    if np.broadcast_shapes(np.shape(unwrapped(result)), out.shape) != out.shape:
+    if np.broadcast_shapes(getattr(result, "shape", ()), out.shape) != out.shape:
         raise ValueError(f"non-broadcastable output operand with shape {out.shape}")
-    out[...] = (
-        result if where is True else current_run.get().exact_version(np.where)(where, result, out)
-    )
+    if where is not True:
+        result = current_run.get().exact_version(np.where)(where, result, out)
+    if type(out) is type(result) is RealArray:
+        out.assign(result)
+    else:
+        out[...] = result
     return out
 
 

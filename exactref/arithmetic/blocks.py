@@ -1,0 +1,179 @@
+"""Steps on whole arrays, each one entry of the tape, so that no item needs a Real of its own.
+
+This is a short cut. A step that it cannot take gives None and is taken item by item, and a run
+that it cannot decide or prove is made again without it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+from flint import arb, arb_mat, fmpq, fmpq_mat
+from numpy.typing import NDArray
+
+from exactref.arithmetic import operations as ops
+from exactref.arithmetic.kinds import kind_of
+from exactref.arithmetic.real import Real
+from exactref.arithmetic.run import Run
+
+Objects = NDArray[Any]
+DOUBLE = kind_of(np.float64)
+_SURE_BITS = 62  # A ball this accurate is as good as its double.
+_as_balls = np.frompyfunc(arb, 1, 1)
+
+
+class BlockEntry(Real):
+    """A block on the tape. Unless it packs Reals, its `value` is doubles near the true ones."""
+
+    __slots__ = ("doubt",)
+    doubt: float | NDArray[np.float64]  # The balls' radii, where they are not negligible.
+
+
+@dataclass(eq=False)
+class Block:
+    """An array of finite values that never changes: all fractions, or all balls."""
+
+    values: Objects
+    entry: BlockEntry
+    is_rational: bool
+    reals: Objects | None = None  # Its items, once something has asked for them.
+
+    @cached_property
+    def balls(self) -> Objects:
+        return _as_balls(self.values) if self.is_rational else self.values
+
+    def unpacked(self) -> Objects:
+        return cast(BlockRun, self.entry.run).unpacked(self)
+
+
+Operand = Block | Real
+
+
+class BlockRun(Run):
+    fewest_items = 16  # Small arrays gain little, and often hold ties that only Reals can prove.
+    is_for_proof = True  # If not, the tape gets no values.
+
+    @cached_property
+    def _by_items(self) -> dict[object, Block]:
+        return {}
+
+    def packed(self, items: Objects) -> Block | None:
+        """Make a block of Reals. The same Reals give the same block, whose errors then cancel."""
+        if (key := _identity(items)) not in self._by_items:
+            reals = items.ravel().tolist()
+            values = [x.value for x in reals]
+            types = set(map(type, values))
+            if float in types or any(x.run is not self for x in reals):
+                return None
+            is_rational = types == {fmpq}
+            exact = _laid_out(values if len(types) == 1 else [*map(arb, values)], items)
+            entry = self._entry(ops.PACK, tuple(reals), exact)
+            self._by_items[key] = Block(exact, entry, is_rational, items.copy("K"))
+        return self._by_items[key]
+
+    def unpacked(self, block: Block) -> Objects:
+        if block.reals is None:
+            item = ops.Item("item", block.entry)
+            self.spend(-block.values.size, 0)  # They were counted with the block.
+            reals = [self.record(item, (), value, DOUBLE) for value in block.values.flat]
+            block.reals = _laid_out(reals, block.values)
+            self._by_items[_identity(block.reals)] = block
+        return block.reals.copy("K")
+
+    def arithmetic(self, operation: ops.Arithmetic, a: Operand, b: Operand) -> Block | None:
+        is_rational = _is_rational(a) and _is_rational(b)
+        try:
+            values = operation.apply(_values(a, is_rational), _values(b, is_rational))
+        except ZeroDivisionError:
+            return None
+        if operation is ops.DIVIDE and not (is_rational or _are_finite(values)):
+            return None
+        return self._block(operation, (a, b), values, is_rational)
+
+    def negated(self, x: Block) -> Block | None:
+        if x.entry.operation is ops.PACK:  # The negative of a constant must stay a constant.
+            return None
+        return self._block(ops.NEGATE, (x,), -x.values, x.is_rational)
+
+    def applied(self, function: ops.Function, x: Block) -> Block | None:
+        values = np.frompyfunc(function.ball, 1, 1)(x.balls)
+        return self._block(function, (x,), values, False) if _are_finite(values) else None
+
+    def product(self, a: Block, b: Block) -> Block:
+        """Multiply two matrices or vectors whose shapes fit."""
+        is_rational = a.is_rational and b.is_rational
+        left, right, length = _values(a, is_rational), _values(b, is_rational), len(b.values)
+        matrix: Callable[..., Any] = fmpq_mat if is_rational else arb_mat
+        rows, columns = left.reshape(-1, length).tolist(), right.reshape(length, -1).tolist()
+        entries = (matrix(rows) * matrix(columns)).entries()
+        values = np.fromiter(entries, object).reshape(left.shape[:-1] + right.shape[1:])
+        self.spend(0, 128 * length * values.size)  # As much as item by item.
+        return self._block(ops.DOT, (a, b), values, is_rational)
+
+    def release(self) -> None:
+        super().release()
+        self._by_items.clear()
+
+    def _block(
+        self,
+        operation: ops.Operation,
+        operands: tuple[Operand, ...],
+        values: Objects,
+        is_rational: bool,
+    ) -> Block:
+        if is_rational and max(map(fmpq.height_bits, values.flat)) > self.fraction_bits:
+            values, is_rational = _as_balls(values), False
+        self.spend(values.size - 1, values.size * self.ball_bits)
+        near = _doubles(values) if self.is_for_proof else None
+        entry = self._entry(operation, tuple(map(_on_tape, operands)), near)
+        is_sure = is_rational or near is None
+        if not (is_sure or min(map(arb.rel_accuracy_bits, values.flat)) >= _SURE_BITS):
+            entry.doubt = _doubles(np.frompyfunc(arb.rad, 1, 1)(values))
+        return Block(values, entry, is_rational)
+
+    def _entry(self, operation: ops.Operation, operands: tuple[Real, ...], near: Any) -> BlockEntry:
+        entry = BlockEntry(self, near, DOUBLE, operation, operands, len(self.tape), self.site)
+        entry.doubt = 0.0
+        self.tape.append(entry)
+        self.has_blocks = True
+        return entry
+
+
+def _identity(items: Objects) -> object:
+    return items.shape, items.flags.c_contiguous, *map(id, items.flat)
+
+
+def _laid_out(items: list[Any], like: Objects) -> Objects:
+    """Fill an array that lies in memory as `like` does, which decides where NumPy gives views."""
+    array = np.empty_like(like)
+    array[...] = np.fromiter(items, object, len(items)).reshape(like.shape)
+    return array
+
+
+def _is_rational(x: Operand) -> bool:
+    return x.is_rational if type(x) is Block else type(x.value) is fmpq
+
+
+def _values(x: Operand, is_rational: bool) -> Objects:
+    if type(x) is Block:
+        return x.values if is_rational else x.balls
+    box = np.empty((), object)
+    box[()] = x.value if is_rational else arb(x.value)
+    return box
+
+
+def _on_tape(x: Operand) -> Real:
+    return x.entry if type(x) is Block else x
+
+
+def _are_finite(balls: Objects) -> bool:
+    return all(map(arb.is_finite, balls.flat))
+
+
+def _doubles(values: Objects) -> NDArray[np.float64]:
+    try:
+        return values.astype(float)
+    except OverflowError:
+        return np.full(values.shape, np.inf)
