@@ -3,9 +3,11 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from exactref.numbers.rounding import nearest_float
@@ -17,7 +19,7 @@ def plain(result: Any) -> Answer:
     if hasattr(result, "tolist"):
         result = result.tolist()
     if isinstance(result, list | tuple):
-        return [plain(item) for item in result]
+        return [item if type(item) is float else plain(item) for item in result]
     if isinstance(result, Mapping):
         return {_plain_key(key): plain(item) for key, item in result.items()}
     if isinstance(result, set | frozenset):
@@ -60,12 +62,15 @@ def paired_children(expected: Answer, got: Answer) -> Iterator[tuple[Answer, Ans
     return zip(wanted, had, strict=True)
 
 
+def _is_flat(items: Iterable[Answer]) -> bool:
+    """Tell whether all are leaves. A long list is then quick to walk."""
+    return not any(issubclass(kind, list | tuple | dict) for kind in set(map(type, items)))
+
+
 def leaves(answer: Answer) -> Iterator[Any]:
-    if (children := _children(answer)) is not None:
-        for item in children:
-            yield from leaves(item)
-    else:
-        yield answer
+    if (children := _children(answer)) is None:
+        return iter([answer])
+    return iter(children) if _is_flat(children) else chain.from_iterable(map(leaves, children))
 
 
 def leaf_paths(answer: Answer, above: tuple[Any, ...] = ()) -> Iterator[tuple[Any, ...]]:
@@ -86,7 +91,7 @@ def mapped(change: Callable[[Any], Any], answer: Answer) -> Answer:
     if isinstance(answer, dict):
         return {key: mapped(change, item) for key, item in answer.items()}
     if isinstance(answer, list | tuple):
-        return [mapped(change, item) for item in answer]
+        return [*map(change if _is_flat(answer) else partial(mapped, change), answer)]
     return change(answer)
 
 
@@ -111,6 +116,8 @@ def same_shape(expected: Answer, got: Answer) -> bool:
     """Tell whether the lists and dicts nest alike, whatever their leaves."""
     if not isinstance(expected, list | tuple | dict):
         return not isinstance(got, list | tuple | dict)
+    if type(expected) is type(got) is list and _is_flat(expected):
+        return len(expected) == len(got) and _is_flat(got)
     pairs = paired_children(expected, got)
     return pairs is not None and all(same_shape(want, have) for want, have in pairs)
 
@@ -133,6 +140,8 @@ def agrees(expected: Answer, got: Answer, tolerance: Tolerance | None) -> bool:
 
 def within(proved: Any, expected: Any, got: Any) -> bool:
     """Tell whether the leaf `got` lies in `proved`, one entry of `CaseResult.proved`."""
+    if type(expected) is type(got) is float and abs(got - expected) <= proved < math.inf:
+        return True
     if isinstance(expected, float):
         unbounded = proved == math.inf and isinstance(got, float)
         return unbounded or agrees(expected, got, Tolerance(0.0, proved))

@@ -29,6 +29,9 @@ VECTORS = """
     ({v} - np.mean({v})) | ({v} / np.sum({v})) | np.exp({v} - np.max({v})) | np.abs({v})
     np.maximum({v}, {c}) | np.sqrt(np.abs({v})) | np.tanh({v}) | np.cumsum({v}) | np.sort({v})
     np.where({v} > {s}, {v}, {v2}) | ({v} - {c} * {v2}) | (np.outer({v}, {v2}) @ xs)
+    (({v} + {v2}) / 2) | ({v} + {v2} - xs + {s}) | (-{v}) | ({v} ** 2) | np.log({v} ** 2 + {c})
+    np.sqrt({v} * {v} + {v2} ** 2) | ({s} / {v}) | ({v}[::-1] + {v2}) | ({v} * 0 + {v2})
+    ((ys @ np.outer({v}, {v2}) + {v}) / 3) | np.array([x + {s} for x in {v}])
 """
 SCALAR_STATEMENTS = [
     "{new} = {s}",
@@ -46,6 +49,12 @@ SCALAR_STATEMENTS = [
 VECTOR_STATEMENTS = [
     "{new} = {v}",
     "{new} = {v}\nfor _ in range({n}):\n    {new} = {new} - {c} * ({new} - {v2})",
+    "{new}, speed = {v} * 1.5, 0 * xs\nfor _ in range(3 * {n}):\n"
+    "    speed = 0.9 * speed - {c} * ({new} - {v2})\n    {new} += speed",
+    "{new}, m = {v}, np.outer({v2}, ys)\nm = m / (np.sum(m * m) + {c})\nfor _ in range({n}):\n"
+    "    {new} = {new} - m.T @ (m @ {new} - xs) * {c}",
+    "{new} = {v}\nfor _ in range({n}):\n"
+    "    {new} = {c} * {new}[::-1] - np.tanh({new}) + np.mean({new}) * {c}",
 ]
 LITERALS = ["0.1", "0.3", "0.5", "0.25", "0.7", "1.0", "1.5", "2.0", "0.01", "3.0"]
 
@@ -119,6 +128,7 @@ def random_inputs(random: Random, program: Program, form: Format) -> dict[str, A
         lambda: scaled(random.uniform(-8, 8)),
         lambda: random.choice([scaled(random.randint(1, 8)), random.randint(1, 8) / 2]),
     ]
-    number, length = random.choice(families), random.choice([2, 3, 4, 8])
+    # From 16 items on, arrays are run as blocks.
+    number, length = random.choice(families), random.choice([2, 3, 4, 8, 16, 16])
     vectors = {name: [number() for _ in range(length)] for name in program.arrays}
     return vectors | {name: number() for name in "abc"}

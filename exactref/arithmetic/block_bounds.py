@@ -1,133 +1,163 @@
-"""Error bounds for a tape with blocks. Forms follow each item's errors through steps item by item.
+"""Error bounds for a tape with blocks. Forms follow each item's error on its own.
 
-Where items mix, as in a product of matrices, only radii pass. A loop that mixes needs more than
-that, and is left to a run without blocks.
+Where items mix, as in a product of matrices, only radii pass. `mixing_bounds.py` does better.
 """
 
+import math
 from itertools import groupby
+from typing import cast
 
 import numpy as np
 
 from exactref.arithmetic import operations as ops
 from exactref.arithmetic.block_rules import BlockRules, Floats, Items
-from exactref.arithmetic.blocks import DOUBLE, BlockEntry
-from exactref.arithmetic.bounds import LEAST, Bounds, NoBound, OverBudget
+from exactref.arithmetic.blocks import BlockEntry
+from exactref.arithmetic.bounds import LEAST, Bounds, NoBound, loosest_radius
+from exactref.arithmetic.kinds import DOUBLE
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.rules import Grouping, Unbounded
+from exactref.arithmetic.rules import Unbounded
 from exactref.arithmetic.run import Run
 from exactref.numbers.rounding import SLACK
 
-MOST_MIXINGS = 8  # On any path through the tape. Each may loosen the bound several times over.
-_SOONEST_CUT, _LATEST_CUT = 40, 400  # In entries since the last one.
+_SOONEST_CUT, _LATEST_CUT = 30, 600  # In entries since the last one.
 
 
 class BlockBounds(Bounds):
-    """In the lists by index, a block has its largest radius, and arrays for slopes and `own`."""
+    """In the lists by index, a block has a bound on all its radii, and arrays for the rest."""
 
-    def __init__(self, run: Run, grouping: Grouping, budget: int) -> None:
-        super().__init__(run, grouping, budget)
-        self._grid, self._may_be_partial = self.rules.grid(DOUBLE), grouping.partial_blocks
-        self._blocks = BlockRules(self.rules, self._grid, grouping.partial_blocks)
-        # The last axis runs over the sources: what each form so far has lumped together.
-        self._block_forms: dict[int, Floats] = {}
-        self._sources, self._block_cut = 0, -1
+    def __init__(self, run: Run, results: list[Real], budget: int) -> None:
+        super().__init__(run, results, budget // 4)  # A run without blocks may have to follow.
+        self._grid, self._may_be_partial = self.rules.grid(DOUBLE), self.grouping.partial_blocks
+        self._blocks = BlockRules(self.rules, self._grid, self._may_be_partial)
+        self._blur += sum(x.value.size for x in self.tape if type(x) is BlockEntry) * 2.0**-50
+        self._block_forms: dict[int, Floats] = {}  # The last axis runs over the sources.
+        self._columns: dict[int, int] = {}  # For an input's error, or for what a form has lumped.
+        self._last_block_cut, self._next_block_cut = 0, _SOONEST_CUT
+        self._looseness = 2.0  # The most by which the last cut has narrowed a radius.
 
     @np.errstate(all="ignore")
     def compute(self) -> None:
-        if _mixings(self.tape) > MOST_MIXINGS:
-            raise OverBudget
         for source, entries in groupby(self.tape, _source):
             if source is None:
                 self._compute(entries)
             elif isinstance(source, ops.Item):
                 self._unpack(source.block)
             else:
-                self._bound(self.tape[source])
+                self._bound(cast(BlockEntry, self.tape[source]))
 
     def _bound(self, x: BlockEntry) -> None:
-        if x.operation in (ops.PACK, ops.DOT):
-            for operand in x.operands:
-                if self.slopes[operand.index]:
-                    self._tighten(operand.index)
+        for operand in x.operands if mixes(x) else ():
+            if self.slopes[operand.index]:
+                self._before_mixing(operand.index)
         try:
             value, size, slopes, own, radius = self._step(x)
         except Unbounded as error:
             raise NoBound(str(error), x) from None
         self._blocks.items[x.index] = items = Items(value, radius, size + radius)
-        if not items.reach.max() < self._grid.huge:
+        if not (largest := items.reach.max()) < self._grid.huge:
             raise NoBound("the bound grows too wide", x)
-        self._append([0.0], [radius.max()], [0j], [slopes], [own])
-        since = x.index - self._last_cut
-        if self._block_cut <= self._last_cut and since > _SOONEST_CUT:
-            # Past this size a radius feeds on itself, through the terms of second order.
-            if since > _LATEST_CUT or (radius > self._grid.ulp**0.6 * size).any():
-                self._block_cut = self._next_cut(x.index)
-        if self._last_cut < self._block_cut <= x.index:
+        self._append([0.0], [largest], [0j], [slopes], [own])
+        if x.index >= self._next_block_cut:
+            self._looseness = 2.0
             self._cut(x.index)
+            self._plan_cut(x.index)
+
+    def _plan_cut(self, index: int) -> None:
+        """Space the cuts so that no radius grows until it feeds on itself, at second order."""
+        stretch = math.log(loosest_radius(self._grid)) / math.log(self._looseness)
+        spacing = int((index - self._last_block_cut) * min(stretch, 2))
+        spacing = min(max(spacing, _SOONEST_CUT), _LATEST_CUT)
+        self._last_block_cut, start = index, index + 2 * spacing // 3
+        self._next_block_cut = self._next_cut(min(start, len(self.tape) - 1), spacing // 2)
 
     def _step(self, x: BlockEntry) -> tuple[Floats, ...]:
         if x.operation is ops.PACK:
             value, radius = self._blocks.pack(x)
-            return value, abs(value), (), radius, radius
+            return value, abs(value), (), 0.0, radius
         operands, size = [*map(self._blocks.of, x.operands)], abs(x.value)
-        slopes, own = self._blocks.step(x, size, operands)
-        carried = sum(abs(slope) * a.radius for slope, a in zip(slopes, operands, strict=False))
-        own = (own + size * 2.0**-60) * SLACK + self._blur * carried + (x.doubt + 4 * LEAST)
+        slopes, carried, own = self._blocks.step(x, size, operands)
+        own = own * SLACK + self._blur * carried + (x.doubt + 4 * LEAST)
         if not size.all():
             own = np.where(self._blocks.exact_zeros(x, operands), 0.0, own)
         indices = (operand.index for operand in x.operands)
         return x.value, size, [*zip(indices, slopes, strict=False)], own, carried + own
 
     def _unpack(self, block: Real) -> None:
-        self._tighten(block.index)
+        self._before_mixing(block.index)
         value, radius, _ = self._blocks.items[block.index]
         first, radii = len(self.radii), radius.ravel().tolist()
         self._append(value.ravel().tolist(), radii, radii, [()] * len(radii), radii)
         if addends := self._blocks.addends.get(block.index):
-            mass = np.maximum(addends.mass, abs(value) + radius).ravel().tolist()
+            masses = np.maximum(addends.mass, abs(value) + radius).ravel()
             count, is_partial = int(np.max(addends.count)), block.index in self._may_be_partial
-            self.rules.take_sums(first, mass, count, is_partial, self._grid)
+            self.rules.take_sums(first, masses, count, is_partial, self._grid)
 
     def _append(self, *columns: Floats) -> None:
         lists = self.values, self.radii, self._probes, self.slopes, self.own
         for each, more in zip(lists, columns, strict=True):
             each += more
 
+    def _narrow(self, index: int, radius: Floats) -> None:
+        """Take a better bound, unless it has overflowed to NaN."""
+        value, before, _ = self._blocks.of(self.tape[index])
+        radius = np.fmin(radius.reshape(np.shape(value)), before)
+        self._looseness = max(self._looseness, np.max(before / (radius + LEAST)))
+        if index in self._blocks.items:
+            self._blocks.items[index] = Items(value, radius, abs(value) + radius)
+        else:
+            self.radii[index] = float(radius)
+
+    def _before_mixing(self, index: int) -> None:
+        if index in self._blocks.items:
+            self._tighten_block(index)
+        else:
+            self._tighten(index)
+
     def _cut(self, index: int) -> None:
-        self._tighten_live(index)
+        """Tighten the blocks that are still to be used, so that later passes end at them."""
+        first = self._last_block_cut
+        for live in (first + np.flatnonzero(self._last_use[first : index + 1] > index)).tolist():
+            if live in self._blocks.items:
+                self._tighten_block(live)
         forms = self._block_forms.items()
         self._block_forms = {i: form for i, form in forms if self._last_use[i] > index}
 
     def _tighten(self, index: int) -> None:
         if index not in self._blocks.items:
-            return super()._tighten(index)
-        if index in self._tight or not (self.radii[index] and self.slopes[index]):
-            return None
-        self._tight.add(index)
-        value, radius, _ = self._blocks.items[index]
-        self._block_forms[index] = form = self._block_form(index, value.shape)
-        radius = np.fmin(abs(form).sum(-1) * SLACK, radius)
-        self._blocks.items[index] = Items(value, radius, abs(value) + radius)
-        self.radii[index] = radius.max()
-        return None
+            super()._tighten(index)
 
-    def _block_form(self, index: int, shape: tuple[int, ...]) -> Floats:
-        """All the errors since the earlier forms become one new source, which keeps forms short."""
-        self._sources += 1
-        form, lumped, underflow = np.zeros((*shape, self._sources)), np.zeros(shape), 0.0
-        ends = self._block_forms.keys() | self._forms.keys()
+    def _tighten_block(self, index: int) -> None:
+        """Most errors since the earlier forms become one new source, which keeps forms short."""
+        if index in self._tight or not self.slopes[index]:
+            return
+        self._tight.add(index)
+        shape, ends = self._blocks.items[index].value.shape, {*self._block_forms, *self._forms}
+        parts, apart, lumped, underflow = [], {}, np.zeros(shape), 0.0
         for entry, weight in self._backwards({index: np.ones(shape)}, ends):
             self._budget -= 10 + lumped.size // 100
             underflow += LEAST * (1 + self.radii[entry]) * 2**22
             if entry in self._block_forms:
-                part = weight[..., None] * self._block_forms[entry]
-                form[..., : part.shape[-1]] += part
+                parts.append(part := weight[..., None] * self._block_forms[entry])
                 lumped += self._blur * abs(part).sum(-1)
                 self._budget -= part.size // 30
+            elif self.slopes[entry] and entry not in ends:
+                lumped += abs(weight) * self.own[entry]
+            elif self._last_use[entry] > index:  # An input, such as a rate, errs alike each time.
+                apart[entry] = weight * self._blocks.of(self.tape[entry]).radius
+                lumped += self._blur * abs(apart[entry])
             else:
-                lumped += abs(weight) * (self.radii[entry] if entry in ends else self.own[entry])
-        form[..., -1] = (lumped + underflow) * SLACK
-        return form
+                lumped += abs(weight) * self._blocks.of(self.tape[entry]).radius
+        apart[index] = (lumped + underflow) * SLACK
+        columns = [self._columns.setdefault(entry, len(self._columns)) for entry in apart]
+        self._block_forms[index] = form = np.zeros((*shape, len(self._columns)))
+        form[..., columns] = np.stack([*apart.values()], -1)
+        for part in parts:
+            form[..., : part.shape[-1]] += part
+        self._narrow(index, abs(form).sum(-1) * SLACK)
+
+
+def mixes(x: Real) -> bool:
+    return x.operation is ops.PACK or (x.operation is ops.DOT and type(x) is BlockEntry)
 
 
 def _source(x: Real) -> int | ops.Item | None:
@@ -135,12 +165,3 @@ def _source(x: Real) -> int | ops.Item | None:
     if type(x) is BlockEntry:
         return x.index
     return x.operation if type(x.operation) is ops.Item else None
-
-
-def _mixings(tape: list[Real]) -> int:
-    depths: list[int] = []
-    for x in tape:
-        operands = (x.operation.block,) if type(x.operation) is ops.Item else x.operands
-        mixes = type(x) is BlockEntry and x.operation in (ops.PACK, ops.DOT)
-        depths.append(max([depths[each.index] for each in operands], default=0) + mixes)
-    return max(depths)

@@ -1,4 +1,4 @@
-"""The rules of `rules.py` for whole arrays. Of the steps that do not round, they know only zeros."""
+"""The rules of `rules.py` for whole arrays. The only exact results that they know are zeros."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from exactref.arithmetic.real import Real
 from exactref.arithmetic.rules import LEAST_NORMAL, Grid, Rules, Unbounded
 
 Floats = Any  # An array of doubles, or one double that stands for every item.
-Step = tuple[tuple[Floats, ...], Floats]  # A slope for each operand or none at all, and `own`.
+Step = tuple[tuple[Floats, ...], Floats]  # A slope for each operand, and `own`.
 
 
 class Items(NamedTuple):
@@ -52,7 +52,7 @@ def _tanh(a: Items, tanh: Floats) -> tuple[Floats, Floats]:
 
 # From the operand and the result: the slope, and a bound on what the tangent leaves out. That is
 # at most max|f''| * r^2 / 2; the rest is room for a slope that was taken from an unsure ball.
-TANGENTS: dict[ops.Operation, Callable[[Items, Floats], tuple[Floats, Floats]]] = {
+TANGENTS: dict[ops.Function, Callable[[Items, Floats], tuple[Floats, Floats]]] = {
     fn.SQRT: _root,
     fn.EXP: _exp,
     fn.LOG: _log,
@@ -91,7 +91,16 @@ class BlockRules:
             self.addends[x.index] = Addends(np.maximum(mass, abs(values) + radii), count + 1)
         return values, radii
 
-    def step(self, x: BlockEntry, size: Floats, operands: list[Items]) -> Step:
+    def step(self, x: BlockEntry, size: Floats, operands: list[Items]) -> tuple[Floats, ...]:
+        """Give the slopes if the step goes item by item, the error that it carries, and `own`."""
+        if x.operation is ops.DOT:
+            a, b = operands
+            return (), abs(a.value) @ b.radius + a.radius @ abs(b.value), self._product(x, a, b)
+        slopes, own = self._item_by_item(x, size, operands)
+        carried = abs(slopes[0]) * operands[0].radius
+        return slopes, carried + abs(slopes[1]) * operands[1].radius if slopes[1:] else carried, own
+
+    def _item_by_item(self, x: BlockEntry, size: Floats, operands: list[Items]) -> Step:
         grid, operation = self._grid, x.operation
         if operation is ops.MULTIPLY:
             a, b = operands
@@ -100,11 +109,8 @@ class BlockRules:
             return (1.0, 1.0 if operation is ops.ADD else -1.0), self._sum(x, size, *operands)
         if operation is ops.DIVIDE:
             return self._divide(x, *operands)
-        if operation is ops.NEGATE:
+        if not isinstance(operation, ops.Function):
             return (-1.0,), 0.0
-        if operation is ops.DOT:
-            return (), self._product(x, *operands)
-        assert isinstance(operation, ops.Function)
         slope, curvature = TANGENTS[operation](operands[0], x.value)
         largest = size + abs(slope) * operands[0].radius + curvature
         return (slope,), curvature + grid.of_function(operation, largest)
@@ -140,8 +146,7 @@ class BlockRules:
         count, mass = len(b.value), a.reach @ b.reach
         # Half of the underflow is for that of these very products.
         products = self._grid.ulp * mass + 4 * count * self._grid.tiny
-        carried = a.reach @ b.radius + a.radius @ abs(b.value)
-        return carried + products + self._added_up(x, Addends(mass + products, count))
+        return a.radius @ b.radius + products + self._added_up(x, Addends(mass + products, count))
 
     def _divide(self, x: BlockEntry, a: Items, b: Items) -> Step:
         grid, (top, bottom) = self._grid, x.operands
@@ -159,5 +164,5 @@ class BlockRules:
 
 
 def _require(holds: Floats) -> None:
-    if not np.all(holds):
+    if not np.asarray(holds).all():
         raise Unbounded("an item is too near the edge of a step's domain")

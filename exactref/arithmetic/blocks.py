@@ -14,13 +14,12 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from exactref.arithmetic import operations as ops
-from exactref.arithmetic.kinds import kind_of
+from exactref.arithmetic.kinds import DOUBLE
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
 
 Objects = NDArray[Any]
-DOUBLE = kind_of(np.float64)
-_SURE_BITS = 62  # A ball this accurate is as good as its double.
+_SURE_BITS = 80  # The radius of a ball this accurate is lost in the slack of a bound.
 _as_balls = np.frompyfunc(arb, 1, 1)
 
 
@@ -153,11 +152,11 @@ def _laid_out(items: list[Any], like: Objects) -> Objects:
 
 
 def _is_rational(x: Operand) -> bool:
-    return x.is_rational if type(x) is Block else type(x.value) is fmpq
+    return x.is_rational if isinstance(x, Block) else type(x.value) is fmpq
 
 
 def _values(x: Operand, is_rational: bool) -> Objects:
-    if type(x) is Block:
+    if isinstance(x, Block):
         return x.values if is_rational else x.balls
     box = np.empty((), object)
     box[()] = x.value if is_rational else arb(x.value)
@@ -165,7 +164,7 @@ def _values(x: Operand, is_rational: bool) -> Objects:
 
 
 def _on_tape(x: Operand) -> Real:
-    return x.entry if type(x) is Block else x
+    return x.entry if isinstance(x, Block) else x
 
 
 def _are_finite(balls: Objects) -> bool:

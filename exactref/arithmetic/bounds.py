@@ -48,7 +48,12 @@ class Form(NamedTuple):
     coefficients: NDArray[np.float64]
 
 
-def grouping_of(run: Run, results: list[Real]) -> Grouping:
+def loosest_radius(grid: Grid) -> float:
+    """Give how many times too large a radius may grow while its square is still negligible."""
+    return float(min(grid.ulp**-0.27, 2.0**14))
+
+
+def _grouping(run: Run, results: list[Real]) -> Grouping:
     as_term, in_mean, otherwise = 2, 3, 4  # Any two uses add up to more than the first two.
     uses = [0] * len(run.tape)
     for x in reversed(run.tape):
@@ -77,8 +82,9 @@ def grouping_of(run: Run, results: list[Real]) -> Grouping:
 
 
 class Bounds:
-    def __init__(self, run: Run, grouping: Grouping, budget: int = MAX_BOUND_STEPS) -> None:
+    def __init__(self, run: Run, results: list[Real], budget: int) -> None:
         self.tape, self._budget = run.tape, budget
+        self.grouping = grouping = _grouping(run, results)
         self.rules = Rules(run.precision, grouping)
         self.values, self.radii = self.rules.values, self.rules.radii
         self._signs = Signs(self.tape, self.rules, grouping.partial)
@@ -110,7 +116,7 @@ class Bounds:
             for index, x in enumerate(entries, len(radii)):
                 if x.kind is not kind or grid is None:
                     kind, grid = x.kind, self.rules.grid(x.kind)
-                    too_loose, matters = min(grid.ulp**-0.27, 2.0**14), grid.ulp**0.8
+                    too_loose, matters = loosest_radius(grid), grid.ulp**0.8
                 values.append(value := ops.approximate(x.value))
                 size = abs(value)
                 try:
@@ -132,7 +138,10 @@ class Bounds:
                 self.own.append(own)
                 if radius > matters * size and radius > too_loose * abs(probe):
                     is_urgent = radius > LOOSE * too_loose * abs(probe)
-                    cut = index if is_urgent else cut if cut >= index else self._next_cut(index)
+                    if is_urgent or cut < index:
+                        cut = self._next_cut(
+                            index, 0 if is_urgent else (index - self._last_cut) // 4
+                        )
                 if index == cut:
                     self._tighten_live(index)
                 if radius and not size + radii[index] < grid.huge:
@@ -185,17 +194,20 @@ class Bounds:
         for x in self.tape:
             for operand in x.operands:
                 last[operand.index] = x.index
+            if type(x.operation) is ops.Item:
+                last[x.operation.block.index] = x.index
         return np.array(last)
 
     @cached_property
-    def _live_counts(self) -> NDArray[np.int64]:
-        """Count, at each entry, those so far that are still to be used."""
-        return np.cumsum(1 - np.bincount(self._last_use))
+    def _live_counts(self) -> NDArray[np.float64]:
+        """Count, at each entry, the numbers so far that are still to be used."""
+        sizes = [x.value.size if type(x) is BlockEntry else 1 for x in self.tape]
+        return np.cumsum(sizes - np.bincount(self._last_use, sizes)[: len(sizes)])
 
-    def _next_cut(self, index: int) -> int:
+    def _next_cut(self, index: int, most_ahead: int) -> int:
         """Find a place ahead where few entries are live, such as the end of a loop's step."""
-        ahead = self._live_counts[index : index + 1 + (index - self._last_cut) // 4]
-        return index + int(np.argmax(ahead <= 1.1 * ahead.min()))
+        ahead = self._live_counts[index : index + 1 + most_ahead]
+        return index + int(np.argmax(ahead <= ahead.min() + 0.1 * min(ahead.min(), np.ptp(ahead))))
 
     def _tighten_live(self, index: int) -> None:
         """Tighten the entries that will soon be used, so that later passes end at them."""

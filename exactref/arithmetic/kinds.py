@@ -38,6 +38,7 @@ def kind_of(number_type: type, is_data: bool = False) -> Kind:
 
 
 FLOAT = kind_of(float)
+DOUBLE = kind_of(np.float64)
 INT = kind_of(int)
 
 

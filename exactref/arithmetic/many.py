@@ -81,6 +81,9 @@ def extreme(numbers: Vector, largest: bool) -> Real:
     finite = [number for number in _as_data_if_any(numbers) if number.is_finite]
     if len(finite) < 2:
         return (finite or numbers)[0]
+    if all(type(number.value) is fmpq for number in finite):
+        best = (max if largest else min)(finite, key=operator.attrgetter("value"))
+        return best.run.record(PICK, (best, *finite), best.value, best.kind)
     beats = operator.gt if largest else operator.lt
     best = reduce(lambda best, other: other if beats(other.value, best.value) else best, finite)
     value = best.value
@@ -150,7 +153,8 @@ def blurred(numbers: Vector, ulps: float, scale: Real | None = None) -> list[Rea
     one, it stands for the error of a library function that is written out here.
     """
     if scale is None:
-        scale = extreme([abs(number) for number in numbers], largest=True)
+        ends = (extreme(numbers, largest) for largest in (False, True))
+        scale = extreme([*map(abs, ends)], largest=True)
     blur = Blur("blur", ulps)
     return [
         x.run.record(blur, (x, scale), x.value, x.kind) if x.is_finite and scale.is_finite else x

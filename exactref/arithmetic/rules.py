@@ -146,15 +146,14 @@ class Rules:
     def same(self, a: Real, b: Real) -> bool:
         return self.twins.get(a.index, a.index) == self.twins.get(b.index, b.index)
 
-    def take_sums(
-        self, first: int, masses: list[float], count: int, is_partial: bool, grid: Grid
-    ) -> None:
+    def take_sums(self, first: int, masses: Any, count: int, is_partial: bool, grid: Grid) -> None:
         """Note that the entries from `first` on are the items of a block of sums."""
-        for index, mass in enumerate(masses, first):
-            self.terms[index] = Terms(mass, count, 0.0)
-            self._sum_roundings[index] = grid.of_sum(mass, count)
-        if is_partial:
-            self._partial_sums.update(range(first, first + len(masses)))
+        indices = range(first, first + len(masses))
+        self.terms.update(
+            zip(indices, (Terms(m, count, 0.0) for m in masses.tolist()), strict=True)
+        )
+        self._sum_roundings.update(zip(indices, grid.of_sum(masses, count).tolist(), strict=True))
+        self._partial_sums.update(indices if is_partial else ())
 
     def _multiply(self, x: Real, size: float, grid: Grid) -> Step:
         i, j = x.operands[0].index, x.operands[1].index
@@ -195,7 +194,9 @@ class Rules:
         # Such a run does not round the sum itself. That allowance is spare, unless the sum has
         # another use: then the mean may err one way and the sum the other.
         of_sum = self._sum_roundings.get(total, 0.0) / divisor
-        return underflow + (max(whole - of_sum, 0) if total in self._averaged else whole + of_sum)
+        return float(
+            underflow + (max(whole - of_sum, 0) if total in self._averaged else whole + of_sum)
+        )
 
     def _sum(self, x: Real, size: float, grid: Grid) -> Step:
         values, radii, partial = self.values, self.radii, self._partial_sums
@@ -251,7 +252,7 @@ class Rules:
         if is_pair:
             errors = sum(self.radii[operand.index] for operand in x.operands)
             mass = abs(self.values[x.index]) + errors  # There is only one order.
-        self._sum_roundings[x.index] = own = grid.of_sum(mass, count)
+        self._sum_roundings[x.index] = own = float(grid.of_sum(mass, count))
         return own
 
     def _absolute(self, x: Real, size: float, grid: Grid) -> Step:

@@ -102,12 +102,10 @@ class Run:
 
     def constant(self, value: int | Fraction | fmpq, kind: Kind = FLOAT) -> Real:
         """Take in a rational. Equal ones are one entry, so they tie in any float run too."""
-        key = value if type(value) is int else (int(value.numerator), int(value.denominator))
-        key = key[0] if isinstance(key, tuple) and key[1] == 1 else key
+        key = int(value.numerator), int(value.denominator)
         if (known := self._constants.get((key, kind))) is None:
             if kind.is_narrow or kind is FLOAT:
-                exact = fmpq(*key) if isinstance(key, tuple) else fmpq(key)
-                known = self.record(ops.CONSTANT, (), exact, kind)
+                known = self.record(ops.CONSTANT, (), fmpq(*key), kind)
             else:
                 known = self.constant(value).seen_as(kind)
             self._constants[key, kind] = known
@@ -140,8 +138,10 @@ class Run:
         """Make a Real of a scalar that rewritten code holds. A finite float there is a leak."""
         if type(number) is Real:
             return number
+        if type(number) is int:
+            return self.constant(number, INT)
         if isinstance(number, Fraction):
-            return self.constant(to_fmpq(number))
+            return self.constant(number)
         if not isinstance(number, float | np.floating):
             whole = np.int8 if type(number) is np.bool_ else type(number)
             is_numpy = isinstance(number, np.generic)
@@ -166,7 +166,7 @@ class Run:
             kind = promoted(kind, b.kind)
             if kind.is_narrow:
                 a, b = self._as_operand(a, kind), self._as_operand(b, kind)
-        if b.run is not self:
+        if a.run is not self or b.run is not self:
             self.refuse("a number from an earlier call is used again. Keep no state outside it.")
         x, y = a.value, b.value
         if operation is ops.DIVIDE:

@@ -32,11 +32,14 @@ class Ties:
 
     def resolve(self, a: "Real", b: "Real", difference: arb) -> Value | None:
         """Give a stand-in for a - b, whose ball is too wide to trust, or None."""
+        is_fine = ctx.prec >= SYMBOLIC_BITS
+        if not (is_fine or _may_be_alike(arb(a.value), arb(b.value))):
+            return None
         pair = self._shape(a), self._shape(b)
         if pair[0] == pair[1] or difference.is_zero():
             return fmpq(0)
         scale = max(abs(arb(a.value)).upper(), abs(arb(b.value)).upper(), arb(1))
-        if ctx.prec < SYMBOLIC_BITS or not difference.rad() < scale * arb(2) ** (-ctx.prec // 2):
+        if not (is_fine and difference.rad() < scale * arb(2) ** (-ctx.prec // 2)):
             return None
         if pair not in self._proved:
             self._proved[pair] = 0 in difference and _is_identity(a, b)
@@ -65,6 +68,11 @@ class Ties:
                 key = entry.operation, *in_order
             self._shapes.append(self._shape_numbers.setdefault(key, len(self._shape_numbers)))
         return self._shapes[number.index]
+
+
+def _may_be_alike(a: arb, b: arb) -> bool:
+    """The same steps give the same ball, or nearly. This spares a walk of the whole tape."""
+    return bool(a.overlaps(b) and a.rad() <= 16 * b.rad() and b.rad() <= 16 * a.rad())
 
 
 def _is_identity(a: "Real", b: "Real") -> bool:

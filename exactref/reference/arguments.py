@@ -51,7 +51,9 @@ def _value(value: Any, name: str, kind: Kind) -> Any:
     if isinstance(value, dict):
         return {key: _value(item, f"{name}[{key!r}]", kind) for key, item in value.items()}
     if type(value) in (list, tuple) or getattr(value, "is_Matrix", False):
-        items = [_value(item, f"{name}[{i}]", kind) for i, item in enumerate(entries(value, name))]
+        items = entries(value, name)
+        if kind == Kind.BOOL or not {*map(type, items)} <= {int, float}:
+            items = [_value(item, f"{name}[{i}]", kind) for i, item in enumerate(items)]
         return tuple(items) if type(value) is tuple else items
     if isinstance(value, list | tuple | range):
         return value

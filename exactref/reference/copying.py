@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from exactref.arithmetic.kinds import DOUBLE
 from exactref.arithmetic.run import current_run
 from exactref.reference import constants
 from exactref.reference.arrays import as_reals, holds_floats
+from exactref.reference.real_array import RealArray
 
 if TYPE_CHECKING:
     from exactref.reference.twins import Twins
@@ -71,6 +73,12 @@ def _array(value: Any, twins: "Twins") -> Any:
         return value
     if value.dtype.kind not in "fcO":
         return value.copy()
+    if value.dtype == float and np.isfinite(value).all() and not twins.is_data:
+        distinct, places = np.unique(value, return_inverse=True)
+        reals = (twins.of(x).seen_as(DOUBLE) for x in distinct.tolist())
+        items = np.empty(value.shape, object)
+        items[...] = np.fromiter(reals, object, len(distinct))[places.reshape(value.shape)]
+        return RealArray(items, value.dtype)
     items = np.fromiter(map(twins.of, value.flat), object, value.size).reshape(value.shape)
     return items if value.dtype == object else as_reals(items, value.dtype)
 

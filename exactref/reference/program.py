@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactref.answers import leaves
 from exactref.arithmetic.run import Run, current_run
 from exactref.exercise import Home
 from exactref.reference import sources
@@ -63,6 +64,8 @@ def _arguments(
 ) -> tuple[list[Any], dict[str, Any]]:
     def made(place: str | int, value: Any) -> Any:
         is_array = place in call.arrays and isinstance(value, list | tuple | range)
+        if is_array and {*map(type, leaves(value))} == {float}:
+            return fresh(np.array(value))  # The same, with no walk of the lists.
         return array(fresh(value)) if is_array else fresh(value)
 
     positional = [made(*pair) for pair in enumerate(call.positional)]
@@ -86,6 +89,8 @@ def _twin_maker(runtime: Runtime, call: Call) -> Callable[[Any], Any]:
 
 
 def _plain_copy(value: Any) -> Any:
+    if type(value) is float or type(value) is int:
+        return value
     if type(value) in (list, tuple):
         return type(value)(map(_plain_copy, value))
     if type(value) is dict:

@@ -6,21 +6,20 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from exactref.arithmetic.complexes import Complex
-from exactref.arithmetic.kinds import FLOAT, kind_of
+from exactref.arithmetic.kinds import FLOAT, INT, kind_of
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
 from exactref.arithmetic.stops import USER_CODE, NotExact, Site, Stop
 from exactref.exercise import Home
 from exactref.numbers.reading import as_stored, as_written
-from exactref.numbers.rounding import to_fmpq
 from exactref.reference import table
 from exactref.reference.arguments import Spelled
 from exactref.reference.arrays import as_array, refuse_overflow
@@ -28,11 +27,13 @@ from exactref.reference.real_array import RealArray
 from exactref.reference.rewriting import RUNTIME
 from exactref.reference.table.python import pattern_class, percent_format
 from exactref.reference.table.ufuncs import call_ufunc
+from exactref.reference.table.whole_arrays import ARITHMETIC
 from exactref.reference.twins import Twins
 
 Operator = Callable[["Runtime", Any, Any, Site], Any]
 _NUMPY = (np.ndarray, np.number, np.bool_)
-_OF_ARRAY_STEPS = {RealArray, Real, int}
+_SCALARS = {Real, int}
+_OF_ARRAY_STEPS = {RealArray, *_SCALARS}
 _WHOLE = (int, np.integer)
 _IRRATIONALS = {
     math.pi: ("pi", arb.pi),
@@ -45,10 +46,15 @@ _HUGE = 2**1000
 def _operator(name: str, ufunc: np.ufunc) -> tuple[Operator, Operator]:
     """Make the plain and the in-place version. They step in where no Real would."""
 
+    operation = ARITHMETIC.get(ufunc)
+
     def version(apply: Callable[[Any, Any], Any], in_place: bool) -> Operator:
         def method(self: "Runtime", a: Any, b: Any, site: Site) -> Any:
-            self.run.site = site
-            if type(a) is Real and type(b) is Real:
+            run = self.run
+            run.site = site
+            if operation and type(b) is Real and type(a) in _SCALARS:  # Nearly every call.
+                return run.binary(operation, a if type(a) is Real else run.constant(a, INT), b)
+            if type(a) is Real and type(b) in _SCALARS:
                 return apply(a, b)
             if RealArray in (types := {type(a), type(b)}) and types <= _OF_ARRAY_STEPS:
                 return call_ufunc(ufunc, a, b, out=a if in_place and type(a) is RealArray else None)
@@ -58,11 +64,11 @@ def _operator(name: str, ufunc: np.ufunc) -> tuple[Operator, Operator]:
                 if ufunc is np.divide or (ufunc is np.power and b < 0):
                     return self.fraction_of_ints(apply, a, b)
             elif ufunc is np.power and _is_fractional_power(a, b):
-                a, b = self.run.lift(a), self.run.lift(b)
+                a, b = run.lift(a), run.lift(b)
             elif ufunc is np.remainder and isinstance(a, str):
                 return percent_format(a, b)
             result = apply(a, b)
-            return self.run.lift(result) if type(result) is float else result
+            return run.lift(result) if type(result) is float else result
 
         return method
 
@@ -144,7 +150,9 @@ class Runtime:
             twin = value, self.run.non_finite(value, kind)
             return self._not_finite.setdefault(id(value), twin)[1]
         spelled = value.exact if isinstance(value, Spelled) else value
-        return self.run.constant(_exact(spelled, self.run.stored), kind)
+        return self.run.constant(
+            as_stored(spelled) if self.run.stored else as_written(spelled), kind
+        )
 
     def seen(self, value: Any) -> Any:
         """Take in an attribute, which may be a library's constant."""
@@ -205,8 +213,3 @@ class Runtime:
             for name in names:
                 self.excused[name] = stop
                 namespace.pop(name, None)
-
-
-@lru_cache(maxsize=2**16, typed=True)
-def _exact(value: Any, stored: bool) -> fmpq:
-    return to_fmpq(as_stored(value) if stored else as_written(value))

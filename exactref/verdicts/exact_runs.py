@@ -7,7 +7,7 @@ its points agree. So precision changes the cost, never the answer.
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from exactref.answers import mapped
 from exactref.arithmetic import many, steps
@@ -27,6 +27,7 @@ from exactref.reference.program import Program
 from exactref.reference.results import exact_result
 
 Reader = Callable[[Any, Run], Answer]  # Turns what was returned into lists and dicts of Reals.
+AnyRun = TypeVar("AnyRun", bound=Run)
 
 # The bits of a ball, and the most bits of a fraction, in each attempt.
 _ATTEMPTS = ((384, 256), (1536, 1024), (6144, 2**14), (2**15, 2**18), (MAX_BALL_BITS, MAX_OWN_BITS))
@@ -78,12 +79,12 @@ def run_exactly(
     """With `quickly_for`, the tape may hold blocks, and then serves no other purpose."""
     form, budget = FORMATS[settings.precision], MAX_OWN_OPERATIONS * settings.budget
 
-    def new_run(fraction_bits: int, ties: Ties, kind: type[Run] = Run) -> Run:
+    def new_run(fraction_bits: int, ties: Ties, kind: type[AnyRun]) -> AnyRun:
         return kind(form, settings.reading == "stored", fraction_bits, budget, ties)
 
     def attempt(ball_bits: int, fraction_bits: int, ties: Ties) -> ExactRun:
         with working_precision(ball_bits):
-            return run_on(program, call, new_run(fraction_bits, ties), read)
+            return run_on(program, call, new_run(fraction_bits, ties, Run), read)
 
     attempts = list(_ATTEMPTS)
     try:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from exactref.answers import leaves
 from exactref.arithmetic.block_bounds import BlockBounds
-from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget, grouping_of
+from exactref.arithmetic.bounds import Bounds, NoBound, OverBudget
+from exactref.arithmetic.mixing_bounds import MixingBounds, mixes_often
 from exactref.arithmetic.operations import MULTIPLY, SUMS, Output
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Comparison, Run
@@ -40,9 +41,7 @@ class Proof:
         self.results = [x for x in leaves(exact.result) if type(x) is Real and x.is_finite]
         self.unmodelled = self.run.unmodelled + _unbounded_outputs(self.run, self.results)
         self.is_loose = False  # Whether the budget ran out before a result's bound was tight.
-        self._grouping = grouping_of(self.run, self.results)
-        bounds = BlockBounds if self.run.has_blocks else Bounds
-        self.bounds = bounds(self.run, self._grouping, MAX_BOUND_STEPS * budget)
+        self.bounds = _bounds_for(self.run)(self.run, self.results, MAX_BOUND_STEPS * budget)
         try:
             self.obstacle = self._obstacle()
         except OverBudget:
@@ -83,8 +82,14 @@ class Proof:
     def merged(self) -> set[int]:
         """Number the partial sums and fused products in turn, as a float run counts them."""
         steps = (x.index for x in self.run.tape if x.operation in SUMS or x.operation is MULTIPLY)
-        merged = self._grouping.partial | self._grouping.fused
+        merged = self.bounds.grouping.partial | self.bounds.grouping.fused
         return {turn for turn, index in enumerate(steps) if index in merged}
+
+
+def _bounds_for(run: Run) -> type[Bounds]:
+    if not run.has_blocks:
+        return Bounds
+    return MixingBounds if mixes_often(run.tape) else BlockBounds
 
 
 def _unbounded_outputs(run: Run, results: list[Real]) -> list[tuple[Site, str]]:

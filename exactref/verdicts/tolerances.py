@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from exactref.accuracy import spacing
 from exactref.answers import error_of, is_finite, leaves, leaves_of_each, plain, same_shape
 from exactref.numbers.rounding import FORMATS, SLACK, Format
@@ -57,16 +59,18 @@ def from_runs(result: CaseResult, runs: Sequence[Answer]) -> Tolerance | None:
     return tolerance
 
 
+@np.errstate(all="ignore")
 def covering(pairs: Sized) -> Tolerance:
     """Find the rtol and atol, of two digits each, that cover the errors and allow least in all."""
-    ratios = sorted(error / size for size, error in pairs if error < size)
+    sizes, errors = np.array(pairs).T
+    ratios = np.sort(errors[errors < sizes] / sizes[errors < sizes]).tolist()
     choices = {
         rounded_up(ratios[(len(ratios) - 1) * n // 8] * SLACK**2, 2) for n in range(9) if ratios
     }
-    mean = sum(size / len(pairs) for size, _ in pairs)
+    mean, errors = float(np.sum(sizes / len(pairs))), errors * SLACK**2
 
     def completed(rtol: float) -> Tolerance:
-        rest = max(error * SLACK**2 - rtol * size for size, error in pairs)
+        rest = float((errors - rtol * sizes).max())
         return Tolerance(rtol, rounded_up(max(rest, 0), 2))
 
     # An rtol reads better, so it wins unless it is a good deal looser.

@@ -45,6 +45,8 @@ def typed_like(other: Answer, answer: Answer) -> Answer:
 
 def by_other_cases(results: Sequence[CaseResult], form: Format) -> list[CaseResult]:
     """Make a float of a guard's 0 or 1, if other cases have a float in its place."""
+    if not any(int in map(type, leaves(result.expected)) for result in results):
+        return list(results)
     floats = {
         place
         for result in results

@@ -10,7 +10,6 @@ import numpy as np
 
 from exactref.arithmetic import functions as fn
 from exactref.arithmetic import many, steps
-from exactref.arithmetic.blocks import BlockRun
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.operations import Function
 from exactref.arithmetic.real import Real
@@ -77,9 +76,9 @@ def call_ufunc(
 ) -> Any:
     run = current_run.get()
     is_simple = where is True and not options and len(args) == ufunc.nin
-    if type(run) is BlockRun and is_simple and (out is None or type(out) is RealArray):
-        if (result := on_blocks(run, ufunc, args)) is not None:
-            return result if out is None else _stored(result, out, True)
+    is_simple &= out is None or type(out) is RealArray
+    if is_simple and (result := on_blocks(run, ufunc, args)) is not None:
+        return result if out is None else _stored(result, out, True)
     where = given({"where": where}).get("where", True)
     if out is ...:
         return as_array(call_ufunc(ufunc, *args, where=where, **options))

@@ -6,19 +6,27 @@ import numpy as np
 
 from exactref.arithmetic.block_rules import TANGENTS
 from exactref.arithmetic.blocks import Block, BlockRun, Operand
-from exactref.arithmetic.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT
+from exactref.arithmetic.operations import ADD, DIVIDE, MULTIPLY, SUBTRACT, Arithmetic
 from exactref.arithmetic.real import Real
+from exactref.arithmetic.run import Run
 from exactref.reference.arrays import as_array
 from exactref.reference.real_array import RealArray
 
-ARITHMETIC = {np.add: ADD, np.subtract: SUBTRACT, np.multiply: MULTIPLY, np.divide: DIVIDE}
+ARITHMETIC: dict[object, Arithmetic] = {
+    np.add: ADD,
+    np.subtract: SUBTRACT,
+    np.multiply: MULTIPLY,
+    np.divide: DIVIDE,
+}
 _FUNCTIONS: dict[object, Any] = {function.plain: function for function in TANGENTS}
 _UFUNCS = {*ARITHMETIC, *_FUNCTIONS, np.square, np.negative, np.matmul}
 _DOUBLE = np.dtype(float)
 _AS_WIDE = (float, np.float64, int, np.int64)
 
 
-def on_blocks(run: BlockRun, ufunc: np.ufunc, args: tuple[Any, ...]) -> RealArray | None:
+def on_blocks(run: Run, ufunc: np.ufunc, args: tuple[Any, ...]) -> RealArray | None:
+    if not isinstance(run, BlockRun):
+        return None
     if ufunc is np.power and type(args[1]) is int and args[1] == 2:
         ufunc, args = np.square, args[:1]
     is_large = any(type(x) is RealArray and x.size >= run.fewest_items for x in args)
