@@ -19,7 +19,7 @@ from exactref.arithmetic.rules import Unbounded
 from exactref.arithmetic.run import Run
 from exactref.numbers.rounding import SLACK
 
-_SOONEST_CUT, _LATEST_CUT = 30, 600  # In entries since the last one.
+_SOONEST_CUT, _LATEST_CUT = 16, 400  # In blocks since the last one.
 
 
 class BlockBounds(Bounds):
@@ -32,7 +32,8 @@ class BlockBounds(Bounds):
         self._blur += sum(x.value.size for x in self.tape if type(x) is BlockEntry) * 2.0**-50
         self._block_forms: dict[int, Floats] = {}  # The last axis runs over the sources.
         self._columns: dict[int, int] = {}  # For an input's error, or for what a form has lumped.
-        self._last_block_cut, self._next_block_cut = 0, _SOONEST_CUT
+        self._last_block_cut, self._next_block_cut = 0, 0
+        self._spacing = self._blocks_to_go = _SOONEST_CUT
         self._looseness = 2.0  # The most by which the last cut has narrowed a radius.
 
     @np.errstate(all="ignore")
@@ -57,18 +58,21 @@ class BlockBounds(Bounds):
         if not (largest := items.reach.max()) < self._grid.huge:
             raise NoBound("the bound grows too wide", x)
         self._append([0.0], [largest], [0j], [slopes], [own])
-        if x.index >= self._next_block_cut:
-            self._looseness = 2.0
-            self._cut(x.index)
-            self._plan_cut(x.index)
+        self._cut_if_due(x.index)
 
-    def _plan_cut(self, index: int) -> None:
+    def _cut_if_due(self, index: int) -> None:
         """Space the cuts so that no radius grows until it feeds on itself, at second order."""
+        self._blocks_to_go -= 1
+        if not self._blocks_to_go:
+            self._next_block_cut = self._next_cut(index, (index - self._last_block_cut) // 2)
+        if self._blocks_to_go > 0 or index < self._next_block_cut:
+            return
+        self._looseness = 2.0
+        self._cut(index)
         stretch = math.log(loosest_radius(self._grid)) / math.log(self._looseness)
-        spacing = int((index - self._last_block_cut) * min(stretch, 2))
-        spacing = min(max(spacing, _SOONEST_CUT), _LATEST_CUT)
-        self._last_block_cut, start = index, index + 2 * spacing // 3
-        self._next_block_cut = self._next_cut(min(start, len(self.tape) - 1), spacing // 2)
+        spacing = int((self._spacing - self._blocks_to_go) * min(0.8 * stretch, 2))
+        self._spacing = self._blocks_to_go = min(max(spacing, _SOONEST_CUT), _LATEST_CUT)
+        self._last_block_cut = index
 
     def _step(self, x: BlockEntry) -> tuple[Floats, ...]:
         if x.operation is ops.PACK:
@@ -89,7 +93,7 @@ class BlockBounds(Bounds):
         self._append(value.ravel().tolist(), radii, radii, [()] * len(radii), radii)
         if addends := self._blocks.addends.get(block.index):
             masses = np.maximum(addends.mass, abs(value) + radius).ravel()
-            count, is_partial = int(np.max(addends.count)), block.index in self._may_be_partial
+            count, is_partial = int(np.max(addends.nonzero)), block.index in self._may_be_partial
             self.rules.take_sums(first, masses, count, is_partial, self._grid)
 
     def _append(self, *columns: Floats) -> None:

@@ -10,7 +10,7 @@ from exactref.arithmetic import functions as fn
 from exactref.arithmetic import operations as ops
 from exactref.arithmetic.blocks import BlockEntry
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.rules import LEAST_NORMAL, Grid, Rules, Unbounded
+from exactref.arithmetic.rules import LEAST_NORMAL, Grid, Rules, Terms, Unbounded
 
 Floats = Any  # An array of doubles, or one double that stands for every item.
 Step = tuple[tuple[Floats, ...], Floats]  # A slope for each operand, and `own`.
@@ -26,7 +26,7 @@ class Addends(NamedTuple):
     """Of each sum, as `rules.Terms`."""
 
     mass: Floats
-    count: Floats
+    nonzero: Floats
 
 
 def _root(a: Items, root: Floats) -> tuple[Floats, Floats]:
@@ -117,12 +117,20 @@ class BlockRules:
 
     def exact_zeros(self, x: BlockEntry, operands: list[Items]) -> Floats:
         """Find the items that are zero in every run. A loop may blow up any error in those."""
-        first, last = operands[0].reach == 0, operands[-1].reach == 0
+        first, last = (self._is_zero(x.operands[i], operands[i]) for i in (0, -1))
         if x.operation is ops.MULTIPLY:
             return first | last
         if x.operation in (ops.DIVIDE, ops.NEGATE, fn.SQRT, fn.TANH):
             return first
         return first & last if x.operation in (ops.ADD, ops.SUBTRACT) else False
+
+    def _is_zero(self, x: Real, items: Items) -> Floats:
+        """Terms that cancel exactly may not, once they are regrouped or scaled."""
+        terms = self._terms(x)
+        return (items.reach == 0) & (terms is None or terms.mass == 0)
+
+    def _terms(self, x: Real) -> Addends | Terms | None:
+        return self.addends.get(x.index) or self._rules.terms.get(x.index)
 
     def _sum(self, x: BlockEntry, size: Floats, a: Items, b: Items) -> Floats:
         left, right = (
@@ -132,13 +140,13 @@ class BlockRules:
         if left or right:
             left, right = left or Addends(a.reach, 1), right or Addends(b.reach, 1)
             mass = np.maximum(left.mass, a.reach) + np.maximum(right.mass, b.reach)
-            return self._added_up(x, Addends(mass, left.count + right.count))
+            return self._added_up(x, Addends(mass, left.nonzero + right.nonzero))
         self.addends[x.index] = Addends(a.reach + b.reach, 2)
         return self._grid.of_sum(size + a.radius + b.radius, 2)  # There is only one order.
 
     def _added_up(self, x: BlockEntry, addends: Addends) -> Floats:
         self.addends[x.index] = addends
-        own = self._grid.of_sum(addends.mass, np.max(addends.count))
+        own = self._grid.of_sum(addends.mass, np.max(addends.nonzero))
         _require(addends.mass + own < self._grid.huge)
         return own
 
@@ -155,10 +163,10 @@ class BlockRules:
         _require((least > size / 16) & (least > 2 / grid.huge))
         own = sum(grid.of_quotient(a.value, b.value, a.radius, b.radius))
         own += LEAST_NORMAL * b.radius + 16 * grid.tiny  # The second slope may underflow.
-        terms = self.addends.get(top.index) or self._rules.terms.get(top.index)
+        terms = self._terms(top)
         may_count = bottom.operation is ops.PACK or bottom.operation is ops.CONSTANT
         if terms and may_count and np.any(b.value == np.rint(b.value)):
-            mass, count = terms[0], np.max(terms[1])
+            mass, count = terms.mass, np.max(terms.nonzero)
             own += sum(grid.of_mean(mass, count, least)) + grid.of_sum(mass, count) / least
         return (1 / b.value, -x.value / b.value), own
 

@@ -52,7 +52,6 @@ Operand = Block | Real
 
 class BlockRun(Run):
     fewest_items = 16  # Small arrays gain little, and often hold ties that only Reals can prove.
-    is_for_proof = True  # If not, the tape gets no values.
 
     @cached_property
     def _by_items(self) -> dict[object, Block]:
@@ -125,19 +124,30 @@ class BlockRun(Run):
         if is_rational and max(map(fmpq.height_bits, values.flat)) > self.fraction_bits:
             values, is_rational = _as_balls(values), False
         self.spend(values.size - 1, values.size * self.ball_bits)
-        near = _doubles(values) if self.is_for_proof else None
-        entry = self._entry(operation, tuple(map(_on_tape, operands)), near)
-        is_sure = is_rational or near is None
-        if not (is_sure or min(map(arb.rel_accuracy_bits, values.flat)) >= _SURE_BITS):
-            entry.doubt = _doubles(np.frompyfunc(arb.rad, 1, 1)(values))
-        return Block(values, entry, is_rational)
+        block = Block(values, self._entry(operation, tuple(map(_on_tape, operands))), is_rational)
+        self._keep_for_proof(block)
+        return block
 
-    def _entry(self, operation: ops.Operation, operands: tuple[Real, ...], near: Any) -> BlockEntry:
-        entry = BlockEntry(self, near, DOUBLE, operation, operands, len(self.tape), self.site)
+    def _keep_for_proof(self, block: Block) -> None:
+        values, block.entry.value = block.values, _doubles(block.values)
+        if not (block.is_rational or min(map(arb.rel_accuracy_bits, values.flat)) >= _SURE_BITS):
+            block.entry.doubt = _doubles(np.frompyfunc(arb.rad, 1, 1)(values))
+
+    def _entry(
+        self, operation: ops.Operation, operands: tuple[Real, ...], value: Any = None
+    ) -> BlockEntry:
+        entry = BlockEntry(self, value, DOUBLE, operation, operands, len(self.tape), self.site)
         entry.doubt = 0.0
         self.tape.append(entry)
         self.has_blocks = True
         return entry
+
+
+class AnswerRun(BlockRun):
+    """For the answer alone."""
+
+    def _keep_for_proof(self, block: Block) -> None:
+        pass
 
 
 def _identity(items: Objects) -> object:

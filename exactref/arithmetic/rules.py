@@ -214,6 +214,7 @@ class Rules:
         if x.operation is ops.SUBTRACT:
             slopes[1] = slopes[1][0], -1.0
             if not size and count == 2 and x.index not in partial and self.same(*x.operands):
+                self.terms[x.index] = Terms(mass, count, 0.0)  # A block may yet regroup them.
                 return (), 0.0
         if count == 1 and partial.isdisjoint([x.index, *(i for i, _ in slopes)]):
             for operand, (i, slope) in zip(x.operands, slopes, strict=True):

@@ -20,9 +20,9 @@ from exactref.records import Answer, Case, CaseResult, Settings, Tolerance
 from exactref.reference.arguments import Call
 from exactref.reference.guard import clock
 from exactref.reference.program import Program
+from exactref.verdicts.answer_bounds import is_explained, proved_errors
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.exact_runs import ExactRun, run_on
-from exactref.verdicts.general import is_explained, proved_errors
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import FloatRuns
 

@@ -21,8 +21,8 @@ from exactref.rechecking.watched_calls import Outcome, WatchedCall, invoker
 from exactref.records import Case, CaseResult, Settings
 from exactref.reference.arguments import Call
 from exactref.reference.program import Program
+from exactref.verdicts.answer_bounds import is_explained, narrowest_format, proved_errors
 from exactref.verdicts.exact_runs import run_exactly
-from exactref.verdicts.general import is_explained, narrowest_format, proved_errors
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import PLAIN_RUN, FloatRuns
 

@@ -121,12 +121,16 @@ def definition_of(function: FunctionType) -> tuple[Source, Definition]:
     )
 
 
+@lru_cache(maxsize=64)
+def _definitions(source: Source) -> list[Definition]:
+    try:
+        return [node for node in ast.walk(_tree(source)) if isinstance(node, Definition)]
+    except SyntaxError:
+        return []
+
+
 @lru_cache(maxsize=4096)
 def _definition(source: Source, code: CodeType) -> Definition | None:
-    try:
-        nodes = ast.walk(_tree(source))
-    except SyntaxError:
-        return None
     spans = [span for span in code.co_positions() if span[2] is not None and span[2:] != (0, 0)]
 
     def is_it(node: Definition) -> bool:
@@ -138,7 +142,7 @@ def _definition(source: Source, code: CodeType) -> Definition | None:
         inside = all(start <= (span[0], span[2]) and (span[1], span[3]) <= end for span in spans)
         return inside and (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno)
 
-    found = [node for node in nodes if isinstance(node, Definition) and is_it(node)]
+    found = [*filter(is_it, _definitions(source))]
     count = code.co_argcount + code.co_kwonlyargcount
     found = [node for node in found if _parameters(node) == code.co_varnames[:count]]
     return found[-1] if found else None

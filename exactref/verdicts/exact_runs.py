@@ -6,8 +6,8 @@ its points agree. So precision changes the cost, never the answer.
 
 from collections.abc import Callable
 from contextlib import suppress
-from enum import Enum, auto
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple
 
 from exactref.answers import mapped
 from exactref.arithmetic import many, steps
@@ -27,17 +27,18 @@ from exactref.reference.program import Program
 from exactref.reference.results import exact_result
 
 Reader = Callable[[Any, Run], Answer]  # Turns what was returned into lists and dicts of Reals.
-AnyRun = TypeVar("AnyRun", bound=Run)
 
-# The bits of a ball, and the most bits of a fraction, in each attempt.
-_ATTEMPTS = ((384, 256), (1536, 1024), (6144, 2**14), (2**15, 2**18), (MAX_BALL_BITS, MAX_OWN_BITS))
-_GUESSING_BITS = 6144  # The attempt in which an unproved tie is followed every way.
+
+class Bits(NamedTuple):
+    ball: int
+    fraction: int  # At most.
+
+
+_GUESSING = Bits(6144, 2**14)  # In this attempt an unproved tie is followed every way.
+# A long loop needs fine balls, and a late tie long fractions, which cost far more.
+_ATTEMPTS = [Bits(384, 256), Bits(1536, 1024), _GUESSING, Bits(2**15, 1024), Bits(2**15, 2**18)]
+_ATTEMPTS += [Bits(MAX_BALL_BITS, MAX_OWN_BITS)]
 _MOST_WAYS = 40
-
-
-class Purpose(Enum):
-    ANSWER = auto()
-    PROOF = auto()
 
 
 class ExactRun(NamedTuple):
@@ -74,38 +75,40 @@ def run_exactly(
     call: Call,
     settings: Settings,
     read: Reader = exact_result,
-    quickly_for: Purpose | None = None,
+    on_blocks: type[BlockRun] | None = None,
 ) -> ExactRun:
-    """With `quickly_for`, the tape may hold blocks, and then serves no other purpose."""
-    form, budget = FORMATS[settings.precision], MAX_OWN_OPERATIONS * settings.budget
+    """Try `on_blocks` first, if given. A tape with blocks serves only to prove a case safe."""
+    form, stored = FORMATS[settings.precision], settings.reading == "stored"
+    budget, runs = MAX_OWN_OPERATIONS * settings.budget, list[Run]()
 
-    def new_run(fraction_bits: int, ties: Ties, kind: type[AnyRun]) -> AnyRun:
-        return kind(form, settings.reading == "stored", fraction_bits, budget, ties)
+    def attempt(bits: Bits, ties: Ties | None = None, kind: type[Run] = Run) -> ExactRun:
+        with working_precision(bits.ball):
+            runs[:] = [kind(form, stored, bits.fraction, budget, ties)]
+            return run_on(program, call, runs[0], read)
 
-    def attempt(ball_bits: int, fraction_bits: int, ties: Ties) -> ExactRun:
-        with working_precision(ball_bits):
-            return run_on(program, call, new_run(fraction_bits, ties, Run), read)
-
-    attempts = list(_ATTEMPTS)
     try:
         with clock(MAX_OWN_SECONDS * settings.budget):
-            for bits in _ATTEMPTS[:2] if quickly_for and not form.is_16_bit else ():
-                with working_precision(bits[0]), suppress(Undecided):
-                    run = new_run(bits[1], Ties(), BlockRun)
-                    run.is_for_proof = quickly_for is Purpose.PROOF
-                    return run_on(program, call, run, read)
-                if not run.has_blocks:
-                    attempts.remove(bits)
-            for ball_bits, fraction_bits in attempts:
-                try:
-                    if ball_bits != _GUESSING_BITS:
-                        return attempt(ball_bits, fraction_bits, Ties())
-                    if found := _every_way(lambda ties: attempt(*_ATTEMPTS[2], ties)):
-                        return found
-                except Undecided as error:
-                    undecided = error
+            attempts = list(_ATTEMPTS)
+            if on_blocks and not form.is_16_bit:
+                for bits in _ATTEMPTS[:2]:
+                    with suppress(Undecided):
+                        return attempt(bits, kind=on_blocks)
+                    if not runs[0].has_blocks:  # Then it was the very run that comes next.
+                        attempts.remove(bits)
+            return _first_decided(attempt, attempts)
     except Stop as stop:  # The clock ran out between two attempts.
         raise explained(stop) from None
+
+
+def _first_decided(attempt: Callable[..., ExactRun], attempts: list[Bits]) -> ExactRun:
+    for bits in attempts:
+        try:
+            if bits != _GUESSING:
+                return attempt(bits)
+            if found := _every_way(partial(attempt, bits)):
+                return found
+        except Undecided as error:
+            undecided = error
     raise Undecided(
         f"{undecided} within the budget of {MAX_OWN_BITS:,} bits a fraction and "
         f"{MAX_BALL_BITS:,} a ball. It may be a tie of irrational numbers, or digits that grow "

@@ -1,6 +1,5 @@
 """The general path: any function's exact answer, its proof, and the plain run's check on it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
@@ -8,15 +7,15 @@ from itertools import chain
 
 from flint import fmpq
 
-from exactref.answers import agrees, leaves, mapped, plain, rounded, same_shape, within
-from exactref.arithmetic.kinds import format_of, kind_of
+from exactref.answers import agrees, leaves, mapped, plain, rounded
+from exactref.arithmetic.blocks import AnswerRun, BlockRun
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.stops import NotExact
 from exactref.collector import collector_paused
 from exactref.errors import ExactrefError, located
 from exactref.exercise import Exercise
 from exactref.numbers.reading import Reading
-from exactref.numbers.rounding import FORMATS, SLACK, Format, Precision
+from exactref.numbers.rounding import FORMATS, Precision
 from exactref.numbers.text import brief, decimal_text, float_if_it_fits, significant
 from exactref.records import (
     Answer,
@@ -33,13 +32,22 @@ from exactref.reference.arguments import Call, call_of
 from exactref.reference.program import Program
 from exactref.signatures import Kind
 from exactref.verdicts import tolerances
+from exactref.verdicts.answer_bounds import (
+    fits,
+    is_explained,
+    is_within_bounds,
+    narrowest_format,
+    passes,
+    sets_tolerance,
+    with_errors,
+)
 from exactref.verdicts.blame import lossy_lines
 from exactref.verdicts.causes import cause_of, nearby_changes
 from exactref.verdicts.closest import Closest, closest_comparison, midpoint
-from exactref.verdicts.exact_runs import ExactRun, Purpose, run_exactly
+from exactref.verdicts.exact_runs import ExactRun, run_exactly
 from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
 from exactref.verdicts.whole_numbers import by_annotations, typed_like
-from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, Failure, FloatRuns, plain_answer
+from exactref.verdicts.witnesses import PLAIN_RUN, Failure, FloatRuns, plain_answer
 
 _TOO_WIDE = "The error bound exceeds the tolerance."
 
@@ -60,7 +68,7 @@ class GeneralProver:
     @collector_paused()
     def exact_answer(self, args: Args, reading: Reading) -> Answer:
         call, settings = self._call(args), self._budgeted(Settings(reading=reading))
-        exact = run_exactly(self._program, call, settings, quickly_for=Purpose.ANSWER)
+        exact = run_exactly(self._program, call, settings, on_blocks=AnswerRun)
         exact.run.release()
         # Only where the plain run differs does it take a proof to tell whether rounding is why.
         if not agrees(exact.answer, plain_answer(self._program, call, 10), Tolerance(1e-9, 0)):
@@ -130,7 +138,7 @@ class GeneralProver:
     @collector_paused()  # Or it would walk the whole tape several times.
     def _prove(self, case: Case, call: Call, settings: Settings) -> CaseResult | Doubt:
         try:
-            exact = run_exactly(self._program, call, settings, quickly_for=Purpose.PROOF)
+            exact = run_exactly(self._program, call, settings, on_blocks=BlockRun)
             if exact.run.has_blocks:
                 if safe := self._proved_on_blocks(case, call, settings, exact):
                     return safe
@@ -139,9 +147,11 @@ class GeneralProver:
             return self._unchecked(case, call, error)
         proof = Proof(exact, settings.budget)
         runs, form = FloatRuns(self._program, call, proof, settings), narrowest_format(exact)
-        result = self._with_errors(self._described(case, call, exact, settings), exact, proof, form)
-        answer = result.expected
-        if self._is_left_to_runs(result, answer, form, settings):
+        result = self._unjudged(case, call, proof, settings)
+        answer, is_set = result.expected, sets_tolerance(self._exercise, case)
+        # With 16 bits, real runs set a default tolerance where the proof could not.
+        is_left_to_runs = form.is_16_bit and settings.witnesses and not is_set
+        if is_left_to_runs and result.tolerance and not fits(answer, result):
             seen = [got for each in runs.named() for got in each.values()]
             result = result._replace(tolerance=tolerances.from_runs(result, seen))
         result = result._replace(expected=rounded(answer, result.tolerance))
@@ -152,7 +162,7 @@ class GeneralProver:
                 "not explain that. It may keep state, read the bits of a float, or catch an error."
             )
             return CaseResult(case, None, "unchecked", reason=reason, model="formula")
-        if result.proved is not None and _fits(answer, result):
+        if fits(answer, result):
             exact.run.release()
             return result._replace(verdict="safe", floats={PLAIN_RUN: runs.plain})
         gap, reason, *_ = proof.obstacle or (
@@ -166,7 +176,7 @@ class GeneralProver:
             sampled = chain(
                 (got for each in runs.named() for got in each.values()), runs.magnified()
             )
-            is_steady = all(_passes(result, got) for got in sampled)
+            is_steady = all(passes(result, got) for got in sampled)
             return result._replace(verdict="likely-safe") if is_steady else result
 
         return Doubt(
@@ -180,67 +190,24 @@ class GeneralProver:
     def _proved_on_blocks(
         self, case: Case, call: Call, settings: Settings, exact: ExactRun
     ) -> CaseResult | None:
-        proof, form = Proof(exact, settings.budget), narrowest_format(exact)
-        result = self._with_errors(self._described(case, call, exact, settings), exact, proof, form)
+        result = self._unjudged(case, call, Proof(exact, settings.budget), settings)
         exact.run.release()
-        if result.proved is None or not _fits(answer := result.expected, result):
+        if not fits(answer := result.expected, result):
             return None
         on_floats = plain_answer(self._program, call, 10)
-        if not _is_within_bounds(result, answer, on_floats):
+        if not is_within_bounds(result, answer, on_floats):
             return None
         expected = rounded(answer, result.tolerance)
         return result._replace(expected=expected, verdict="safe", floats={PLAIN_RUN: on_floats})
 
-    def _described(self, case: Case, call: Call, exact: ExactRun, settings: Settings) -> CaseResult:
-        answer = self._typed(exact.answer, call)
+    def _unjudged(self, case: Case, call: Call, proof: Proof, settings: Settings) -> CaseResult:
+        answer = self._typed(proof.exact.answer, call)
         if case.tolerance:  # A claim of 6.0 with a tolerance asks for a float.
             answer = typed_like(plain(case.claimed), answer)
-        return _described(case, answer, exact, settings)
-
-    def _is_left_to_runs(
-        self, result: CaseResult, answer: Answer, form: Format, settings: Settings
-    ) -> bool:
-        """With 16 bits, real runs set a default tolerance where the proof could not."""
-        exercise = self._exercise
-        is_set = result.case.tolerance or exercise.rtol is not None or exercise.atol is not None
-        if is_set or not (form.is_16_bit and settings.witnesses and result.tolerance):
-            return False
-        return result.proved is None or not _fits(answer, result)
-
-    def _with_errors(
-        self, result: CaseResult, exact: ExactRun, proof: Proof, form: Format
-    ) -> CaseResult:
-        """Add the tolerance in force, and each leaf's proved error."""
-        exercise, given = self._exercise, result.case.tolerance
-        sizes = [abs(leaf) for leaf in leaves(result.expected) if isinstance(leaf, float)]
-        usual = tolerances.default_tolerance(sizes, form, exercise.rtol, exercise.atol)
-        result = result._replace(tolerance=(given or usual) if sizes else None)
-        if proof.obstacle:
-            return result
-        proved = proved_errors(exact, proof, result.expected, given or usual)
-        result = result._replace(proved=proved)
-        is_set = given or exercise.rtol is not None or exercise.atol is not None
-        if form.is_16_bit and not is_set and (pairs := tolerances.sized_errors(result)):
-            return result._replace(tolerance=tolerances.from_errors(pairs, form) or usual)
-        return result
+        return with_errors(_described(case, answer, proof.exact, settings), proof, self._exercise)
 
     def _typed(self, answer: Answer, call: Call) -> Answer:
         return by_annotations(answer, self._exercise.signature, self._program, call)
-
-
-def proved_errors(
-    exact: ExactRun, proof: Proof, expected: Answer, tolerance: Tolerance
-) -> list[float | None]:
-    """Bound each float of an answer, no more tightly than the tolerance needs."""
-
-    def error(leaf: Answer, near: Answer) -> float | None:
-        if not (type(leaf) is Real and leaf.is_finite):
-            return 0.0 if type(near) is float else None
-        is_double = type(leaf.value) is fmpq and leaf.value == fmpq(*near.as_integer_ratio())
-        last = 0 if is_double else math.ulp(near)
-        return proof.error(leaf, tolerance.allowed(near) - last) + last
-
-    return [*map(error, leaves(exact.result), leaves(expected))]
 
 
 def _are_alike(answer: Answer, other: Answer) -> bool:
@@ -265,44 +232,3 @@ def _described(case: Case, answer: Answer, exact: ExactRun, settings: Settings) 
 
 def _margin(closest: Closest | None) -> float | Decimal | None:
     return closest and float_if_it_fits(significant(midpoint(closest.gap), 3))
-
-
-def narrowest_format(exact: ExactRun) -> Format:
-    """Find the format that the precision, or a cast in the function, holds numbers in."""
-    kinds = {kind_of(float, True), *(x.kind for x in exact.run.tape)}
-    narrowest = min((format_of(kind, exact.run.precision) for kind in kinds), key=lambda f: f.bits)
-    return FORMATS[narrowest.name]
-
-
-def _passes(result: CaseResult, got: Answer) -> bool:
-    return agrees(result.expected, rounded(got, result.tolerance), result.tolerance)
-
-
-def _fits(answer: Answer, result: CaseResult) -> bool:
-    """Tell whether both ends of each proved range pass, and so all between."""
-    tolerance = result.tolerance or Tolerance(0, 0)
-    for near, error in zip(leaves(answer), result.proved or (), strict=True):
-        if error and tolerance.decimals is None:
-            if not error * SLACK <= tolerance.allowed(near):
-                return False
-        elif error:
-            ends = [near - 2 * error, near + 2 * error]
-            if not agrees(rounded([near, near], tolerance), rounded(ends, tolerance), tolerance):
-                return False
-    return True
-
-
-def _is_within_bounds(result: CaseResult, answer: Answer, got: Answer) -> bool:
-    errors = result.proved or ()
-    return same_shape(answer, got) and all(map(within, errors, leaves(answer), leaves(got)))
-
-
-def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
-    """Tell whether the plain run is the exact one but for rounding."""
-    if result.proved is not None:
-        return _is_within_bounds(result, answer, runs.plain)
-    # Python raises at some overflows, past which the other float runs carry on with inf.
-    if runs.plain in (NOT_RUN, "raises OverflowError") or _passes(result, runs.plain):
-        return True
-    others = (got for each in runs.named() for name, got in each.items() if name != PLAIN_RUN)
-    return any(not _passes(result, got) for got in chain(others, runs.magnified()))

@@ -37,7 +37,7 @@ class Proof:
 
     @collector_paused()
     def __init__(self, exact: ExactRun, budget: int = 1) -> None:
-        self.run = exact.run
+        self.exact, self.run = exact, exact.run
         self.results = [x for x in leaves(exact.result) if type(x) is Real and x.is_finite]
         self.unmodelled = self.run.unmodelled + _unbounded_outputs(self.run, self.results)
         self.is_loose = False  # Whether the budget ran out before a result's bound was tight.
