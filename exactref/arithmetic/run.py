@@ -303,3 +303,7 @@ class Run:
     def _over_budget(self) -> NoReturn:
         spent = f"{self.budget:,} operations" if len(self.tape) >= self._room else "memory"
         self.stop(BudgetError(f"still running after the budget of {spent}. {RAISE_BUDGET}"))
+
+
+def exactly(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return current_run.get().call(function, *args, **kwargs)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from exactref.arithmetic.kinds import DOUBLE
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference import constants
 from exactref.reference.arrays import as_reals, holds_floats
 from exactref.reference.real_array import RealArray
@@ -56,7 +56,7 @@ def _wrapper(value: Any, twins: "Twins") -> Any:
         inner = exact_version(twins.of(value.func))
         return functools.partial(inner, *twins.of(value.args), **twins.of(value.keywords))
     if isinstance(value, np.vectorize):
-        return exact_version(np.vectorize)(twins.of(value.pyfunc), value.otypes)
+        return exactly(np.vectorize, twins.of(value.pyfunc), value.otypes)
     if isinstance(value, types.MappingProxyType):
         return types.MappingProxyType(twins.of(dict(value))) or value
     owner = getattr(value, "__self__", None) if type(value) is types.BuiltinMethodType else None

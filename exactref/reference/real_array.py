@@ -10,7 +10,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from exactref.arithmetic.blocks import Block
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 
 Items = NDArray[Any]
 DType = np.dtype[Any]
@@ -70,7 +70,7 @@ class RealArray(NDArrayOperatorsMixin):
         run = current_run.get()
         if not callable(function := getattr(np, name, None)) or name == "resize":
             run.refuse(f"ndarray.{name} cannot be run exactly.")
-        version = partial(run.call, function, self)
+        version = partial(exactly, function, self)
         if name in _IN_PLACE:
             return lambda *args, **kwargs: self.fill(version(*args, **kwargs))
         return version
@@ -205,4 +205,4 @@ class RealArray(NDArrayOperatorsMixin):
 
 
 def _converted(value: Any, dtype: Any) -> Any:
-    return current_run.get().exact_version(np.asarray)(value, dtype)
+    return exactly(np.asarray, value, dtype)

@@ -113,7 +113,8 @@ class Rewriter(ast.NodeTransformer):
         parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         adds_axes = all(map(_is_new_axis, parts)) and isinstance(node.ctx, ast.Load)
         self.generic_visit(node)
-        node.value = runtime_call("with_axes", node.value) if adds_axes else node.value
+        if adds_axes or isinstance(node.ctx, ast.Store):
+            node.value = runtime_call("with_axes" if adds_axes else "assigned_to", node.value)
         return node
 
     def visit_Match(self, node: ast.Match) -> list[ast.stmt]:

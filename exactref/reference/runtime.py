@@ -25,6 +25,7 @@ from exactref.reference.arguments import Spelled
 from exactref.reference.arrays import as_array, refuse_overflow
 from exactref.reference.real_array import RealArray
 from exactref.reference.rewriting import RUNTIME
+from exactref.reference.table.integers import NarrowInts
 from exactref.reference.table.python import pattern_class, percent_format
 from exactref.reference.table.ufuncs import call_ufunc
 from exactref.reference.table.whole_arrays import ARITHMETIC
@@ -133,6 +134,10 @@ class Runtime:
     def with_axes(self, x: Any) -> Any:
         """A NumPy scalar takes a subscript such as `[..., None]`."""
         return as_array(x) if type(x) is Real and x.kind.is_numpy else x
+
+    def assigned_to(self, x: Any) -> Any:
+        is_narrow = type(x) is np.ndarray and x.dtype.kind in "iu" and x.dtype != np.int64
+        return NarrowInts(x) if is_narrow else x
 
     def literal(self, text: str) -> Real:
         if text not in self._literals:

@@ -3,6 +3,7 @@
 import operator
 import random
 import sys
+from datetime import timedelta
 from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
@@ -52,7 +53,7 @@ if TYPE_CHECKING:
 __all__ = ["STAND_INS", "exact_version", "parsed"]
 
 _AS_THEY_ARE = frozenset(
-    map(id, (abs, dict, dir, enumerate, globals, len, list, locals, range, set, super, vars, zip))
+    map(id, (dict, dir, enumerate, globals, len, list, locals, range, set, super, vars, zip))
 )
 _CONTAINERS = (list, dict, set, tuple, str, Real, RealArray, Complex)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
@@ -71,6 +72,8 @@ def exact_version(callee: Any, twins: "Twins") -> Version:
         return callee
     if entry := entry_for(callee):
         return entry
+    if isinstance(owner, timedelta) and callee.__name__ == "total_seconds":
+        return partial(outside.total_seconds, owner)
     if isinstance(owner, np.ufunc):
         return partial(ufunc_method, owner, callee.__name__)
     if isinstance(owner, _GENERATORS):

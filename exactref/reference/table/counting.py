@@ -7,7 +7,7 @@ import numpy as np
 
 from exactref.arithmetic import many
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import as_array, as_floats, shadow
 from exactref.reference.table.registry import exact
 
@@ -28,9 +28,8 @@ def _histogram(
     a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> tuple[Any, Any]:
     """NumPy guesses each bin by a product, but then corrects the guess against the edges."""
-    run = current_run.get()
     plain, _ = np.histogram(*shadow((a, bins, range, None, weights)))
-    edges = run.exact_version(np.histogram_bin_edges)(a, bins, range, weights)
+    edges = exactly(np.histogram_bin_edges, a, bins, range, weights)
     limits = [*as_floats(edges)]
 
     def bin_of(x: Real) -> int:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic import functions as fn
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import as_floats, scalar_or_array
 
 
 def _special(name: str, *args: Any) -> Any:
     from scipy import special  # type: ignore[import-untyped,unused-ignore]
 
-    return current_run.get().call(getattr(special, name), *args)
+    return exactly(getattr(special, name), *args)
 
 
 def _log_density(z: Any) -> Any:
@@ -35,7 +35,7 @@ def _normal(method: str, x: Any, loc: Any = 0, scale: Any = 1) -> Any:
 def _student(method: str, x: Any, df: Any) -> Any:
     tail = _special("betainc", as_floats(df) / 2, as_floats(1) / 2, df / (df + x * x)) / 2
     is_tail = x < 0 if method == "cdf" else x > 0
-    return scalar_or_array(current_run.get().call(np.where, is_tail, tail, 1 - tail))
+    return scalar_or_array(exactly(np.where, is_tail, tail, 1 - tail))
 
 
 def _chi_square(method: str, x: Any, df: Any) -> Any:

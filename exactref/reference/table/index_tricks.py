@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic.complexes import Complex
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import exactly
 from exactref.reference.arrays import as_array, holds_reals, like, shadow
 from exactref.reference.real_array import RealArray
 from exactref.reference.table.constructors import linspace
@@ -15,7 +15,7 @@ from exactref.reference.table.registry import STAND_INS
 def _points(span: slice) -> Any:
     if type(span.step) is Complex:
         return linspace(span.start or 0, span.stop, int(span.step.imag))
-    return current_run.get().call(np.arange, span.start, span.stop, span.step)
+    return exactly(np.arange, span.start, span.stop, span.step)
 
 
 class _Joining:
@@ -41,7 +41,7 @@ class _Grid:
             return _points(key)
         axes = [*map(_points, key)]
         axes = [as_array(x, float) for x in axes] if holds_reals(axes) else axes
-        grids = current_run.get().call(np.meshgrid, *axes, indexing="ij", sparse=self._is_sparse)
+        grids = exactly(np.meshgrid, *axes, indexing="ij", sparse=self._is_sparse)
         return grids if self._is_sparse else as_array(grids)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.reference.arrays import refuse_overflow
+from exactref.reference.arrays import as_array, refuse_overflow
 
 MAY_WRAP = {np.add, np.subtract, np.multiply, np.power, np.square, np.left_shift, np.lcm}
 MAY_WRAP |= {np.negative, np.absolute, np.matmul}
@@ -30,6 +30,20 @@ def whole_numbers(function: Callable[..., Any], *args: Any, **options: Any) -> A
         if np.any(wrapped & options.get("where", True)):
             refuse_overflow(dtype)
     return result
+
+
+class NarrowInts:
+    """An array of short or unsigned ints that is assigned to. NumPy would wrap wider ones."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._array[key]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        is_numpy = isinstance(value, np.ndarray | np.integer)
+        self._array[key] = as_array(value, self._array.dtype) if is_numpy else value
 
 
 def _as_doubles(value: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from exactref.arithmetic import steps
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import (
     as_array,
     as_floats,
@@ -41,13 +41,12 @@ def _round(a: Any, decimals: int = 0) -> Any:
 
 @exact(np.clip)
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    exact_version = current_run.get().exact_version
     low, high = min if a_min is None else a_min, max if a_max is None else a_max
-    a = exact_version(np.array)(a)
+    a = exactly(np.array, a)
     if not holds_reals([a, low, high]):
         return np.clip(a, low, high)
-    a = a if low is None else exact_version(np.maximum)(a, low)
-    return a if high is None else exact_version(np.minimum)(a, high)
+    a = a if low is None else exactly(np.maximum, a, low)
+    return a if high is None else exactly(np.minimum, a, high)
 
 
 @exact(np.isclose)

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic import linear_systems
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import as_array, as_floats, like, shadow
 from exactref.reference.real_array import RealArray
 from exactref.reference.table.linalg_solving import inverse
 from exactref.reference.table.linalg_spectra import singular_values, svd
 from exactref.reference.table.matrices import (
     checked,
-    exactly,
     for_each_matrix,
     matrix_of,
     require_numbers,

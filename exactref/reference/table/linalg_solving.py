@@ -9,12 +9,11 @@ from numpy.linalg import LinAlgError
 
 from exactref.arithmetic import linear_systems, many
 from exactref.arithmetic.operations import Routine
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import as_array, as_floats
 from exactref.reference.real_array import RealArray
 from exactref.reference.table.matrices import (
     checked,
-    exactly,
     for_each_matrix,
     matrix_of,
     require_numbers,

@@ -46,8 +46,3 @@ def matrix_of(numbers: Sequence[Real], height: int, dtype: Any) -> RealArray:
 
 def rows_of(a: RealArray) -> list[list[Real]]:
     return a.items.tolist()  # type: ignore[no-any-return]
-
-
-def exactly(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Call the exact version of a NumPy function."""
-    return current_run.get().exact_version(function)(*args, **kwargs)

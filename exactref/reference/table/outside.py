@@ -4,15 +4,18 @@ import ast
 import json
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 
 from exactref.arithmetic.run import current_run
-from exactref.reference.arrays import as_array, holds_reals, parsed
-from exactref.reference.table.python import runtime
+from exactref.reference.arrays import as_array, holds_reals, parsed, shadow
+from exactref.reference.table.python import add_up, runtime, to_float
 from exactref.reference.table.registry import exact
+
+_TIME_UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
 
 
 class _Time:
@@ -37,6 +40,23 @@ class _Time:
 @exact(time.time_ns, time.perf_counter_ns)
 def _now() -> _Time:
     return _Time()
+
+
+@exact(timedelta)
+def _duration(*args: Any, **kwargs: Any) -> timedelta:
+    """Python adds up all the parts, and rounds to microseconds."""
+    if not holds_reals([args, kwargs]):
+        return timedelta(*args, **kwargs)
+    timedelta(*shadow(args), **shadow(kwargs))  # For its errors.
+    parts = dict(zip(_TIME_UNITS, args, strict=False)) | kwargs
+    tick = timedelta(microseconds=1)
+    ticks = add_up(n * (timedelta(**{unit: 1}) // tick) for unit, n in parts.items())
+    return timedelta(microseconds=round(ticks))
+
+
+@exact(timedelta.total_seconds)
+def total_seconds(duration: timedelta) -> Any:
+    return to_float(duration // timedelta(microseconds=1)) / 10**6
 
 
 @exact(json.loads)

@@ -15,7 +15,7 @@ from flint import fmpq
 from exactref.arithmetic import many
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.numbers.rounding import to_fraction
 from exactref.reference.arrays import as_real
 from exactref.reference.real_array import RealArray
@@ -59,9 +59,9 @@ def pattern_class(kind: type) -> type:
     return meta(kind.__name__, (float,), {})  # type: ignore[no-any-return]  # `float(x)` binds x.
 
 
-@exact(issubclass)
-def _issubclass(kind: type, kinds: Any) -> bool:
-    return issubclass(kind, kinds)
+@exact(abs)
+def _abs(x: Any, /) -> Any:
+    return exactly(np.absolute, x) if isinstance(x, np.ndarray | np.integer) else abs(x)
 
 
 @exact(hasattr)

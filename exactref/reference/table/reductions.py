@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from exactref.arithmetic import many
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import (
     as_array,
     as_floats,
@@ -66,7 +66,7 @@ def _fold(
 ) -> Any:
     a, start = numbers_of(a, dtype), neutral if initial is None else initial
     if where is not True:
-        a = current_run.get().exact_version(np.where)(where, a, neutral)
+        a = exactly(np.where, where, a, neutral)
     if not isinstance(a, RealArray):
         options = {} if initial is None else {"initial": initial}
         return whole_numbers(plain, a, axis=axis, dtype=dtype, keepdims=keepdims, **options)
@@ -125,7 +125,7 @@ def variance(
 
 @exact(np.std)
 def deviation(*args: Any, **kwargs: Any) -> Any:
-    return np.sqrt(current_run.get().exact_version(np.var)(*args, **kwargs))
+    return np.sqrt(exactly(np.var, *args, **kwargs))
 
 
 def _extreme(
@@ -140,7 +140,7 @@ def _extreme(
     plain: Callable[..., Any] = np.max if largest else np.min
     a = numbers_of(a)
     if where is not True:
-        a = current_run.get().call(np.where, where, a, as_array(initial, a.dtype))
+        a = exactly(np.where, where, a, as_array(initial, a.dtype))
     first = [] if initial is None else [initial]
     if not isinstance(a, RealArray):
         return plain(a, axis, None, keepdims, *first)

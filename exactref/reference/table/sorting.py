@@ -9,7 +9,7 @@ import numpy as np
 
 from exactref.arithmetic import many
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import as_array, as_floats, holds_reals, like, shadow
 from exactref.reference.real_array import RealArray
 from exactref.reference.table.reductions import Axes, along
@@ -57,7 +57,7 @@ exact(np.argpartition)(partial(_order, np.argpartition))
 def _partition(a: Any, kth: Any, axis: int | None = -1) -> Any:
     a = as_array(a) if axis is not None else as_array(a).ravel()
     places = _order(np.argpartition, a, kth, axis or 0)
-    return current_run.get().exact_version(np.take_along_axis)(a, places, axis or 0)
+    return exactly(np.take_along_axis, a, places, axis or 0)
 
 
 def ranked(*arrays: Any) -> tuple[list[Any], Any]:

@@ -14,7 +14,7 @@ from exactref.arithmetic import many
 from exactref.arithmetic.functions import apply
 from exactref.arithmetic.operations import Function, Routine
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import exactly
 from exactref.reference.arrays import as_array, as_floats, each, scalar_or_array, shadow
 from exactref.reference.table import reductions, scalars
 from exactref.reference.table.reductions import Axes
@@ -126,7 +126,7 @@ OF_SCIPY.update(
 
 def _shift(x: Any, axis: Axes) -> Any:
     top = reductions.largest(x, axis, None, True)
-    return current_run.get().exact_version(np.where)(np.isfinite(top), top, 0)
+    return exactly(np.where, np.isfinite(top), top, 0)
 
 
 @exact("scipy.special.softmax")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import (
     as_array,
     holds_floats,
@@ -32,7 +32,7 @@ def ufunc_method(ufunc: np.ufunc, name: str, /, *args: Any, **options: Any) -> A
         return _at(ufunc, *args)
     if name == "reduce" and ufunc in _REDUCTIONS:
         axis = args[1] if len(args) > 1 else options.pop("axis", 0)
-        return run.exact_version(_REDUCTIONS[ufunc])(args[0], axis, *args[2:], **options)
+        return exactly(_REDUCTIONS[ufunc], args[0], axis, *args[2:], **options)
     method = getattr(ufunc, name)
     if holds_reals(options.get("out")):
         run.refuse_callee(" with these arguments")

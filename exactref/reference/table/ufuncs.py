@@ -13,7 +13,7 @@ from exactref.arithmetic import many, steps
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.operations import Function
 from exactref.arithmetic.real import Real
-from exactref.arithmetic.run import current_run
+from exactref.arithmetic.run import current_run, exactly
 from exactref.reference.arrays import (
     as_array,
     as_reals,
@@ -99,7 +99,7 @@ def call_ufunc(
         options |= {} if out is None else {"out": out}  # np.divmod takes no None.
         return whole_numbers(ufunc, *operands, **options)
     if ufunc is np.matmul:
-        product = run.exact_version(np.linalg.matmul)(*operands)
+        product = exactly(np.linalg.matmul, *operands)
         return product if out is None else _stored(product, out, True)
     on_scalars = ON_SCALARS.get(ufunc) or OF_SCIPY.get(ufunc.__name__)
     if loop[0].kind == "c":
@@ -132,7 +132,7 @@ def _stored(result: Any, out: Any, where: Any) -> Any:
     if np.broadcast_shapes(getattr(result, "shape", ()), out.shape) != out.shape:
         raise ValueError(f"non-broadcastable output operand with shape {out.shape}")
     if where is not True:
-        result = current_run.get().exact_version(np.where)(where, result, out)
+        result = exactly(np.where, where, result, out)
     if type(out) is type(result) is RealArray:
         out.assign(result)
     else:
