@@ -1,16 +1,11 @@
 """`exactref export`."""
 
+from typing import Any
+
 import click
 
-from exactref.cli.options import (
-    arrays_option,
-    budget_option,
-    exercise_option,
-    precision_option,
-    progress_bar,
-)
+from exactref.cli import options
 from exactref.cli.output import force_option, is_forced, refuse_inputs
-from exactref.numbers.rounding import Precision
 from exactref.reports.document import counted
 
 
@@ -25,25 +20,16 @@ from exactref.reports.document import counted
     help="A file, or a new folder for a package.",
 )
 @force_option
-@exercise_option
-@arrays_option
-@budget_option
-@precision_option
+@options.exercise_option
+@options.arrays_option
+@options.budget_option
+@options.precision_option
 @click.option(
     "--accepted",
     type=click.Path(dir_okay=False),
     help="A package's accepted solution.  [default: the reference]",
 )
-def export(
-    file: str,
-    to: str,
-    output: str,
-    exercise: str | None,
-    arrays: list[str] | None,
-    budget: int,
-    precision: Precision | None,
-    accepted: str | None,
-) -> None:
+def export(file: str, to: str, output: str, **choices: Any) -> None:
     """Write a case file as tests that run without exactref.
 
     Nothing is written if a claimed value is wrong or a case is unfair. The pytest file tests
@@ -58,18 +44,7 @@ def export(
     from exactref import exports
 
     refuse_inputs(output)
-    with progress_bar("cases") as progress:
-        count = exports.export(
-            file,
-            to,
-            output,
-            exercise=exercise,
-            arrays=arrays,
-            budget=budget,
-            precision=precision,
-            force=is_forced(),
-            accepted=accepted,
-            progress=progress,
-        )
+    with options.progress_bar("cases") as progress:
+        count = exports.export(file, to, output, **choices, force=is_forced(), progress=progress)
     # On stderr, since the output may be /dev/stdout.
     click.echo(f"Exported {counted(count, 'case')} to {output}.", err=True)
