@@ -43,6 +43,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"exactref.cli.{cmd_name}"), cmd_name)
+        command.short_help = (command.help or "").partition("\n")[0]  # Wrapped, and not cut.
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -73,13 +74,14 @@ class _Commands(click.Group):
 @click.group("exactref", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="exactref")
 def main() -> None:
-    """Exact answers, proved-fair hidden tests and audits for numerical code.
+    """Run numerical Python in exact arithmetic, and find what hangs on rounding.
 
     \b
     Examples:
-      exactref generate race_to_settle -n 11 -o cases.json
-      exactref check cases.json
-      exactref audit solution.py --cases cases.json
+      exactref run stats.py:mean 'xs=[0.1, 0.2]'
+      exactref recheck tests/
+      exactref generate stats.py:mean --like examples.json -n 11 -o cases.json
+      exactref audit solution.py --exercise stats.py:mean --cases cases.json
 
-    Exit status: 0 all well, 1 a finding, 2 could not check.
+    Exits with 0 if all is well, 1 on a finding, and 2 if it could not check.
     """

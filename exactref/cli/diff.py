@@ -13,7 +13,8 @@ from exactref.cli.options import format_option, output_option, show
 def diff(old: str, new: str, form: str, output: str | None) -> None:
     """Compare two case files, or two JSON reports of audit or recheck, by meaning.
 
-    Order and spelling are no change. Exits with 1 if cases changed or a result got worse.
+    The order of cases and the spelling of numbers do not count.
+    Exits with 1 if cases changed or a result got worse.
 
     \b
     Examples:

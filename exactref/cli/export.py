@@ -11,7 +11,12 @@ from exactref.reports.document import counted
 
 @click.command()
 @click.argument("file", type=click.Path())
-@click.option("--to", required=True, type=click.Choice(["pytest", "deep-ml", "problem-package"]))
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["pytest", "deep-ml", "problem-package"]),
+    help="A test file, Deep-ML's tests.json, or a folder for Kattis or DOMjudge.",
+)
 @click.option(
     "-o",
     "--output",
@@ -32,12 +37,12 @@ from exactref.reports.document import counted
 def export(file: str, to: str, output: str, **choices: Any) -> None:
     """Write a case file as tests that run without exactref.
 
-    Nothing is written if a claimed value is wrong or a case is unfair. The pytest file tests
-    solution.py, or the file named in the environment variable EXACTREF_SOLUTION.
+    Nothing is written if an expected value is wrong, or rounding could fail a right solution.
+    The pytest file tests solution.py, or the file that the variable EXACTREF_SOLUTION names.
 
     \b
     Examples:
-      exactref export cases.json --to pytest -o test_solution.py
+      exactref export cases.json --exercise ref.py:mean --to pytest -o test_it.py
       exactref export cases.json --to deep-ml -o tests.json
       exactref export cases.json --to problem-package -o race
     """

@@ -20,13 +20,9 @@ _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.
 
 @click.command()
 @click.argument("exercise", shell_complete=options.complete_exercise)
-@click.option("-n", type=int, help="Number of cases.  [default: enough for every known mistake]")
-@click.option(
-    "--like", metavar="CASES", type=click.Path(), help="Examples of your exercise's input."
-)
-@click.option(
-    "--valid", metavar="FILE.py:NAME", help="A function that tells which inputs are valid."
-)
+@click.option("-n", type=int, help="Number of cases.  [default: the fewest that catch all it can]")
+@click.option("--like", metavar="CASES", type=click.Path(), help="A file of a few example inputs.")
+@click.option("--valid", metavar="FILE.py:NAME", help="Returns whether an input is allowed.")
 @click.option("--seed", type=int, help="Repeat a run.  [default: drawn, and recorded in the file]")
 @options.cases_output_option
 @options.precision_option
@@ -41,10 +37,10 @@ _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.
     help="Add a kind of extreme case, such as overflow, or all kinds.",
 )
 @click.option("--without", metavar="TAG", multiple=True, help="Leave out a kind, such as tie.")
-@click.option("--keep", metavar="FILE", type=click.Path(), help="Start from these cases.")
-@click.option("--right", help="Solutions that every new case must pass.", **_SOLUTION)
-@click.option("--wrong", help="Solutions that some case should catch.", **_SOLUTION)
-@click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the -o file is stale.")
+@click.option("--keep", metavar="FILE", type=click.Path(), help="Put these cases first.")
+@click.option("--right", help="Right solutions, which must pass every new case.", **_SOLUTION)
+@click.option("--wrong", help="Wrong solutions, which some case should fail.", **_SOLUTION)
+@click.option("--check", is_flag=True, help="Only compare with the -o file; exit 1 if it differs.")
 @click.option("--verbose", is_flag=True, help="Show which case catches which mistake.")
 @options.format_option("text", "json", "markdown", "html")
 def generate(
@@ -61,13 +57,13 @@ def generate(
 ) -> None:
     """Write hidden tests that are fair to right solutions and catch wrong ones.
 
-    With -o, the cases go to the file and a report to stdout. Without it, the cases go to stdout
-    and the report to stderr.
+    EXERCISE is your function, as file.py:name, with --like; or race_to_settle or momentum_descent.
+    A report on the cases goes to stdout. Without -o, the cases go there and the report to stderr.
 
     \b
     Examples:
+      exactref generate ref.py:softmax --like examples.json --valid ref.py:valid
       exactref generate race_to_settle -n 11 -o cases.json
-      exactref generate ref.py:softmax --like examples.json --valid ref.py:valid -n 11
       exactref generate race_to_settle -n 15 --keep cases.json -o cases.json
       exactref generate race_to_settle --check -o cases.json
     """

@@ -26,9 +26,9 @@ def complete_exercise(ctx: click.Context, param: click.Parameter, start: str) ->
 
 exercise_option = click.option(
     "--exercise",
-    metavar="E",
+    metavar="FUNCTION",
     shell_complete=complete_exercise,
-    help="A built-in name, file.py:name or module:name.",
+    help="The function that defines the answers: file.py:name, module:name or a built-in's name.",
 )
 arrays_option = click.option(
     "--arrays",
@@ -60,13 +60,14 @@ near_option = click.option(
     type=click.FloatRange(min=0),
     default=1e-6,
     show_default=True,
-    help="Flag a case whose margin is under this.",
+    help="Flag a case in which the sides of a comparison differ by less than this, relatively.",
 )
 
 
 def format_option(*formats: str) -> Callable[[Any], Any]:
     choice = click.Choice(formats or REPORT_FORMATS)
-    return click.option("--format", "form", type=choice, default="text", show_default=True)
+    text = "How to write the report.  [default: text]"
+    return click.option("--format", "form", type=choice, default="text", help=text)
 
 
 def parse_assignments(words: Iterable[str], signature: Signature | None = None) -> dict[str, Any]:

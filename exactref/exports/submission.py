@@ -37,7 +37,7 @@ def accepted_submission(
     faults = []
     for arrays in dict.fromkeys([*exercise.array_forms(), exercise.parameters]):
         files["main.py"] = fill("main.py", name=exercise.name, arrays=arrays)
-        if not (fault := _fault(files, tests)):
+        if not (fault := _fault(files, tests, MAX_SUBMISSION_SECONDS * exercise.budget)):
             return files
         faults.append(fault)
     raise InputError(
@@ -56,10 +56,10 @@ def _add_neighbours(source: str, folder: Path, files: dict[str, str]) -> None:
                 _add_neighbours(files[key], folder, files)
 
 
-def _fault(files: Mapping[str, str], tests: Mapping[str, FairTest]) -> str | None:
+def _fault(files: Mapping[str, str], tests: Mapping[str, FairTest], seconds: int) -> str | None:
     with tempfile.TemporaryDirectory() as scratch:
         write_folder(scratch, files)
-        status, output, errors = _run_main(scratch, "".join(tests))
+        status, output, errors = _run_main(scratch, "".join(tests), seconds)
     answers = output.splitlines()
     if status or len(answers) != len(tests):
         return f"stops with {(errors.strip().splitlines() or ['no answer'])[-1]!r}"
@@ -70,7 +70,7 @@ def _fault(files: Mapping[str, str], tests: Mapping[str, FairTest]) -> str | Non
     return None
 
 
-def _run_main(folder: str, text: str) -> tuple[int, str, str]:
+def _run_main(folder: str, text: str, seconds: int) -> tuple[int, str, str]:
     pipe = subprocess.PIPE
     with subprocess.Popen(
         [sys.executable, "-E", "main.py"],
@@ -82,11 +82,11 @@ def _run_main(folder: str, text: str) -> tuple[int, str, str]:
         errors="replace",
     ) as process:
         try:
-            output, errors = process.communicate(text, MAX_SUBMISSION_SECONDS)
+            output, errors = process.communicate(text, seconds)
         except subprocess.TimeoutExpired:
             raise InputError(
-                f"the accepted submission ran over the limit of {MAX_SUBMISSION_SECONDS} s."
-                " Use fewer or shorter cases, or name a faster solution with --accepted."
+                f"the accepted submission ran over the limit of {seconds} s."
+                " Name a faster one with --accepted, or allow your own function more with --budget."
             ) from None
         finally:
             if process.poll() is None:

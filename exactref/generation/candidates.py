@@ -94,7 +94,7 @@ class Source(ABC):
         fair = [Candidate(d, r) for d, r in zip(drafts, results, strict=True) if is_fair(r)]
         reasons = (r.reason for r in results if r and r.reason and r.verdict not in FAIR)
         self.first_refusal = self.first_refusal or next(reasons, None)
-        failed = failures(self._authors + self._ours, [each.result for each in fair])
+        failed = failures(self.exercise, self._authors + self._ours, [each.result for each in fair])
         names = (solution.name for solution in self._authors)
         self.spared += Counter(dict(zip(names, failed.sum(0).tolist(), strict=False)))
         return [each for each, fails in zip(fair, failed, strict=True) if not fails.any()]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from exactref.exercise import Exercise
 from exactref.files.json_text import json_text
 from exactref.generation.candidates import Candidate
 from exactref.generation.cover import Coverage, best_rows, fewest_rows
@@ -28,6 +29,7 @@ class Choice(NamedTuple):
 
 
 def choose(
+    exercise: Exercise,
     pool: list[Candidate],
     kept: list[CaseResult],
     mistakes: list[Mistake],
@@ -38,7 +40,8 @@ def choose(
     """Choose up to `room` candidates to follow the kept cases, or else as few as will do."""
     behaviours = sorted({name for each in pool for name in each.draft.behaviours})
     tags = sorted(asked_tags)
-    by_kept, by_pool = np.split(failures(mistakes, kept + [c.result for c in pool]), [len(kept)])
+    results = kept + [each.result for each in pool]
+    by_kept, by_pool = np.split(failures(exercise, mistakes, results), [len(kept)])
     shows = _membership([each.draft.behaviours for each in pool], behaviours)
     # A kept case that the pool has too still shows its behaviours, and is not chosen again.
     twins = np.array([any(c.draft.args == k.case.args for k in kept) for c in pool], bool)

@@ -12,7 +12,6 @@ from exactref.answers import agrees
 from exactref.errors import InputError
 from exactref.exercise import Exercise, Function
 from exactref.generation.float_calls import leaving_no_trace, unguarded_answer
-from exactref.numbers.reading import as_received
 from exactref.numbers.text import brief
 from exactref.records import Answer, Args, CaseResult, Mistake
 from exactref.reference.guard import explained
@@ -53,9 +52,11 @@ def listed_mistakes(exercise: Exercise) -> list[Mistake]:
     return list(mistakes.values())
 
 
-def failures(solutions: Sequence[Mistake], results: Sequence[CaseResult]) -> NDArray[np.bool_]:
+def failures(
+    exercise: Exercise, solutions: Sequence[Mistake], results: Sequence[CaseResult]
+) -> NDArray[np.bool_]:
     """Tell which case fails which solution. Index the table by [case, solution]."""
-    inputs = [as_received(dict(result.case.args)) for result in results]
+    inputs = [exercise.received(result.case.args) for result in results]
     table = np.zeros((len(results), len(solutions)), bool)
     for column, solution in enumerate(solutions if results else ()):
         table[:, column] = [

@@ -110,7 +110,7 @@ def generate(
     size = MOST_BY_DEFAULT if n is None else min(n, MOST_CONSTRUCTED)
     shortlist = source.shortlist(as_records(found, wrong), max(size, 2), rng)
     mistakes = shortlist.mistakes
-    choice = choose(shortlist.candidates, kept, mistakes, tags.added, room, rng)
+    choice = choose(found, shortlist.candidates, kept, mistakes, tags.added, room, rng)
 
     chosen, caught = [_confirmed(found, each) for each in choice.chosen], [choice.caught]
     total = max(len(chosen), not kept) if room is None else room
@@ -120,7 +120,7 @@ def generate(
         for each in portion:
             chosen.append(_confirmed(found, each))
             progress(len(chosen), total)
-        caught.append(failures(mistakes, [each.result for each in portion]))
+        caught.append(failures(found, mistakes, [each.result for each in portion]))
 
     table = np.vstack(caught)
     results = kept + list(map(_finished, chosen, _rarest_catches(mistakes, table)[len(kept) :]))

@@ -273,3 +273,12 @@ def test_examples_past_the_budget_name_the_option_that_raises_it(monkeypatch):
     monkeypatch.setattr(screening, "_SECONDS", 0.005)
     with pytest.raises(exactref.BudgetError, match=r"no example is cheap enough.*--budget"):
         suite_of(spin, [{"x": 1.5}])
+
+
+def test_text_that_spells_a_number_reaches_right_solutions_as_text():
+    def share_of_ones(bits: str):
+        return bits.count("1") / len(bits)
+
+    like = [{"bits": "1011"}, {"bits": "10"}, {"bits": "110100"}]
+    suite = suite_of(share_of_ones, like, 4, right={"itself": share_of_ones})
+    assert not suite.spared and passes(share_of_ones, suite)
