@@ -1,6 +1,6 @@
 """Which ints of an answer stand for floats. The rest are counts, which no float matches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from exactref.answers import key_text, leaves, mapped, same_shape
 from exactref.numbers.rounding import Format
@@ -43,27 +43,39 @@ def typed_like(other: Answer, answer: Answer) -> Answer:
     return _float_if_it_holds(answer) if type(other) is float and other == answer else answer
 
 
+class FloatPlaces:
+    """The places at which some answers have floats. There the 0 of max(0, x) stands for one too.
+
+    With `guards_only`, that holds just for -1, 0 and 1, and between lists of one length.
+    """
+
+    def __init__(self, *, guards_only: bool) -> None:
+        self._guards_only = guards_only
+        self._places: set[Place] = set()
+
+    def typed(self, answer: Answer, place: Place = ()) -> Answer:
+        """Note the floats of an answer, and make floats of its ints where an earlier had one."""
+        if isinstance(answer, dict):
+            return {key: self.typed(item, (*place, key)) for key, item in answer.items()}
+        if isinstance(answer, list):
+            length = len(answer) if self._guards_only else None
+            return [self.typed(item, (*place, i, length)) for i, item in enumerate(answer)]
+        if type(answer) is float and not (self._guards_only and answer in _OF_A_GUARD):
+            self._places.add(place)
+        is_stray = place in self._places and (answer in _OF_A_GUARD or not self._guards_only)
+        return _float_if_it_holds(answer) if is_stray else answer
+
+
 def by_other_cases(results: Sequence[CaseResult], form: Format) -> list[CaseResult]:
     """Make a float of a guard's 0 or 1, if other cases have a float in its place."""
     if not any(int in map(type, leaves(result.expected)) for result in results):
         return list(results)
-    floats = {
-        place
-        for result in results
-        for place, leaf in _placed(result.expected)
-        if type(leaf) is float and leaf not in _OF_A_GUARD
-    }
-
-    def retyped(answer: Answer, place: Place) -> Answer:
-        if isinstance(answer, dict):
-            return {key: retyped(item, (*place, key)) for key, item in answer.items()}
-        if isinstance(answer, list):
-            return [retyped(item, (*place, i, len(answer))) for i, item in enumerate(answer)]
-        is_guard = type(answer) is int and answer in _OF_A_GUARD and place in floats
-        return float(answer) if is_guard else answer
+    floats = FloatPlaces(guards_only=True)
+    for result in results:
+        floats.typed(result.expected)
 
     def finished(result: CaseResult) -> CaseResult:
-        expected = retyped(result.expected, ())
+        expected = floats.typed(result.expected)
         types = [*map(type, leaves(expected))]
         if types == [*map(type, leaves(result.expected))]:
             return result
@@ -74,18 +86,7 @@ def by_other_cases(results: Sequence[CaseResult], form: Format) -> list[CaseResu
             expected=expected, proved=proved, tolerance=result.tolerance or usual
         )
 
-    return list(map(finished, results) if floats else results)
-
-
-def _placed(answer: Answer, place: Place = ()) -> Iterator[tuple[Place, Answer]]:
-    if isinstance(answer, dict):
-        for key, item in answer.items():
-            yield from _placed(item, (*place, key))
-    elif isinstance(answer, list):
-        for i, item in enumerate(answer):
-            yield from _placed(item, (*place, i, len(answer)))
-    else:
-        yield place, answer
+    return list(map(finished, results))
 
 
 def _float_if_it_holds(leaf: Answer) -> Answer:

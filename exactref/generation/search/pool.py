@@ -21,11 +21,12 @@ from exactref.generation.search.families import (
     unrounded,
 )
 from exactref.generation.search.screening import Screen, Screened
+from exactref.generation.search.ties import hangs_on_new_repeats, is_risky_tie
 from exactref.generation.search.traits import Trait, tags_of, traits_of
-from exactref.generation.search.unfair_inputs import FloatPlaces, hangs_on_new_repeats, is_risky_tie
 from exactref.generation.search.widening import breaking, widened
 from exactref.numbers.rounding import Precision
 from exactref.records import Answer, Draft
+from exactref.verdicts.whole_numbers import FloatPlaces
 
 _TRIES_FOR_EACH = 8
 _MOST_NUMBERS = 80  # In one input, unless an example has over half as many.
@@ -57,7 +58,7 @@ class Pool:
         self._usual_size = max(abs(n) for example in examples for n in [0, *self._numbers(example)])
         self._most_numbers = max(_MOST_NUMBERS, *(2 * len(self._numbers(e)) for e in examples))
         self._seen = set() if domain.is_from_ranges else set(map(repr, examples))
-        self._floats = FloatPlaces()
+        self._floats = FloatPlaces(guards_only=False)
         for answer in self.screen.example_answers:
             self._floats.typed(answer)
 

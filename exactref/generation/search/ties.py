@@ -1,12 +1,9 @@
-"""Inputs on which the reference's answer is steady, but a right solution may still differ."""
+"""Ties on which the reference's answer is steady, but a right solution may still differ."""
 
 from collections import Counter
 
 from exactref.generation.domain import Domain
 from exactref.generation.domain.places import Values, is_binary, numbers_at
-from exactref.records import Answer
-
-Place = tuple[object, ...]
 
 
 def is_risky_tie(args: Values, domain: Domain) -> bool:
@@ -38,21 +35,3 @@ def hangs_on_new_repeats(args: Values, domain: Domain) -> bool:
 
 def _has_repeats(numbers: list[float]) -> bool:
     return len(set(numbers)) < len(numbers)
-
-
-class FloatPlaces:
-    """Where answers have floats. The 0 of max(0, x) is one too, or it would fail a right 0.0."""
-
-    def __init__(self) -> None:
-        self._places: set[Place] = set()
-
-    def typed(self, answer: Answer, place: Place = ()) -> Answer:
-        """Note the floats of an answer, and make floats of its ints where others have one."""
-        if isinstance(answer, dict):
-            return {key: self.typed(item, (*place, key)) for key, item in answer.items()}
-        if isinstance(answer, list):
-            return [self.typed(item, (*place, i)) for i, item in enumerate(answer)]
-        if type(answer) is float:
-            self._places.add(place)
-        is_stray = type(answer) is int and place in self._places and abs(answer) < 2**53
-        return float(answer) if is_stray else answer
