@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 
@@ -18,17 +19,25 @@ def chromium():
         yield playwright.chromium.launch(executable_path=path)
 
 
+@pytest.fixture(scope="module")
+def tab(chromium):
+    """Give the one tab of a screen. A new one costs more than most tests."""
+    return cache(lambda screen: chromium.new_page(offline=True, **SCREENS[screen]))
+
+
 @pytest.fixture
-def open_page(chromium, tmp_path, request):
+def open_page(tab, tmp_path, request):
     """Open HTML from a file, offline. Any script error or request for more fails the test."""
-    context = chromium.new_context(offline=True, **SCREENS[getattr(request, "param", "desktop")])
-    page = context.new_page()
-    file = tmp_path / "page.html"
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url != file.as_uri() and faults.append(request.url))
+    screen, file, faults = getattr(request, "param", "desktop"), tmp_path / "page.html", []
+    page = tab(screen)
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "dialog": lambda dialog: faults.append(dialog),
+        "console": lambda message: message.type == "error" and faults.append(message.text),
+        "request": lambda request: request.url != file.as_uri() and faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
 
     def open_html(html):
         file.write_text(html, encoding="ascii")
@@ -36,5 +45,9 @@ def open_page(chromium, tmp_path, request):
         return page
 
     yield open_html
-    context.close()
+    page.goto("about:blank")
+    page.set_viewport_size(SCREENS[screen]["viewport"])
+    page.emulate_media(media="screen")
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert faults == []

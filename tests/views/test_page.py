@@ -42,9 +42,19 @@ AWKWARD = {
 }
 
 
+@pytest.fixture(scope="module")
+def rendered():
+    return {}
+
+
 @pytest.fixture
-def open_case(open_page):
-    return lambda case, **options: open_page(render_explanation(explain(*case, **options), "html"))
+def open_case(open_page, rendered):
+    def open_once_rendered(case, **options):
+        if (key := repr((case, options))) not in rendered:
+            rendered[key] = render_explanation(explain(*case, **options), "html")
+        return open_page(rendered[key])
+
+    return open_once_rendered
 
 
 def exact_run(page):

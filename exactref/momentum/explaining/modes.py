@@ -8,6 +8,7 @@ z**2 - (1 + beta - lr*h)*z + beta; the loss goes by the square of that.
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from flint import fmpq
@@ -73,19 +74,16 @@ def analyse(blocks: Sequence[Block], hessian_factor: int) -> Analysis:
 
 
 def _diagonal(blocks: Sequence[Block]) -> tuple[int, list[tuple[Expr, Expr]]]:
-    ordered = sorted(blocks, key=_curvature)
-    squares = [block.start[0] ** 2 for block in ordered]
-    curvatures, total = list(map(_curvature, ordered)), sum(squares) or 1
+    pairs = [(block.hessian[0][0], block.start[0] ** 2) for block in blocks]
+    pairs.sort(key=itemgetter(0))
+    curvatures, squares = [h for h, _ in pairs], [square for _, square in pairs]
+    total = sum(squares) or 1
     shown = [h for h, _ in groupby(curvatures)]
     count = len(shown)
     del shown[MOST_MODES // 2 : -MOST_MODES // 2]
     parts = (squares[bisect_left(curvatures, h) : bisect_right(curvatures, h)] for h in shown)
     shares = (sum(part) / total for part in parts)
     return count, [(rational(h), rational(share)) for h, share in zip(shown, shares, strict=True)]
-
-
-def _curvature(block: Block) -> fmpq:
-    return block.hessian[0][0]
 
 
 def _coupled(block: Block) -> tuple[int, list[tuple[Expr, Expr]]]:
