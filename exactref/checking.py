@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from difflib import get_close_matches
+from numbers import Real
 from typing import Any, NamedTuple
 
 from exactref import verdicts
@@ -53,7 +55,7 @@ def check(
     """
     found, settings = find_exercise(exercise, arrays, budget), _settings(precision, reading, near)
     settings = settings._replace(witnesses=witnesses)
-    if isinstance(cases, str | Mapping | os.PathLike):
+    if isinstance(cases, str | Mapping) or not isinstance(cases, Iterable):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
     prepared = list(prepared_cases(found, cases))
     results = list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
@@ -176,8 +178,8 @@ def _settings(precision: Precision, reading: Reading, near: float) -> Settings:
     ):
         if value not in list(choices):
             raise InputError(f"{name} is {brief(value)}, but must be {' or '.join(choices)}.")
-    if not near >= 0:
-        raise InputError(f"near is {brief(near)}, but must be 0 or more.")
+    if not (isinstance(near, Real | Decimal) and near >= 0):
+        raise InputError(f"near is {brief(near)}, but must be a number, 0 or more.")
     return Settings(precision, reading, near)
 
 
@@ -203,6 +205,8 @@ def _with_int(case: Case, name: str) -> Case:
 
 def match_parameters(exercise: Exercise, args: Mapping[str, Any]) -> dict[str, Any]:
     """Spell the names as the exercise does, whatever their letter case."""
+    if not isinstance(args, Mapping):
+        raise InputError(f"the arguments are {brief(args)}, but must map names to values.")
     spelling = {name.lower(): name for name in exercise.parameters}
     wanted = ", ".join(exercise.parameters)
     matched = {}

@@ -65,7 +65,7 @@ def _plain(value: Any) -> Any:
         return _spelled_out(parse_number(str(value)) if np.isfinite(value) else float(value))
     if isinstance(value, Mapping):
         return _spelled_out(dict(value))
-    if isinstance(value, Packed):
+    if isinstance(value, Packed | range):
         return _spelled_out(list(value))
     if isinstance(value, Set):
         return sorted(value)

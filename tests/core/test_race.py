@@ -218,3 +218,16 @@ def test_nearly_all_ordinary_cases_are_safe_and_a_float_loop_agrees():
     assert sum(None in result.expected for result in results) > 400
     for args, result in zip(cases[:300], results, strict=False):
         assert result.verdict != "safe" or float_race(**args) == result.expected
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: check(RACE, None), "must be a list"),
+        (lambda: check(RACE, [ORDINARY], near="1e-3"), "near is '1e-3', but must be a number"),
+        (lambda: exactref.exact_answer(RACE, list(ORDINARY.values())), "must map names to values"),
+    ],
+)
+def test_a_call_with_the_wrong_types_is_refused(call, message):
+    with pytest.raises(exactref.InputError, match=message):
+        call()

@@ -4,6 +4,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+import sympy
 from click.testing import CliRunner
 
 from exactref import explain
@@ -222,3 +223,9 @@ def test_a_float_result_is_named_by_its_keys_and_indices():
     *_, table = explanation_tables(explain(parts, {"x": 1.5}))
     named = [("half", "0.75"), ("thirds, 0", "0.5"), ("thirds, 1", "1.0")]
     assert [tuple(row[:2]) for row in table.rows] == named
+
+
+@pytest.mark.parametrize("kind", [range, lambda *ends: sympy.Matrix(range(*ends))])
+def test_every_kind_of_list_is_spelled_for_the_page(kind):
+    args = {"curvature": kind(1, 3), "w0": [1, 1], "lr": 0.1, "beta": 0.5, "steps": 3}
+    assert '["curvature", "[1,2]"]' in render_explanation(explain("momentum_descent", args), "html")

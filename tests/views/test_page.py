@@ -285,3 +285,9 @@ def test_a_swipe_scrolls_unless_it_begins_on_the_start(open_case):
 
     assert swipe("#preview .start") == (False, True)
     assert swipe("#preview > rect") == (True, False)
+
+
+def test_a_tol_that_is_stored_as_zero_is_still_a_race(open_case):
+    page = open_case(race([[1, 0], [0, 1]], [3, -1], 0.45, 0.8, "1e-400"), reading="stored")
+    assert page.inner_text("#readout").count("never settles") == 2
+    assert exact_run(page)["expected"] == [None, None]

@@ -33,7 +33,7 @@ def _insight(
     losses = deciding_losses(runs, result)
     analysis = analyse(runs.blocks, hessian_factor)
     tables = [loss_table(run, runs.float_run.label) for run in losses]
-    ends = [] if runs.tol else list(endings(runs))
+    ends = [] if runs.is_race else list(endings(runs))
     if ends:
         tables.append(ending_table(ends))
     data = {

@@ -20,7 +20,7 @@ def figure_data(runs: Runs, result: CaseResult, settings: Settings) -> dict[str,
     args, picked = result.case.args, list(runs.drawn)
     return {
         "steps": runs.steps,
-        "tol": runs.tol and log10_size(arb(runs.tol)),
+        "tol": log10_size(arb(runs.tol)) if runs.tol else None,
         "signed": any(block.hessian[0][0] < 0 for block in runs.blocks),
         "curves": [
             {"name": run.name, **curve(runs, run), **_marks(runs, index, result)}
@@ -28,17 +28,17 @@ def figure_data(runs: Runs, result: CaseResult, settings: Settings) -> dict[str,
         ],
         "floatRun": f"{runs.float_run.label}: {runs.float_run.variant}",
         "plane": plane(runs),
-        "axes": ["x", "y"] if runs.tol else [f"w[{index}]" for index in picked],
+        "axes": ["x", "y"] if runs.is_race else [f"w[{index}]" for index in picked],
         "partial": len(picked) < len(runs.blocks),
-        "doubles": _race_doubles(args) if runs.tol else _descent_doubles(args, picked),
+        "doubles": _race_doubles(args) if runs.is_race else _descent_doubles(args, picked),
         "command": _command(runs, args, settings),
     }
 
 
 def _marks(runs: Runs, index: int, result: CaseResult) -> dict[str, Any]:
     """Give the step at which a run settles, and where the witness's run parts from it."""
-    count = result.expected[index] if runs.tol else None
-    seen = result.fragility.answer[index] if runs.tol and result.fragility else count
+    count = result.expected[index] if runs.is_race else None
+    seen = result.fragility.answer[index] if runs.is_race and result.fragility else count
     if seen == count:
         return {"count": count, "crossing": None}
     if seen is not None:
@@ -71,10 +71,10 @@ def _command(runs: Runs, args: Args, settings: Settings) -> dict[str, Any]:
     """Give the parts of the command that prints the previewed values exactly."""
     return {
         # The answer of a descent has no loss and no plain run, but its explanation has.
-        "head": "exactref run" if runs.tol else "exactref explain",
-        "exercise": "race_to_settle" if runs.tol else "momentum_descent",
+        "head": "exactref run" if runs.is_race else "exactref explain",
+        "exercise": "race_to_settle" if runs.is_race else "momentum_descent",
         "args": [[name, json_text(value).replace(" ", "")] for name, value in args.items()],
-        "startName": "start" if runs.tol else "w0",
+        "startName": "start" if runs.is_race else "w0",
         "options": [
             f"--{name}={value}"
             for name, value in settings._asdict().items()

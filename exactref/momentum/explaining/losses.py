@@ -45,7 +45,7 @@ class Ending(NamedTuple):
 
 
 def deciding_losses(runs: Runs, result: CaseResult) -> list[RunLosses]:
-    if runs.tol is not None:
+    if runs.is_race:
         return [_around_count(runs, index, result) for index in range(2)]
     first = runs.steps if len(runs.blocks) > LONG_VECTOR else max(runs.steps - 2, 0)
     return [RunLosses("momentum", None, list(_losses(runs, 1, range(first, runs.steps + 1))))]

@@ -36,7 +36,7 @@ def plane(runs: Runs) -> dict[str, Any]:
         "drawn": list(runs.drawn) if len(blocks) == len(start) else [0, 1],
         "hessian": [scaled(entry, hessian_power) for entry in (p, q, r)],
         "start": [scaled(weight, weight_power) for weight in start],
-        "tol": runs.tol and scaled(runs.tol, loss_power),
+        "tol": scaled(runs.tol, loss_power) if runs.tol else None,
         "paths": {
             name: list(_path(blocks, beta, steps, fmpq(10) ** weight_power))
             for name, beta in (("plain", fmpq(0)), ("momentum", blocks[0].beta))

@@ -66,8 +66,12 @@ class Runs(NamedTuple):
     blocks: Sequence[Block]  # Of the momentum run. Those of a descent are sorted by curvature.
     places: Sequence[int]  # The index of each block among the weights.
     steps: int
-    tol: fmpq | None  # Only a race has one.
+    tol: fmpq | None  # Only a race has one. One under the float range is stored as 0.
     float_run: FloatRun
+
+    @property
+    def is_race(self) -> bool:
+        return self.tol is not None
 
     @property
     def drawn(self) -> dict[int, Block]:
