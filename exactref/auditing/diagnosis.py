@@ -54,7 +54,9 @@ class Inquiry(NamedTuple):
     ) -> "Inquiry":
         def chosen(is_hidden: bool) -> list[Attempt]:
             part = (a for a, its in zip(attempts, hidden, strict=False) if its == is_hidden)
-            return sorted(filter(_is_telling, part), key=lambda a: a.plainness)[:MOST_CASES]
+            telling = sorted(filter(_is_telling, part), key=lambda a: a.plainness)
+            # A wrong dtype comes with right values, so one such case shows all there is.
+            return [a for a in telling if a.fault != "dtype"][:MOST_CASES] or telling[:1]
 
         return cls(solution, judge, chosen(False), chosen(True), not any(hidden))
 
@@ -156,6 +158,8 @@ def _is_telling(attempt: Attempt) -> bool:
     """Floats can make a function raise, as on the root of a variance under zero."""
     if attempt.verdict == "error":
         return attempt.reply.is_from_function
+    if attempt.fault in ("shape", "type") and attempt.verdict == "wrong":
+        return not _has_the_numbers(attempt.result.expected, attempt.got, attempt.result.tolerance)
     return attempt.verdict == "wrong" and attempt.fault != "container"
 
 

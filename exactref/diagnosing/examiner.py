@@ -19,6 +19,7 @@ from exactref.verdicts.witnesses import plain_answer
 # Once floats are found to lose digits, further cases get this share of the time to show that the
 # formula is wrong too.
 AFTER_A_FINDING = 0.25
+EXACT_SLOWDOWN = 100  # About how many times longer than on floats an exact run takes.
 
 
 class Question(NamedTuple):
@@ -47,7 +48,7 @@ class Examiner:
 
     def __call__(self, question: Question) -> dict[str, Any] | None:
         """Give None once enough is known, or the time is up."""
-        if time.process_time() - self._start >= self._share * question.seconds:
+        if self._seconds_left(question) <= 0:
             return None
         if (text := question.text) and not linecache.getlines(self._path):
             linecache.cache[self._path] = len(text), None, text.splitlines(True), self._path
@@ -57,10 +58,16 @@ class Examiner:
             why = str(error).replace(f"{self._path}:", "line ")
             return {"refusal": why, "over_budget": type(error) is BudgetError}
 
-    def _examined(self, question: Question) -> dict[str, Any]:
-        program, call = self._program, self._fitted(question.call)
-        exact = run_exactly(program, call, question.settings._replace(precision="float64"))
+    def _seconds_left(self, question: Question) -> float:
+        return self._share * question.seconds - (time.process_time() - self._start)
+
+    def _examined(self, question: Question) -> dict[str, Any] | None:
+        program, call, start = self._program, self._fitted(question.call), time.process_time()
         floats = plain_answer(program, call, question.seconds)
+        expected_seconds = EXACT_SLOWDOWN * (time.process_time() - start)
+        if self._share < 1 and expected_seconds > self._seconds_left(question):
+            return None
+        exact = run_exactly(program, call, question.settings._replace(precision="float64"))
         precision = FORMATS[question.settings.precision]
         runs = BothRuns(program, call, exact, floats, question.tolerance, precision)
         found = {"exact": exact.answer, "floats": floats}

@@ -1,5 +1,6 @@
 """One call that a test made: what it gave, its exact answer, and what floats may give instead."""
 
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from random import Random
@@ -50,6 +51,7 @@ def exact_call(made: WatchedCall, budget: int) -> "ExactCall":
 
 class ExactCall:
     def __init__(self, made: WatchedCall, home: Home | None, budget: int) -> None:
+        start = time.process_time()
         self.made, self.real, self._keeps_prints = made, made.outcome, False
         self._copies_globals = home is None
         program, settings = Program(invoker(made), home), Settings(budget=budget)
@@ -77,6 +79,7 @@ class ExactCall:
                 f"it gives {brief(made.shown(self.real))} on floats and "
                 f"{brief(made.shown(self.exact))} rewritten, and rounding does not explain that."
             )
+        self.seconds = time.process_time() - start
         # Later the test's patches are undone, and the source of a doctest's functions is gone.
         if self._copies_globals or any(x is FUNCTION for x in leaves(made.given)):
             while self._run_another():
@@ -124,6 +127,9 @@ class ExactCall:
             pass
         found: Outcome = self._answers.get(name, self.real)
         return found
+
+    def forgo_float_runs(self) -> None:
+        self._runs = iter(())
 
     def _run_another(self) -> bool:
         if not self.has_floats or (runs := next(self._runs, None)) is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from exactref.rechecking import findings
 from exactref.rechecking.exact_calls import EXACT, ExactCall
@@ -18,6 +18,8 @@ from exactref.rechecking.watched_calls import Outcome
 Answering = Callable[[str, ExactCall], Outcome]  # What a call gives in the run of that name.
 _UNSTEADY = "It gives another outcome when it is repeated as it stands."
 _SPENT = "It passes on the exact answers, but its time for float runs is spent. Raise --budget."
+_FLOAT_RUNS_COST = 20  # For one call, in times its exact run.
+_FEWEST_SEARCHED = 3
 _MOST_SUSPECTS = 12
 
 
@@ -46,6 +48,11 @@ def judge(test: RecheckedTest, first: Ending, reruns: Reruns, records: bool) -> 
         return test._replace(reason=[*refusals, NO_CALL][0])
     reruns.start_stage()
     is_in_doubt = exact.fails or _fails_within_bounds(exact, reruns)
+    if is_in_doubt and (left_out := _too_costly(exact.calls, reruns.seconds)):
+        for call in left_out:
+            call.forgo_float_runs()
+        note = f"{len(left_out):,} of its calls get no float runs. Raise --budget."
+        test = test._replace(unchecked_calls=[*refusals, note])
     found = _finding(test, exact, reruns) if is_in_doubt else None
     # The runs may have left their mark on a fixture or a cache that they share.
     if reruns.run().ending.kind != "passed":
@@ -69,6 +76,13 @@ def _repeated(first: Ending, reruns: Reruns) -> tuple[Rerun, str | None]:
     if [*map(key_of, runs[0].made)] != [*map(key_of, runs[1].made)]:
         return rerun, "It is random, or keeps state: its calls differ from run to run."
     return rerun, None
+
+
+def _too_costly(calls: list[ExactCall], seconds: float) -> list[ExactCall]:
+    """All the float runs of a few calls show more than one or two of each. Doubtful ones lead."""
+    ranked = sorted(dict.fromkeys(calls), key=lambda call: not call.may_stray)
+    costs = accumulate(_FLOAT_RUNS_COST * call.seconds for call in ranked)
+    return ranked[max(_FEWEST_SEARCHED, sum(cost <= seconds for cost in costs)) :]
 
 
 def _gives_a_result(call: ExactCall) -> bool:

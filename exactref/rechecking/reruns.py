@@ -57,10 +57,13 @@ class Reruns:
         self._start = time.process_time()
 
     @property
-    def is_spent(self) -> bool:
+    def seconds(self) -> float:
         """A stage has a few seconds, and time for a few of the slowest calls or plain runs."""
-        seconds = (MAX_RECHECK_SECONDS + _SLOW_RUNS * self._slowest) * self._budget
-        return time.process_time() - self._start > seconds
+        return (MAX_RECHECK_SECONDS + _SLOW_RUNS * self._slowest) * self._budget
+
+    @property
+    def is_spent(self) -> bool:
+        return time.process_time() - self._start > self.seconds
 
     @property
     def modules_run(self) -> set[str]:
@@ -98,7 +101,10 @@ class Reruns:
     ) -> Any:
         function, name = watched.function, watched.function.__qualname__
         try:
-            given, copies = opener_for(watched).open([args, kwargs]), copy.deepcopy((args, kwargs))
+            given, copies = (
+                opener_for(watched).open([args, kwargs]),
+                _copied(function, args, kwargs),
+            )
         except Exception as error:
             why = str(error) if isinstance(error, NotExact) else "its arguments cannot be copied."
             rerun.refusals.append(f"{name}: {why}")
@@ -176,6 +182,14 @@ def key_of(made: WatchedCall) -> tuple[object, ...]:
     outcome = made.outcome
     told = outcome if outcome.get("returns") is None else {**outcome, "prints": ""}
     return made.watched.function, made.line, repr(made.given), repr(told)
+
+
+def _copied(function: Any, args: Any, kwargs: Any) -> tuple[Any, Any]:
+    # A class's own __deepcopy__ or __getattr__ counts on the fields that __init__ has yet to set.
+    is_blank = function.__name__ == "__init__" and getattr(args[0], "__dict__", None) == {}
+    if is_blank and type(args[0]).__new__ is object.__new__:
+        return copy.deepcopy((args, kwargs), {id(args[0]): object.__new__(type(args[0]))})
+    return copy.deepcopy((args, kwargs))
 
 
 def _tried(function: Any, args: Any, kwargs: Any) -> tuple[Any, Exception | None, str]:

@@ -24,9 +24,8 @@ def recheck_report(
     counts = Counter(test.verdict for test in tests)
     tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
     in_part = sum(test.verdict == "sound" and bool(test.unchecked_calls) for test in tests)
-    tally += f" ({in_part:,} of the sound ones with calls that were not run exactly)" * bool(
-        in_part
-    )
+    if in_part:
+        tally += f" ({in_part:,} of the sound ones on only some calls; --format json says why)"
     summary = [*_recorded(found, record), f"{counted(len(tests), 'test')}: {tally}"]
     items = [*map(_item, tests)]
     if form in _FOR_PEOPLE:

@@ -11,7 +11,8 @@ import yaml
 from junitparser import JUnitXml
 
 import exactref
-from exactref.reports.formats import FORMATS
+from exactref.reports.audits import audit_report
+from exactref.reports.formats import FORMATS, render
 
 ROOT = Path(__file__).parents[2]
 SPY = """
@@ -36,18 +37,16 @@ def cases(folder, race_cases):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("form", FORMATS)
-def test_a_learner_sees_nothing_of_a_hidden_case(write_race, cases, cli, form):
+def test_a_learner_sees_nothing_of_a_hidden_case(write_race, cases):
     paths = [write_race(name, SPY + leak, "seen = []") for name, leak in LEAKS.items()]
-    learner = [] if form == "gradescope" else ["--learner"]
-    groups = [[path] for path in paths] if form == "gradescope" else [paths]  # It shows only one.
-    runs = [cli("audit", *group, *cases, *learner, "--format", form) for group in groups]
-    # A style or a checksum may hold any digits.
-    noise = re.compile(r"<style>.*</style>|exactref:\w+", re.DOTALL)
-    shown = noise.sub("", "".join(run.output for run in runs))
-    assert {run.exit_code for run in runs} == {1}
-    assert "0.25" in shown  # The visible case.
-    assert not re.search(r"0\.037|4\.2|36[56]|10[78]", shown)
+    result = exactref.audit(paths, cases[1], learner=True)
+    assert result.exit_status() == 1
+    for form in FORMATS:
+        # A style or a checksum may hold any digits.
+        noise = re.compile(r"<style>.*</style>|exactref:\w+", re.DOTALL)
+        shown = noise.sub("", render(audit_report(result, form), form))
+        assert "0.25" in shown, form  # The visible case.
+        assert not re.search(r"0\.037|4\.2|36[56]|10[78]", shown), form
 
 
 def test_without_the_learners_view_the_same_search_finds_the_case(write_race, cases, cli):

@@ -43,3 +43,16 @@ def gap(a, b):
 def test_none_is_fragile_or_loose(write):
     write("scores.py", SOURCE)
     assert [test.verdict for test in exactref.recheck("scores.py").tests] == ["sound"] * 4
+
+
+def test_a_class_that_copies_itself_can_be_made(write):
+    source = """
+class Box:
+    '>>> Box(1).third + 1 == 4 / 3\\nTrue'
+    def __init__(self, size):
+        self.third = size / 4 + 1 / 12
+    def __deepcopy__(self, memo):
+        return Box(3 * self.third)
+"""
+    write("boxes.py", source)
+    assert exactref.recheck("boxes.py").tests[0].calls == 1
