@@ -187,7 +187,7 @@ def key_of(made: WatchedCall) -> tuple[object, ...]:
 def _copied(function: Any, args: Any, kwargs: Any) -> tuple[Any, Any]:
     # A class's own __deepcopy__ or __getattr__ counts on the fields that __init__ has yet to set.
     is_blank = function.__name__ == "__init__" and getattr(args[0], "__dict__", None) == {}
-    if is_blank and type(args[0]).__new__ is object.__new__:
+    if is_blank and all("__new__" not in vars(kind) for kind in type(args[0]).__mro__[:-1]):
         return copy.deepcopy((args, kwargs), {id(args[0]): object.__new__(type(args[0]))})
     return copy.deepcopy((args, kwargs))
 
