@@ -91,7 +91,8 @@ class BlockBounds(Bounds):
         value, radius, _ = self._blocks.items[block.index]
         first, radii = len(self.radii), radius.ravel().tolist()
         self._append(value.ravel().tolist(), radii, radii, [()] * len(radii), radii)
-        if addends := self._blocks.addends.get(block.index):
+        is_last = len(self.radii) == len(self.tape)  # As a result often is.
+        if not is_last and (addends := self._blocks.addends.get(block.index)):
             masses = np.maximum(addends.mass, abs(value) + radius).ravel()
             count, is_partial = int(np.max(addends.nonzero)), block.index in self._may_be_partial
             self.rules.take_sums(first, masses, count, is_partial, self._grid)

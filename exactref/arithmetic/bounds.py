@@ -57,27 +57,33 @@ def _grouping(run: Run, results: list[Real]) -> Grouping:
     as_term, in_mean, otherwise = 2, 3, 4  # Any two uses add up to more than the first two.
     uses = [0] * len(run.tape)
     for x in reversed(run.tape):
-        if x.operation is ops.PACK and not uses[x.index]:
+        if not x.operands or (x.operation is ops.PACK and not uses[x.index]):
             continue
         joins = x.operation in ops.SUMS and x.operation is not ops.DOT
-        use = in_mean if x.operation is ops.DIVIDE and is_mean(*x.operands) else otherwise
+        if not (joins or (x.operation is ops.DIVIDE and is_mean(*x.operands))):
+            for operand in x.operands:
+                uses[operand.index] += otherwise
+            continue
         for operand in x.operands:
             kind = run.tape[operand.index].kind
             is_term = joins and (
                 kind is x.kind or format_of(kind, run.precision) == format_of(x.kind, run.precision)
             )
             is_shared = type(operand) is not type(x)  # By all the items of a block.
-            uses[operand.index] += otherwise if is_shared else as_term if is_term else use
+            use = as_term if is_term else otherwise if joins else in_mean
+            uses[operand.index] += otherwise if is_shared else use
     for comparison in run.comparisons:
         uses[comparison.a.index] = uses[comparison.b.index] = otherwise
     for result in results:
         uses[result.index] = otherwise
 
+    once = [x for x in run.tape if uses[x.index] < otherwise]
+
     def used_only(use: int, operations: tuple[ops.Operation, ...]) -> set[int]:
-        return {x.index for x in run.tape if uses[x.index] == use and x.operation in operations}
+        return {x.index for x in once if uses[x.index] == use and x.operation in operations}
 
     partial, averaged = used_only(as_term, ops.SUMS), used_only(in_mean, ops.SUMS)
-    blocks = {x.index for x in run.tape if type(x) is BlockEntry and uses[x.index] <= as_term}
+    blocks = {x.index for x in once if type(x) is BlockEntry and uses[x.index] <= as_term}
     return Grouping(partial, averaged, used_only(as_term, (ops.MULTIPLY,)), blocks)
 
 

@@ -1,7 +1,7 @@
 """Solves, determinants and least squares: exact values by FLINT, and how far errors move them.
 
-A library's routine gives the exact result for a slightly changed matrix. `many.blurred` adds that
-change to the inputs' errors, and each `reach` below bounds the effect of them all.
+A library's routine gives the exact result for a slightly changed matrix. That change is added to
+the inputs' errors, and each `reach` below bounds the effect of them all.
 """
 
 import math
@@ -14,13 +14,12 @@ from flint import arb, arb_mat, fmpq_mat
 from numpy.typing import NDArray
 
 from exactref.arithmetic import many
-from exactref.arithmetic.operations import Routine, Value, approximate
+from exactref.arithmetic.operations import BACKWARD_ULPS, Routine, Value, approximate
 from exactref.arithmetic.real import Real
 from exactref.numbers.rounding import upper_float
 
 Rows = Sequence[Sequence[Real]]
 Sizes = NDArray[np.float64]
-BACKWARD_ULPS = 4  # For each row or column of the matrix.
 _UP = 1 + 2.0**-20  # Covers the rounding of a reach itself.
 
 
@@ -30,6 +29,11 @@ def blurred_by_column(rows: Rows) -> Rows:
         many.blurred(column, BACKWARD_ULPS * len(rows)) for column in zip(*rows, strict=True)
     )
     return list(zip(*columns, strict=True))
+
+
+def _as_eliminated(rows: Rows) -> Rows:
+    """A float run makes the errors of elimination. For a bound, the routine itself allows them."""
+    return blurred_by_column(rows) if rows[0][0].run.is_float_run else rows
 
 
 def blurred_whole(rows: Rows) -> Rows:
@@ -47,7 +51,7 @@ def sizes(matrix: fmpq_mat | arb_mat) -> Sizes:
 
 def solve(a: Rows, b: Rows) -> list[Real] | None:
     """Solve a @ x = b, row by row, or give None if `a` is singular."""
-    inputs = [*chain(*blurred_by_column(a), *b)]
+    inputs = [*chain(*_as_eliminated(a), *b)]
     left, right = _matrices(inputs, len(a), len(a))
     try:
         x = left.solve(right)
@@ -55,7 +59,7 @@ def solve(a: Rows, b: Rows) -> list[Real] | None:
         if inputs[0].run.sign(determinant(a)):
             inputs[0].run.undecided("the solution of this linear system")
         return None
-    routine = Routine(partial(_solve_reach, left, x))
+    routine = Routine(partial(_solve_reach, left, x), len(a))
     return many.routine_results("a linear solve", routine, inputs, x.entries())
 
 
@@ -87,9 +91,9 @@ def _solve_reach(a: Value, x: Value, radii: Sequence[float]) -> Sequence[float]:
 
 
 def determinant(a: Rows) -> Real:
-    rows = blurred_by_column(a)
+    rows = _as_eliminated(a)
     matrix = many.matrix(rows)
-    routine = Routine(partial(_determinant_reach, matrix, value := matrix.det()))
+    routine = Routine(partial(_determinant_reach, matrix, value := matrix.det()), len(a))
     [result] = many.routine_results("a determinant", routine, [*chain(*rows)], [value])
     # NumPy takes it as exp of a sum of logarithms, whose rounding grows with their sizes.
     scales = (max(abs(x.estimate()) for x in column) for column in zip(*a, strict=True))

@@ -40,6 +40,7 @@ PACK = Operation("pack")  # Its operands, as the items of a block.
 SUMS = (ADD, SUBTRACT, SUM, DOT)
 
 LIBRARY_ULPS = 4
+BACKWARD_ULPS = 4  # Of a routine on a matrix, for each of its rows or columns.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,9 @@ class Routine:
     # From a bound on each input's error, a bound on how far each exact result moves. It gives
     # inf where it has none, and is None if the routine has no proved bound at all.
     reach: Callable[[Sequence[float]], Sequence[float]] | None
+    # Its first inputs may be a square matrix of so many rows, which elimination works on. That
+    # errs as if each entry had moved by some ulps of the largest in its column.
+    eliminated_rows: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +99,14 @@ def approximate(value: Value) -> float:
         return float(value)
     except OverflowError:
         return math.inf if value > 0 else -math.inf
+
+
+def is_double(value: Value, near: float) -> bool:
+    """Tell whether a value is known to be exactly this double."""
+    if type(value) is not fmpq or not math.isfinite(near):
+        return False
+    top, bottom = near.as_integer_ratio()
+    return bool(value.q == bottom and value.p == top)
 
 
 def ball_power(x: arb, n: int) -> arb:

@@ -9,13 +9,13 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb
 
 from exactref.arithmetic import operations as ops
 from exactref.arithmetic.float_runs import is_mean
 from exactref.arithmetic.kinds import Kind, format_of
 from exactref.arithmetic.real import Real
-from exactref.numbers.rounding import Format, upper_float
+from exactref.numbers.rounding import SLACK, Format, upper_float
 
 Slopes = Sequence[tuple[int, float]]  # By the operand's index.
 Step = tuple[Slopes, float]  # The slopes, and `own`.
@@ -36,18 +36,15 @@ class Grid(NamedTuple):
     huge: float
 
     def holds(self, value: ops.Value) -> bool:
-        if type(value) is not fmpq:
-            return False
         near = ops.approximate(value)
-        return (
-            math.isfinite(near)
-            and self.form.round(near) == near
-            and fmpq(*near.as_integer_ratio()) == value
-        )
+        return ops.is_double(value, near) and self.form.round(near) == near
 
     def after(self, roundings: float) -> float:
         """Bound the relative error of so many roundings."""
         return math.expm1(min(roundings * self.ulp, 700))
+
+    def of_blur(self, ulps: float, scale: float) -> float:
+        return self.after(ulps) * scale + self.tiny * bool(scale)
 
     # These bound the rounding of a step. They take doubles, or arrays of them.
 
@@ -138,7 +135,7 @@ class Rules:
         if isinstance(x.operation, ops.Blur):
             a, scale = (operand.index for operand in x.operands)
             reach = abs(self.values[scale]) + self.radii[scale]
-            return ((a, 1.0),), grid.after(x.operation.ulps) * reach + grid.tiny * bool(reach)
+            return ((a, 1.0),), grid.of_blur(x.operation.ulps, reach)
         if isinstance(x.operation, ops.Output):
             return self._output(x.operation, x, size, grid)
         return (), 0.0 if grid.holds(x.value) else grid.rounding(size)
@@ -310,6 +307,12 @@ class Rules:
             return (), 0.0
         if not output.position:
             radii = [self.radii[each.index] for each in x.operands]
+            rows = output.routine.eliminated_rows
+            for column in (slice(first, rows * rows, rows) for first in range(rows)):
+                pairs = zip(x.operands[column], radii[column], strict=True)
+                largest = max(abs(self.values[each.index]) + r for each, r in pairs)
+                moved = grid.of_blur(ops.BACKWARD_ULPS * rows, largest) * SLACK
+                radii[column] = [r + moved for r in radii[column]]
             # Underflow counts as an error of the inputs. LAPACK fails on a subnormal pivot.
             underflow = len(radii) * grid.form.least_normal
             self._reach = output.routine.reach([r and r + underflow for r in radii])

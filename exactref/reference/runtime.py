@@ -108,6 +108,8 @@ class Runtime:
         self.excused: dict[str, Stop] = {}  # Why each global that is missing could not be made.
         self._not_finite: dict[int, tuple[float, Real]] = {}  # The float stays, and so its id.
         self._literals: dict[str, Real] = {}
+        self._doubles: dict[float, Real] = {}
+        self._exact = as_stored if run.stored else as_written
         run.exact_version = self.exact_version
 
     add, iadd = _operator("add", np.add)
@@ -149,15 +151,17 @@ class Runtime:
 
     def read(self, value: Any, is_data: bool = False) -> Real:
         """Take in an argument, or any other float that was made outside the run."""
+        if type(value) is float and math.isfinite(value) and not is_data:  # Nearly every call.
+            if value not in self._doubles:
+                self._doubles[value] = self.run.constant(self._exact(value))
+            return self._doubles[value]
         kind = kind_of(type(value) if isinstance(value, np.floating) else float, is_data)
         if not (isinstance(value, Spelled) or math.isfinite(value)):
             # Each object has one twin, so that `x is np.nan` holds where it would.
             twin = value, self.run.non_finite(value, kind)
             return self._not_finite.setdefault(id(value), twin)[1]
         spelled = value.exact if isinstance(value, Spelled) else value
-        return self.run.constant(
-            as_stored(spelled) if self.run.stored else as_written(spelled), kind
-        )
+        return self.run.constant(self._exact(spelled), kind)
 
     def seen(self, value: Any) -> Any:
         """Take in an attribute, which may be a library's constant."""

@@ -3,10 +3,9 @@
 import math
 from itertools import chain
 
-from flint import fmpq
-
 from exactref.answers import agrees, leaves, rounded, same_shape, within
 from exactref.arithmetic.kinds import format_of, kind_of
+from exactref.arithmetic.operations import is_double
 from exactref.arithmetic.real import Real
 from exactref.exercise import Exercise
 from exactref.numbers.rounding import FORMATS, SLACK, Format
@@ -43,10 +42,9 @@ def proved_errors(
     """Bound each float of an answer, no more tightly than the tolerance needs."""
 
     def error(leaf: Answer, near: Answer) -> float | None:
-        if not (type(leaf) is Real and leaf.is_finite):
+        if type(leaf) is not Real or type(leaf.value) is float:
             return 0.0 if type(near) is float else None
-        is_double = type(leaf.value) is fmpq and leaf.value == fmpq(*near.as_integer_ratio())
-        last = 0 if is_double else math.ulp(near)
+        last = 0 if is_double(leaf.value, near) else math.ulp(near)
         return proof.error(leaf, tolerance.allowed(near) - last) + last
 
     return [*map(error, leaves(exact.result), leaves(expected))]

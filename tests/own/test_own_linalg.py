@@ -9,7 +9,7 @@ from numpy import linalg
 
 import exactref
 from exactref.answers import agrees, plain
-from exactref.records import FAIR, Tolerance
+from exactref.records import FAIR, Case, Tolerance
 
 
 def judged(function, **args):
@@ -167,3 +167,12 @@ def test_scipys_solvers_agree():
 
     a = drawn(Random(3), 3, 3)
     assert agrees(judged(solved, a=a).expected, plain(solved(a)), Tolerance(1e-10, 1e-13))
+
+
+@pytest.mark.parametrize("routine", [np.linalg.inv, np.linalg.det])
+def test_elimination_errs_even_on_a_matrix_that_floats_hold(routine):
+    a = [[1e6, 1e6 + 1], [1e6 - 1, 1e6]]
+    case = Case("a", {"a": a}, tolerance=Tolerance(1, 0))
+    [result] = exactref.check(lambda a: np.ravel(routine(a))[0], [case], arrays=["a"])
+    error = abs(np.ravel(routine(a))[0] - result.expected)
+    assert result.expected in (1, 1e6) and 1e-8 * result.expected < error <= result.proved[0]
