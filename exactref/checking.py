@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from exactref import verdicts
 from exactref.answers import agrees, leaves_of_each, plain, same_shape
+from exactref.collector import collector_paused
 from exactref.errors import InputError, located
 from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, cases_in, read_cases
@@ -57,7 +58,8 @@ def check(
     settings = settings._replace(witnesses=witnesses)
     if isinstance(cases, str | Mapping) or not isinstance(cases, Iterable):
         raise InputError(f"cases is {brief(cases)}, but must be a list. check_file takes a path.")
-    prepared = list(prepared_cases(found, cases))
+    with collector_paused():
+        prepared = list(prepared_cases(found, cases))
     results = list(_judged(verdicts.settled(found, prepared), prepared, settings, progress))
     for result in results:
         if result.is_rejected:  # As a built-in exercise does with invalid input.
