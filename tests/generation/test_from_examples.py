@@ -1,5 +1,6 @@
 """`generate --like`, judged by wrong and right solutions that it has not seen."""
 
+import gc
 import json
 import math
 
@@ -11,7 +12,9 @@ import exactref
 from exactref.answers import agrees, leaves, plain
 from exactref.cli import main
 from exactref.errors import InputError
+from exactref.generation.domain.inference import infer_domain
 from exactref.generation.search import screening
+from exactref.generation.search.line_count import counting_lines
 
 
 def suite_of(function, like, n=11, **options):
@@ -87,6 +90,35 @@ def test_ties_are_tested_only_where_every_formula_has_them():
     suite = suite_of(steps, like, 24)
     assert passes(by_logs, suite)
     assert any(case.args["x"] == case.args["tol"] and "tie" in case.tags for case in suite.cases)
+
+
+def test_a_rate_of_zero_does_not_fail_a_solution_that_interpolates():
+    def normalised(g, v, beta):
+        return 1 / math.sqrt(beta * v + (1 - beta) * g * g)
+
+    domain = infer_domain(exactref.Exercise(normalised), [{"g": 0.5, "v": 0.2, "beta": 0.9}])
+    screen = screening.Screen(domain, "float64", None)
+    for g in (1.0, 1e-3, 1e-5, 1e-7):
+        screened = screen.screened({"g": g, "v": 1.0, "beta": 0.0})
+        interpolated = 1 / math.sqrt(1.0 + (g * g - 1.0))
+        assert agrees(screened.answer, interpolated, screened.tolerance) if screened else g < 1e-3
+
+
+def test_the_garbage_collector_moves_no_case():
+    def lists(n):
+        return len([[] for _ in range(n)])
+
+    def lines():
+        with counting_lines(lists, math.inf) as counter:
+            lists(5000)
+        return counter.lines
+
+    quiet = lines()
+    gc.callbacks.append(callback := lambda *_: None)
+    try:
+        assert lines() == quiet
+    finally:
+        gc.callbacks.remove(callback)
 
 
 def test_rounded_answers_keep_clear_of_the_boundaries():

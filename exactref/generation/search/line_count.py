@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from exactref.arithmetic.stops import Stop
+from exactref.collector import collector_paused
 
 _NUMPY_LINE = 30  # Plain lines that one line of NumPy code counts for.
 _LIBRARY_CALL = 60  # Lines that a call of a library's Python code counts for.
@@ -61,6 +62,7 @@ def counting_lines(function: Callable[..., Any], most: float) -> Iterator[LineCo
     earlier = sys.gettrace()
     sys.settrace(counter.on_call)
     try:
-        yield counter
+        with collector_paused():  # Its callbacks would count as calls, and come at any time.
+            yield counter
     finally:
         sys.settrace(earlier)

@@ -101,7 +101,7 @@ class Screen:
         if not (run := self.runs(args)):
             return None
         answer, counter = run
-        drift = 0.0
+        drift = self._drift_of_rates(args)
         for nudged, is_strict in self._nudged(args):
             other = self.answer(nudged, _SECONDS)
             if is_strict:
@@ -116,6 +116,21 @@ class Screen:
         if tolerance and all(agrees(answer, other, tolerance) for other in moved):
             return Screened(answer, tolerance, counter.lines, counter.paths, has_tie)
         return None
+
+    def _drift_of_rates(self, args: Values) -> float:
+        """Nudge a rate of 0 or 1, at which v + rate * (x - v) still rounds on its way to x.
+
+        A branch may hang on the very value, so the nudge starts just beside it.
+        """
+        rates = [f for f in self.domain.fields if f.real and 0.01 <= f.ends[1] <= 1]
+        ends = {f.name: args[f.name] for f in rates if f.is_scalar and args.get(f.name) in (0, 1)}
+        if not ends:
+            return 0.0
+        beside, further = (
+            self.answer(args | {name: abs(end - gap) for name, end in ends.items()}, _SECONDS)
+            for gap in (2**-53, 2**-53 + self._step)
+        )
+        return drift if (drift := distance(beside, further)) < math.inf else 0.0
 
     def _floor(self, args: Values) -> float:
         """Where one formula gives exactly 0, another leaves the rounding errors of its terms."""
