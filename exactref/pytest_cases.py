@@ -59,20 +59,17 @@ def golden_cases(
         module, _, function = exercise.rpartition(":")
         exercise = f"{os.path.abspath(nearby(module))}:{function}"
     precision, arrays = options.get("precision"), options.get("arrays")
-    learner = options.get("learner", False)
+    learner, budget = options.get("learner", False), options.get("budget", 1)
     reading = options.get("reading", "written")
-    file = None
     if isinstance(cases, Exercise) or (isinstance(cases, str) and cases in BUILT_IN):
-        case_set = golden_set(find_exercise(cases, arrays), precision, reading)
+        stated = golden_set(find_exercise(cases, arrays, budget), precision, reading)
     else:
-        file = os.path.abspath(nearby(cases))
-        named = find_exercise(exercise, arrays) if exercise else None
-        case_set = file_set(file, named, precision, reading)
-    options["exercise"] = exercise or (case_set.exercise.name if file else cases)
+        named = find_exercise(exercise, arrays, budget) if exercise else None
+        stated = file_set(os.path.abspath(nearby(cases)), named, precision, reading)
+    options["exercise"] = exercise or (stated.exercise.name if stated.file else cases)
     options["fresh"] = options.get("fresh") or 0
-    case_set = case_set.with_fresh(options["fresh"], options.get("seed", 0)).only(
-        options.get("only", ())
-    )
+    case_set = stated.with_fresh(options["fresh"], options.get("seed", 0))
+    case_set = case_set.only(options.get("only", ()))
     audited: dict[Solution, list[Item]] = {}
 
     def judge(index: int, solution: Given) -> Item:
@@ -80,7 +77,7 @@ def golden_cases(
         solution = nearby(solution)
         [key] = find_solutions([solution], None)
         if key not in audited:
-            [outcome] = audit(solution, file, **options).solutions
+            [outcome] = audit(solution, stated, **options).solutions
             audited[key] = list(case_items(outcome, outcome.path, strict))
         return audited[key][index]
 

@@ -1,15 +1,22 @@
 """`audit`: match solutions with exercises and cases, run them, and gather the outcomes."""
 
 import os
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from exactref.auditing.callables import check_version
-from exactref.auditing.case_sets import FRESH, Cases, CaseSet, file_set, golden_set, listed_set
+from exactref.auditing.case_sets import (
+    FRESH,
+    Cases,
+    CaseSet,
+    Listed,
+    file_set,
+    golden_set,
+    listed_set,
+)
 from exactref.auditing.folders import sort_contents
 from exactref.auditing.grading import Graded, Grader
 from exactref.auditing.jobs import Job, Runner
@@ -43,7 +50,7 @@ EXACT_PATIENCE = 3  # Times the timeout, for one exact run and the search for it
 
 def audit(
     solutions: Given | Iterable[Given] = (),
-    cases: Cases | None = None,
+    cases: Cases | CaseSet | None = None,
     *,
     exercise: ExerciseSpec | None = None,
     arrays: Sequence[str] | None = None,
@@ -85,9 +92,9 @@ def audit(
     confined = learner and not unconfined
     found = find_solutions(given, command, confined)
     chosen = None if exercise is None else find_exercise(exercise, arrays, budget)
-    file = os.fspath(cases) if isinstance(cases, str | os.PathLike) else None
-    from_file = None if file is None else file_set(file, chosen, precision, reading)
-    chosen = from_file.exercise if from_file else chosen
+    if isinstance(cases, str | os.PathLike):
+        cases = file_set(cases, chosen, precision, reading)
+    chosen, file = (cases.exercise, cases.file) if isinstance(cases, CaseSet) else (chosen, None)
 
     functions = [chosen.name] if chosen else list(BUILT_IN)
     named = [Path(entry) for entry in given if not callable(entry)]
@@ -106,9 +113,11 @@ def audit(
         raise InputError("the solutions are for several exercises. Choose one with --exercise.")
 
     def set_for(task: Exercise) -> CaseSet:
+        if isinstance(cases, CaseSet):
+            return cases.with_fresh(fresh or 0, seed)
         if cases is not None:
-            stated = from_file or listed_set(cases, task, precision, reading)  # type: ignore[arg-type]
-            return stated.with_fresh(fresh or 0, seed)
+            listed = listed_set(cast(Listed, cases), task, precision, reading)
+            return listed.with_fresh(fresh or 0, seed)
         golden = golden_set(task, precision, reading)
         return golden if fresh == 0 else golden.with_fresh(fresh or FRESH, seed).with_long_cases()
 
@@ -140,14 +149,27 @@ def audit(
         Runner(exact_limits, None, executor, jobs, rules, copies, exactly=True) as exact_runner,
     ):
         graders = {t: Grader(case_sets[t].checked(), runner, again, learner) for t in tasks}
-        graded = _grade([(solution, graders[task]) for solution, task in entries], runner, progress)
-        if verdicts_only:
-            outcomes = [each.outcome for each in graded]
-        else:
-            outcomes = _explain(graded, exact_runner, timeout, shrink)
+        work = [(solution, graders[task]) for solution, task in entries]
+        failing: dict[int, Graded] = {}
+        outcomes: dict[int, SolutionOutcome] = {}
+        for index, each in _grade(work, runner):
+            if each.outcome.verdict in FAILING and not verdicts_only:
+                failing[index] = each
+            else:
+                outcomes[index] = each.outcome
+                progress(len(outcomes), len(work))
+        for index, outcome in _explain(failing, exact_runner, timeout, shrink):
+            outcomes[index] = outcome
+            progress(len(outcomes), len(work))
     warnings = [] if learner else [w for each in case_sets.values() for w in each.wrong_claims()]
     unchecked = [case for each in case_sets.values() for case in each.unchecked(learner)]
-    result = Audit(outcomes, warnings, contents.unread, contents.set_aside, unchecked)
+    result = Audit(
+        [outcomes[n] for n in range(len(work))],
+        warnings,
+        contents.unread,
+        contents.set_aside,
+        unchecked,
+    )
     return result.as_one_submission() if one_learner else result
 
 
@@ -167,31 +189,23 @@ def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) ->
     ]
 
 
-def _grade(
-    work: Sequence[tuple[Solution, Grader]], runner: Runner, progress: Progress
-) -> list[Graded]:
+def _grade(work: Sequence[tuple[Solution, Grader]], runner: Runner) -> Iterator[tuple[int, Graded]]:
     futures = {runner.submit(grader.job(solution)): n for n, (solution, grader) in enumerate(work)}
-    graded = {}
     for future in as_completed(futures):
         solution, grader = work[index := futures.pop(future)]
-        graded[index] = grader.graded(solution, future.result())
-        progress(len(graded), len(work))
-    return [graded[index] for index in range(len(work))]
+        yield index, grader.graded(solution, future.result())
 
 
 def _explain(
-    graded: Sequence[Graded], exact_runner: Runner, seconds: float, shrink: int
-) -> list[SolutionOutcome]:
-    """Say why solutions fail. Their verdicts are settled."""
-    jobs = (each.inquiry.job(seconds) for each in graded)
-    exact_runs = deque(job and exact_runner.submit(job) for job in jobs)
-    outcomes = []
-    for each in graded:
-        exact_run = exact_runs.popleft()
-        finding = each.inquiry.finding(exact_run.result() if exact_run else [])
-        outcomes.append(each.grader.explained(each, finding, deep=shrink > 0))
-        shrink -= each.outcome.verdict in FAILING
-    return outcomes
+    failing: dict[int, Graded], exact_runner: Runner, seconds: float, shrink: int
+) -> Iterator[tuple[int, SolutionOutcome]]:
+    """Say why solutions fail. All verdicts are settled."""
+    jobs = {index: failing[index].inquiry.job(seconds) for index in sorted(failing)}
+    exact_runs = {index: exact_runner.submit(job) for index, job in jobs.items() if job}
+    for place, index in enumerate(jobs):
+        replies = exact_runs.pop(index).result() if index in exact_runs else []
+        each = failing.pop(index)
+        yield index, each.grader.explained(each, each.inquiry.finding(replies), deep=place < shrink)
 
 
 def _check_numbers(**numbers: float | None) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactref import verdicts
@@ -27,6 +26,7 @@ class CaseSet(NamedTuple):
     exercise: Exercise
     results: Sequence[CaseResult]
     settings: Settings
+    file: str | None = None
 
     @property
     def examples(self) -> list[Args]:
@@ -41,9 +41,10 @@ class CaseSet(NamedTuple):
 
     def with_long_cases(self) -> "CaseSet":
         """A built-in exercise has its own."""
-        exercise, results, settings = self
-        added = [] if exercise.hooks else long_cases(exercise, results, settings.precision)
-        return self._replace(results=[*results, *self._as_read(list(added))])
+        if self.exercise.hooks:
+            return self
+        added = list(long_cases(self.exercise, self.results, self.settings.precision))
+        return self._replace(results=[*self.results, *self._as_read(added)])
 
     def _as_read(self, results: Sequence[CaseResult]) -> Sequence[CaseResult]:
         """Generated cases are judged as written."""
@@ -93,10 +94,13 @@ class CaseSet(NamedTuple):
 
 
 def file_set(
-    path: str | Path, exercise: Exercise | None, precision: Precision | None, reading: Reading
+    path: str | os.PathLike[str],
+    exercise: Exercise | None,
+    precision: Precision | None,
+    reading: Reading,
 ) -> CaseSet:
     checked = check_file(path, exercise, precision=precision, reading=reading)
-    return CaseSet(checked.exercise, checked.results, checked.settings)
+    return CaseSet(checked.exercise, checked.results, checked.settings, os.fspath(path))
 
 
 def listed_set(
@@ -112,6 +116,8 @@ def listed_set(
 
 def golden_set(exercise: Exercise, precision: Precision | None, reading: Reading) -> CaseSet:
     if exercise.hooks and precision in (None, "float64"):
-        return file_set(exercise.hooks.golden_file, exercise, precision, reading)
+        return file_set(exercise.hooks.golden_file, exercise, precision, reading)._replace(
+            file=None
+        )
     suite = generate(exercise, seed=0, precision=precision or "float64", with_tags=["all"])
     return listed_set(suite.cases, suite.exercise, precision, reading)

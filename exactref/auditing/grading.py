@@ -89,13 +89,11 @@ class Grader:
                 verdict="undecided", remarks=[*outcome.remarks, NO_FAIR_CASE]
             )
         inquiry = Inquiry.of(solution, self._judge, attempts, self._hidden)
-        return Graded(self, outcome, by_case if verdict in FAILING else [], replies[0], inquiry)
+        return Graded(self, outcome, by_case, replies[0], inquiry)
 
     def explained(self, graded: Graded, finding: Finding, deep: bool) -> SolutionOutcome:
         """Say why a solution fails. With `deep`, spend more calls on a small example."""
         outcome, solution = graded.outcome, graded.inquiry.solution
-        if outcome.verdict not in FAILING:
-            return outcome
         attempts = [worst_attempt(case) for case in graded.by_case]
         remarks = [
             *filter(None, [finding.sentence]),
@@ -180,7 +178,7 @@ class Grader:
 
     @cached_property
     def _golden(self) -> Sequence[CaseResult]:
-        exercise, _, settings = self.case_set
+        exercise, settings = self.case_set.exercise, self.case_set.settings
         try:
             results = golden_set(exercise, settings.precision, settings.reading).results
         except ExactrefError:  # An author's exercise may have no ranges.

@@ -15,7 +15,7 @@ from exactref.records import FAIR, UNCLAIMED, Answer, Args, CaseResult, Settings
 Verdict = Literal["pass", "rounding", "undecided", "timeout", "error", "wrong"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "rounding", "undecided", "timeout", "error", "wrong")
 FAILING = VERDICTS[3:]
-FEW_STEPS = 100  # An int argument over this may be a number of steps, and so mean a long run.
+FEW_STEPS = 100  # Runs of up to so many count as equally quick.
 Fault = Literal["value", "shape", "type", "container", "dtype"]
 
 
@@ -35,11 +35,15 @@ class Attempt(NamedTuple):
         return rounded(self.reply.value, self.result.tolerance)
 
     @property
+    def steps(self) -> int:
+        """Guess at the length of the run from its largest int argument."""
+        return max([FEW_STEPS, *(x for x in self.call.args.values() if type(x) is int)])
+
+    @property
     def plainness(self) -> tuple[bool, bool, int, int]:
         """Rank first the failure that is best to start from: on a fair case, quick and short."""
-        args = self.call.args
-        steps = max([FEW_STEPS, *(value for value in args.values() if type(value) is int)])
-        return self.reply.skipped, self.result.verdict not in FAIR, steps, len(repr(args))
+        is_unfair = self.result.verdict not in FAIR
+        return self.reply.skipped, is_unfair, self.steps, len(repr(self.call.args))
 
 
 Ask = Callable[[Sequence[CaseResult]], list[Attempt]]  # Runs a solution on these, in a new process.

@@ -9,7 +9,7 @@ from random import Random
 
 from exactref.answers import agrees, is_finite, leaves_of_each, rounded, same_shape
 from exactref.auditing.case_sets import CaseSet
-from exactref.auditing.judging import FAILING, Ask, Attempt
+from exactref.auditing.judging import FAILING, FEW_STEPS, Ask, Attempt
 from exactref.errors import ExactrefError
 from exactref.generation import fair_results, fresh_cases, known_mistakes
 from exactref.generation.float_calls import float_answer
@@ -72,20 +72,25 @@ class Namer:
         failed = [i for i in failed if attempts[i].fault not in _OF_THE_ARRAY][: MOST_CASES // 2]
         if not (failed and all(attempts[i].reply.is_from_function for i in failed)):
             return [], []
-        places = tuple(sorted({*range(min(len(attempts), MOST_CASES)), *failed}))
+        places = sorted({*range(min(len(attempts), MOST_CASES)), *failed})
+        quick = tuple(i for i in places if attempts[i].steps == FEW_STEPS)
+        # One case rules out most mutants. A built-in's mistakes run many cases at once.
+        first = () if self._exercise.hooks else (failed[0],)
+        stages = [*filter(None, [first, quick, tuple(i for i in places if i not in quick)])]
         rivals, suspects = [], []
         deadline = time.process_time() + MOST_SECONDS
         for mistake in (each for each in self.mistakes if mutants or not each.mutation):
             if time.process_time() > deadline:
                 return [], []
-            # One case rules out most mutants. A built-in's mistakes run all cases at once.
-            first = (failed[0],) if not self._exercise.hooks else ()
-            if first and not _gives(attempts[failed[0]], *self._on_cases(mistake, first)):
-                continue
-            answers = dict(zip(places, self._on_cases(mistake, places), strict=True))
-            if all(_gives(attempts[i], answers[i]) for i in failed):
+            answers: dict[int, Answer] = {}
+            for stage in stages:
+                answers.update(zip(stage, self._on_cases(mistake, stage), strict=True))
+                if not all(_gives(attempts[i], answers[i]) for i in failed if i in stage):
+                    break
+            else:
                 rivals.append(mistake)
-                suspects += [mistake] * all(_gives(attempts[i], answers[i]) for i in places)
+                if all(_gives(attempts[i], answers[i]) for i in places):
+                    suspects.append(mistake)
         return rivals, suspects
 
     def _parting(self, suspect: Mistake, rivals: Sequence[Mistake]) -> set[int]:
