@@ -54,7 +54,7 @@ class Inquiry(NamedTuple):
     ) -> "Inquiry":
         def chosen(is_hidden: bool) -> list[Attempt]:
             part = (a for a, its in zip(attempts, hidden, strict=False) if its == is_hidden)
-            telling = sorted(filter(_is_telling, part), key=lambda a: a.plainness)
+            telling = sorted(filter(_is_worth_an_exact_run, part), key=lambda a: a.plainness)
             # A wrong dtype comes with right values, so one such case shows all there is.
             return [a for a in telling if a.fault != "dtype"][:MOST_CASES] or telling[:1]
 
@@ -154,8 +154,8 @@ class Inquiry(NamedTuple):
         return f" at {place}: {source}", None if solution.cells else line
 
 
-def _is_telling(attempt: Attempt) -> bool:
-    """Floats can make a function raise, as on the root of a variance under zero."""
+def _is_worth_an_exact_run(attempt: Attempt) -> bool:
+    """Floats can make a right formula raise too, as on the root of a variance under zero."""
     if attempt.verdict == "error":
         return attempt.reply.is_from_function
     if attempt.fault in ("shape", "type") and attempt.verdict == "wrong":

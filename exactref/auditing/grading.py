@@ -76,8 +76,8 @@ class Grader:
             is_file=solution.path is not None,
             precision=self._form.name,
         )
-        has_footing = any(result.verdict in FAIR for result in self.case_set.results)
-        if verdict in ("rounding", "undecided") and not has_footing:
+        has_fair_case = any(result.verdict in FAIR for result in self.case_set.results)
+        if verdict in ("rounding", "undecided") and not has_fair_case:
             if self._golden:
                 return self._with_added(solution, self._golden)
             # Inputs that only resemble the author's may be invalid, so they fail nobody.

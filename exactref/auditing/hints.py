@@ -48,7 +48,7 @@ def errs_as_float32(attempts: Sequence[Attempt]) -> bool:
 
 
 def size_hint(attempts: Sequence[Attempt], precision: Format) -> str | None:
-    """Set the error that is furthest past its proved bound beside that bound."""
+    """Quote the error that is furthest past its proved bound, with that bound."""
     sizes = [
         (error_of(want, have), bound, attempt.result.id)
         for attempt in attempts

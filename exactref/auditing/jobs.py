@@ -45,8 +45,8 @@ class Runner:
 
         With `exactly`, each call is a question for `diagnosing.examiner`.
         """
-        self._new_host, self._executor = partial(Host, limits, python, rules, exactly), executor
-        self._copies = copies
+        self._new_host = partial(Host, limits, python, rules, exactly)
+        self._executor, self._copies = executor, copies
         self._threads = ThreadPoolExecutor(jobs or cores())
         self._hosts: dict[tuple[int, bool], Host] = {}
         self._futures: WeakSet[Future[list[Reply]]] = WeakSet()
@@ -66,7 +66,7 @@ class Runner:
             host.launcher.close()
 
     def submit(self, job: Job) -> Future[list[Reply]]:
-        if self._executor:
+        if self._executor is not None:
             files = self._files(job.solution)
             future = self._executor.submit(_run_elsewhere, self._new_host, job, files)
         else:

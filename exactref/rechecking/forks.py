@@ -76,8 +76,10 @@ class Forks:
         os._exit(0)
 
     def _verdict(self, connection: Any) -> RecheckedTest:
-        process, test, _ = self._forks.pop(connection)
-        test = test._replace(reason="Its repeats crash, or do not end.")
+        process, test, deadline = self._forks.pop(connection)
+        late = f"Its repeats take over {self._seconds:g} s in all. Allow more with --timeout."
+        is_late = deadline < time.monotonic()
+        test = test._replace(reason=late if is_late else "It ends its process when it is repeated.")
         with connection, suppress(EOFError):
             if connection.poll():
                 test, modules, libraries = connection.recv()

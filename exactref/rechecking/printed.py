@@ -14,6 +14,7 @@ _TOKEN = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,4})?)|(\w+|[^\s,'\"
 # Where NumPy prints an array: by its name, with no commas, or cut to its 8 decimals.
 _AN_ARRAY = re.compile(r"array\(|\[[^\[\],]*[\d.]\s+[-\d][^\[\],]*\]|\.\d{8}(e.\d+)?\s*\]")
 _ARRAY_DECIMALS = 8
+_DECIMALS = re.compile(r"\d\.\d|\de-\d")
 
 
 def tokens(text: str) -> list[Token]:
@@ -22,7 +23,7 @@ def tokens(text: str) -> list[Token]:
 
 
 def has_decimals(text: str) -> bool:
-    return bool(re.search(r"\d\.\d|\de-\d", text))
+    return bool(_DECIMALS.search(text))
 
 
 def alike(one: str, other: str, close: Callable[[Decimal, Decimal], bool]) -> bool:

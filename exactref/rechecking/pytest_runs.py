@@ -19,6 +19,7 @@ from exactref.rechecking.fixtures import SharedFixtures
 from exactref.rechecking.questions import Snippet, WrongOutput
 
 _LONGEST_MESSAGE = 300
+_PYTESTS_DETAILS = re.compile(r"\n\s*(?:\+ +where|comparison failed)")
 _CHECKS = (AssertionError, WrongOutput, doctest.DocTestFailure, pytest.fail.Exception)
 
 
@@ -150,7 +151,7 @@ def _message(error: BaseException) -> str:
         return f"it expects {expected} and gets {printed}"
     if isinstance(error, pytest.FixtureLookupError):
         return f"there is no fixture {error.argname!r}."
-    text = _shortened(re.split(r"\n\s*(?:\+ +where|comparison failed)", str(error))[0])
+    text = _shortened(_PYTESTS_DETAILS.split(str(error))[0])
     is_plain = text and isinstance(error, AssertionError | ExactrefError)
     return text if is_plain else f"{type(error).__name__}: {text}".removesuffix(": ")
 

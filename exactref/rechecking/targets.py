@@ -58,7 +58,7 @@ class Targets:
     @staticmethod
     def folders(specs: Sequence[str]) -> Iterator[str]:
         """Give the folder that each target file can be imported from."""
-        for source, _ in (spec.partition(":")[::2] for spec in specs):
+        for source, _ in map(Target.of, specs):
             if source.endswith(".py"):
                 above = Path(source).resolve().parents
                 yield str(next(each for each in above if not (each / "__init__.py").exists()))

@@ -89,8 +89,7 @@ def _set_aside_lines(files: Sequence[Omission]) -> Iterator[str]:
 
 def _reasons(solution: SolutionOutcome, case: CaseOutcome | None = None) -> list[str]:
     """Say why a solution did not pass: on `case`, or as a whole."""
-    shown = case or solution.example or _first_worst(solution)
-    lines = [*case.details] if case else _case_lines(shown)
+    lines = [*case.details] if case else _case_lines(_shown_case(solution))
     lines += solution.remarks
     if case and case.verdict in FAILING and solution.example:
         lines += _case_lines(solution.example)
@@ -119,12 +118,12 @@ def _solution_item(solution: SolutionOutcome, label: str, strict: bool) -> Item:
         _reasons(solution) if counts else (),
         label,
         solution.path if solution.is_file else None,
-        solution.line or (solution.example or _first_worst(solution)).line,
+        solution.line or _shown_case(solution).line,
     )
 
 
 def case_items(solution: SolutionOutcome, label: str, strict: bool) -> Iterator[Item]:
-    # Without safe cases to stand on, what looks like rounding is undecided too.
+    # Unless safe cases have passed, what looks like rounding is undecided too.
     unfounded = solution.verdict == "undecided" or any(
         case.added and case.verdict != "pass" for case in solution.cases
     )
@@ -146,9 +145,9 @@ def _case_lines(case: CaseOutcome) -> list[str]:
     return [f"case {case.id}: {case.message}", *(f"  {line}" for line in case.details)]
 
 
-def _first_worst(solution: SolutionOutcome) -> CaseOutcome:
-    """Choose a case to show. A visible failure tells a learner more than a hidden one."""
-    return max(
+def _shown_case(solution: SolutionOutcome) -> CaseOutcome:
+    """A visible failure tells a learner more than a hidden one."""
+    return solution.example or max(
         solution.cases,
         key=lambda c: (c.verdict in FAILING and not c.hidden, VERDICTS.index(c.verdict)),
     )
@@ -160,7 +159,7 @@ def _gradebook(audit: Audit, strict: bool) -> Table:
     for solution in audit.solutions:
         statuses = [item.status for item in case_items(solution, "", strict)]
         score = sum(status in ("passed", "warning") for status in statuses)
-        shown = solution.example or _first_worst(solution)
+        shown = _shown_case(solution)
         note = " ".join(f"{remark.rstrip('.')}." for remark in solution.remarks) or shown.message
         scores = [str(score), str(len(statuses))]
         rows.append(

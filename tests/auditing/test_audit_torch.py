@@ -114,5 +114,5 @@ def test_fused_sgd_that_skips_whole_blocks_is_found(folder, exercise):
     w.grad = torch.ones_like(w)
     torch.optim.SGD([w], lr=0.5, momentum=0.5, fused=True).step()
     path = optimizers(folder, "bfloat16", True)
-    result = audit(path, exercise=exercise, precision="bfloat16", shrink=0)
+    result = audit(path, exercise=exercise, precision="bfloat16", verdicts_only=True)
     assert result.verdict == ("wrong" if (w == 1).any() else "pass")

@@ -8,11 +8,13 @@ import re
 import shutil
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from junitparser import JUnitXml
 
 import exactref
+from exactref.rechecking.judging import _too_costly
 from exactref.reports.formats import render
 from exactref.reports.rechecks import recheck_report
 
@@ -122,3 +124,10 @@ def test_diff_finds_a_regression_and_a_fix(found, write):
     write("cases.json", [{"args": {"x": 1}}])
     with pytest.raises(exactref.InputError, match="two of one kind"):
         exactref.diff("old.json", "cases.json")
+
+
+def test_float_runs_go_to_the_doubtful_calls_that_the_time_allows():
+    calls = [Mock(may_stray=number >= 8, seconds=0.01) for number in range(10)]
+    assert _too_costly(calls, seconds=10) == []
+    assert _too_costly(calls, seconds=1.1) == calls[3:8]
+    assert _too_costly(calls, seconds=0) == calls[1:8]
