@@ -28,6 +28,12 @@ def adam(curvature, w, lr, beta1, beta2, eps, steps):
     return w
 
 
+def descent(data, y, w, lr, steps):
+    for _ in range(steps):
+        w = w - data.T @ (data @ w - y) * lr
+    return w
+
+
 def product(a, b):
     return a @ b
 
@@ -65,7 +71,7 @@ def row(name: str, exercise: Any, args: dict[str, Any], peer: Callable, number: 
     judged = cpu_seconds(lambda: exactref.check(exercise, [args], witnesses=False), 2)
     [result] = exactref.check(exercise, [args], witnesses=False)
     assert np.array_equal(result.expected, np.array(peer(**given), float))
-    ratios = [f"{ours * 1e3:.3g} ms, {theirs / ours:.2g}x" for ours in (alone, judged)]
+    ratios = [f"{ours * 1e3:.3g} ms, {theirs / ours:.3g}x" for ours in (alone, judged)]
     return [name, number.__name__, f"{theirs * 1e3:.3g} ms", *ratios, result.verdict]
 
 
@@ -75,8 +81,12 @@ def main() -> None:
     run = {"curvature": rng.uniform(0.1, 5, 100).round(2), "w": rng.uniform(-5, 5, 100).round(2)}
     run |= {"lr": 0.01, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "steps": 300}
     a, b = rng.normal(size=(2, 100, 100)).round(3)
+    wide = {name: rng.uniform(0.1, 5, 1000).round(2) for name in ("curvature", "w")}
+    fit = {"data": a[:, :10], "y": b[0], "w": b[1, :10], "lr": 0.001, "steps": 300}
     rows = [
         row("Adam, 100 weights, 300 steps", adam, run, adam, mpmath.mpf),
+        row("The same, 1,000 weights", adam, run | wide, adam, mpmath.mpf),
+        row("Least squares by descent, 100 x 10, 300 steps", descent, fit, descent, mpmath.mpf),
         row("100 x 100 product", product, {"a": a, "b": b}, product, Fraction),
         row("100 x 100 solve", solve, {"a": a, "b": b[0]}, eliminate, Fraction),
         row("The race, 1,000 steps", race, ORDINARY, race.reference, Fraction),

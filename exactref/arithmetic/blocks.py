@@ -20,6 +20,7 @@ from exactref.arithmetic.run import Run
 
 Objects = NDArray[Any]
 _SURE_BITS = 80  # The radius of a ball this accurate is lost in the slack of a bound.
+_BITS_AN_ITEM = 512  # For the doubles of its value and its bounds.
 _as_balls = np.frompyfunc(arb, 1, 1)
 
 
@@ -74,7 +75,6 @@ class BlockRun(Run):
     def unpacked(self, block: Block) -> Objects:
         if block.reals is None:
             item = ops.Item("item", block.entry)
-            self.spend(-block.values.size, 0)  # They were counted with the block.
             reals = [self.record(item, (), value, DOUBLE) for value in block.values.flat]
             block.reals = _laid_out(reals, block.values)
             self._by_items[_identity(block.reals)] = block
@@ -82,8 +82,10 @@ class BlockRun(Run):
 
     def arithmetic(self, operation: ops.Arithmetic, a: Operand, b: Operand) -> Block | None:
         is_rational = _is_rational(a) and _is_rational(b)
+        operands = _values(a, is_rational), _values(b, is_rational)
+        self._count(np.broadcast(*operands).size)
         try:
-            values = operation.apply(_values(a, is_rational), _values(b, is_rational))
+            values = operation.apply(*operands)
         except ZeroDivisionError:
             return None
         if operation is ops.DIVIDE and not (is_rational or _are_finite(values)):
@@ -93,9 +95,11 @@ class BlockRun(Run):
     def negated(self, x: Block) -> Block | None:
         if x.entry.operation is ops.PACK:  # The negative of a constant must stay a constant.
             return None
+        self._count(x.values.size)
         return self._block(ops.NEGATE, (x,), -x.values, x.is_rational)
 
     def applied(self, function: ops.Function, x: Block) -> Block | None:
+        self._count(x.values.size)
         values = np.frompyfunc(function.ball, 1, 1)(x.balls)
         return self._block(function, (x,), values, False) if _are_finite(values) else None
 
@@ -103,16 +107,20 @@ class BlockRun(Run):
         """Multiply two matrices or vectors whose shapes fit."""
         is_rational = a.is_rational and b.is_rational
         left, right, length = _values(a, is_rational), _values(b, is_rational), len(b.values)
+        self._count(a.values.size * b.values.size // length**2, length)
         matrix: Callable[..., Any] = fmpq_mat if is_rational else arb_mat
         rows, columns = left.reshape(-1, length).tolist(), right.reshape(length, -1).tolist()
         entries = (matrix(rows) * matrix(columns)).entries()
         values = np.fromiter(entries, object).reshape(left.shape[:-1] + right.shape[1:])
-        self.spend(0, 128 * length * values.size)  # As much as item by item.
         return self._block(ops.DOT, (a, b), values, is_rational)
 
     def release(self) -> None:
         super().release()
         self._by_items.clear()
+
+    def _count(self, items: int, terms: int = 0) -> None:
+        """Charge the budget before the work, which no clock can stop."""
+        self.spend(items * (10 + terms) // 100, items * _BITS_AN_ITEM)
 
     def _block(
         self,
@@ -123,7 +131,6 @@ class BlockRun(Run):
     ) -> Block:
         if is_rational and max(map(fmpq.height_bits, values.flat)) > self.fraction_bits:
             values, is_rational = _as_balls(values), False
-        self.spend(values.size - 1, values.size * self.ball_bits)
         block = Block(values, self._entry(operation, tuple(map(_on_tape, operands))), is_rational)
         self._keep_for_proof(block)
         return block

@@ -145,7 +145,11 @@ def test_a_mean_may_scale_its_terms_first(proofs):
     assert proofs == ["BlockBounds"] and min(result.proved) >= abs(scaled_first - 1 / 3) > 0.01
 
 
-def test_each_item_counts_toward_the_budget(monkeypatch):
+def test_a_huge_step_is_refused_before_it_is_taken():
+    assert "--budget" in judge(lambda x: x[:, None] - x, x=np.arange(30_000.0)).reason
+
+
+def test_items_count_toward_the_budget(monkeypatch):
     monkeypatch.setattr("exactref.verdicts.exact_runs.MAX_OWN_OPERATIONS", 1000)
     assert judge(adam, c=X, w=Y, lr=0.1, steps=1).verdict == "safe"
-    assert "1,000 operations" in judge(adam, c=X, w=Y, lr=0.1, steps=5).reason
+    assert "1,000 operations" in judge(adam, c=X, w=Y, lr=0.1, steps=50).reason
