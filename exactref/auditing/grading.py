@@ -108,8 +108,9 @@ class Grader:
             example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
             if not (alone or failure.reply.loading or STATEFUL in remarks):
                 remarks.append(STATEFUL)
-            # Without `deep`, the command runs all the cases, and so shrinks the failure.
-            replay = self._replay(solution, self.case_set, alone if deep else None)
+            # Without `deep`, the command runs the whole file, and so shrinks the failure.
+            is_whole = self.case_set.file and not deep
+            replay = self._replay(solution, self.case_set, None if is_whole else alone)
             outcome = outcome._replace(example=example, replay=replay)
         elif graded.first_reply.loading:
             remarks = [f"The file does not load: {graded.first_reply.message}"]

@@ -191,3 +191,8 @@ def test_a_mistake_that_fits_one_case_by_chance_is_not_named(write_race, race_ca
     paths = [write_race("constant.py", "return [366, 108]"), SOLUTIONS / "wrong_first_dip.py"]
     result = audit(paths, [race_cases["ordinary"]], shrink=0)
     assert [solution.mistake for solution in result.solutions] == [None, "first dip"]
+
+
+def test_the_replay_of_a_failure_that_was_not_shrunk_keeps_its_case(write_race, safe_cases):
+    [solution] = audit(write_race("s.py", "return [0, 0]"), safe_cases, shrink=0).solutions
+    assert json.loads(shlex.split(solution.replay)[-1])["args"] == solution.example.args
