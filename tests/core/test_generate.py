@@ -1,5 +1,6 @@
 import json
 import random
+import runpy
 import subprocess
 import sys
 from functools import cache, partial
@@ -13,7 +14,9 @@ import exactref
 from benchmarks.catching import books, failing, write_solutions
 from benchmarks.plain_inputs import is_plain, largest_loss
 from exactref import InputError
+from exactref.answers import agrees
 from exactref.generation import EXTREME_TAGS
+from exactref.generation.float_calls import float_answer
 
 NAMES = ["race_to_settle", "momentum_descent"]
 ROOT = Path(__file__).parents[2]
@@ -42,12 +45,27 @@ def test_the_golden_files_are_what_generate_writes(name, tags):
     assert all(case.notes["purpose"] and case.notes["catches"] for case in suite.cases)
 
 
+def misses(path, name, cases):
+    """Tell whether a solution returns a wrong value. The audit judges one that raises."""
+    function, exercise = runpy.run_path(str(path))[name], exactref.find_exercise(name)
+    answers = ((case, float_answer(exercise, function, case.args, 1)) for case in cases)
+    return any(
+        not isinstance(got, Exception) and not agrees(case.claimed, got, case.tolerance)
+        for case, got in answers
+    )
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("tags", "least"), [((), 0.9), (("all",), 0.96)])
 def test_eleven_cases_catch_wrong_solutions_and_pass_right_ones(name, tags, least, tmp_path):
     write_solutions("development", name, tmp_path)
-    fails = failing(tmp_path, name, list(generate(name, 11, seed=7, with_tags=tags).cases))
+    cases = list(generate(name, 11, seed=7, with_tags=tags).cases)
+    # An audit takes a process for each, so it gets only those that seem to pass.
+    plainly_wrong = [path for path in tmp_path.glob("wrong_*.py") if misses(path, name, cases)]
+    for path in plainly_wrong:
+        path.unlink()
+    fails = {path.stem: True for path in plainly_wrong} | failing(tmp_path, name, cases)
     wrong = [failed for solution, failed in fails.items() if solution.startswith("wrong_")]
     assert sum(wrong) >= least * len(wrong) > 60
     assert not [solution for solution in fails if solution.startswith("right_") and fails[solution]]
@@ -69,10 +87,10 @@ def test_every_candidate_without_an_extreme_tag_is_plain(name):
 
 @pytest.mark.slow
 def test_a_suite_opens_with_two_ordinary_cases():
-    for case in generate("race_to_settle", 11, seed=7).cases[:2]:
+    for case in generate("race_to_settle", 11, seed=7, with_tags=()).cases[:2]:
         assert case.args["M"][0][1] and 0.5 <= case.args["beta"] <= 0.95
         assert all(1 < count < 1000 for count in case.claimed)
-    for case in generate("momentum_descent", 11, seed=7).cases[:2]:
+    for case in generate("momentum_descent", 11, seed=7, with_tags=()).cases[:2]:
         assert len(case.args["w0"]) > 1 and 5 <= case.args["steps"] <= 40 and not case.tags
 
 
@@ -122,10 +140,8 @@ def test_a_tag_leaves_its_kind_out():
             x, y = x - 2 * lr * (p * x + q * y), y - 2 * lr * (q * x + r * y)
             assert p * x**2 + r * y**2 < float("inf")
 
-    assert any(
-        "overflow" in case.notes["tags"]
-        for case in generate("race_to_settle", with_tags="all").cases
-    )
+    with_all = generate("race_to_settle", with_tags=("all",))
+    assert any("overflow" in case.tags for case in with_all.cases)
     for case in generate("race_to_settle", 30, with_tags="all", without=("overflow",)).cases:
         squares(**case.args)
     with pytest.raises(InputError, match=r"no tag 'overflw'.*overflow"):

@@ -16,7 +16,8 @@ from exactref.files.checksums import is_unedited, with_checksum
 
 ARGS = {"curvature": [1.0], "w0": [1.0], "lr": 0.1, "beta": 0.9, "steps": 2}
 CASES = json.dumps({"exercise": "momentum_descent", "cases": [{"id": "λ-tie", "args": ARGS}]})
-GENERATE = "generate momentum_descent -n 2 --seed 1"
+QUICK = "generate momentum_descent --without long"
+GENERATE = f"{QUICK} -n 2 --seed 1"
 # Each command line, and what reads its output.
 WRITERS = {
     f"{GENERATE} -o out": json.loads,
@@ -71,23 +72,23 @@ def test_a_table_and_gradescope_results_keep_their_shape():
 @pytest.mark.slow
 def test_a_file_of_the_authors_cases_grows_and_stays_theirs(cli):
     for n in (2, 3):
-        assert cli(f"generate momentum_descent -n {n} --keep c.json -o c.json").exit_code == 0
+        assert cli(f"{QUICK} -n {n} --keep c.json -o c.json").exit_code == 0
     assert cli(f"{GENERATE} -o c.json").exit_code == 2
     assert "λ-tie" in Path("c.json").read_text("utf-8")
     for options in ("", "--keep new.json", "", "--keep c.json", "--keep c.json"):
-        assert cli(f"generate momentum_descent -n 4 {options} -o new.json").exit_code == 0
+        assert cli(f"{QUICK} -n 4 {options} -o new.json").exit_code == 0
 
 
 @pytest.mark.slow
 def test_python_needs_force_too():
-    suite = exactref.generate("momentum_descent", 2)
+    suite = exactref.generate("momentum_descent", 2, without=["long"])
     for write in (suite.save, lambda to, **how: exactref.export("c.json", "pytest", to, **how)):
         Path("mine").write_text("mine")
         with pytest.raises(exactref.InputError, match="force=True"):
             write("mine")
         write("mine", force=True)
         write("mine")
-    exactref.generate("momentum_descent", 2, keep="c.json").save("c.json")
+    exactref.generate("momentum_descent", 2, keep="c.json", without=["long"]).save("c.json")
 
 
 @pytest.mark.parametrize(
