@@ -104,16 +104,17 @@ class Screen:
         drift = self._drift_of_rates(args)
         for nudged, is_strict in self._nudged(args):
             other = self.answer(nudged, _SECONDS)
-            if is_strict:
-                drift = max(drift, distance(answer, other))
-            elif not isinstance(other, Exception) and distance(answer, other) == math.inf:
+            if isinstance(other, Exception) and not (is_strict or isinstance(other, TimeoutError)):
+                continue
+            if (moved := distance(answer, other)) == math.inf:
                 return None
+            drift = max(drift, moved) if is_strict else drift
         # Parting equal numbers shows a tie, or else how much the answer depends on each of them.
         parted = max(distance(answer, self.answer(each, _SECONDS)) for each in self._parted(args))
         has_tie = 4 * parted > self._loosest * _size(answer) + self._floor(args)
         tolerance = self._tolerance(args, answer, drift if has_tie else max(drift, parted))
-        moved = (variant.answers([args])[0] for variant in self._roundings)
-        if tolerance and all(agrees(answer, other, tolerance) for other in moved):
+        rerounded = (variant.answers([args])[0] for variant in self._roundings)
+        if tolerance and all(agrees(answer, other, tolerance) for other in rerounded):
             return Screened(answer, tolerance, counter.lines, counter.paths, has_tie)
         return None
 
@@ -152,6 +153,7 @@ class Screen:
         return Tolerance(rtol, atol) if drift <= atol + rtol * size else None
 
     def _nudged(self, args: Values) -> Iterator[tuple[Values, bool]]:
+        """Yield each input, and whether the reference must take it and its floats stay put."""
         limits = {abs(limit) for limit in self.domain.hints.limits}
         for seed in range(_NUDGES):
             # A 1 is often a limit too, as for a probability. Counts must not hang on it.
