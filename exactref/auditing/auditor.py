@@ -173,14 +173,15 @@ def audit(
     return result.as_one_submission() if one_learner else result
 
 
-def solution_answers(path: Given, exercise: Exercise, inputs: Sequence[Args]) -> list[Answer]:
+def solution_answers(
+    runner: Runner, path: Given, exercise: Exercise, inputs: Sequence[Args]
+) -> list[Answer]:
     """Run one solution in a child. Where a call fails, its answer is an exception."""
     [solution] = find_solutions([path], None)
     if solution.unreadable:
         raise InputError(f"{solution.name}: {solution.unreadable}.")
     judge = Judge(exercise, Settings())
-    with Runner(DEFAULT, jobs=1) as runner:
-        replies = runner.submit(Job(solution, [[judge.calls(args)[0] for args in inputs]])).result()
+    replies = runner.submit(Job(solution, [[judge.calls(args)[0] for args in inputs]])).result()
     if replies and replies[0].loading:
         raise InputError(f"{solution.name} does not load: {brief(replies[0].message)}.")
     kinds = {"error": RuntimeError, "timeout": TimeoutError}

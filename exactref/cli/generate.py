@@ -1,6 +1,5 @@
 """`exactref generate`."""
 
-from collections.abc import Sequence
 from functools import partial
 from shlex import quote
 from typing import TYPE_CHECKING, Any
@@ -11,9 +10,8 @@ from exactref.cli import options
 from exactref.errors import InputError
 
 if TYPE_CHECKING:
-    from exactref.exercise import Exercise
     from exactref.files.cases import CaseFile
-    from exactref.records import Answer, Args, Mistake
+    from exactref.generation.solutions import SolutionFile
 
 _SOLUTION: dict[str, Any] = {"metavar": "PATH", "multiple": True, "type": click.Path()}
 
@@ -92,7 +90,7 @@ def generate(
         seed = recorded_options(read_cases(output, found.parameters)).get("seed")
         given.setdefault("seed", seed or None)
     with options.progress_bar("cases") as progress:
-        given |= {"right": _from_files(found, right), "wrong": _from_files(found, wrong)}
+        given |= {"right": _from_files(right), "wrong": _from_files(wrong)}
         suite = generation.generate(found, progress=progress, **given)
     if stored:
         status = _compare(stored, suite.file, str(output), form)
@@ -115,20 +113,19 @@ def generate(
         click.echo(render(report, form), nl=False, err=True)
 
 
-def _from_files(exercise: "Exercise", paths: tuple[str, ...]) -> list["Mistake"]:
+def _from_files(paths: tuple[str, ...]) -> list["SolutionFile"]:
     if not paths:
         return []
-    from exactref import verdicts
     from exactref.auditing import solution_answers
+    from exactref.auditing.jobs import Runner
+    from exactref.auditing.processes import Limits
     from exactref.auditing.solutions import find_solutions
-    from exactref.records import Case, Mistake
+    from exactref.generation.solutions import SolutionFile
 
-    def answers(name: str, inputs: Sequence["Args"]) -> list["Answer"]:
-        settled = verdicts.settled(exercise, [Case("", args) for args in inputs])
-        return solution_answers(name, settled, inputs)
-
+    # A search asks each solution many times, and starting Python takes longer than most answers.
+    runner = click.get_current_context().with_resource(Runner(Limits(), jobs=1))
     names = [solution.name for solution in find_solutions(paths, None)]
-    return [Mistake(name, "", partial(answers, name)) for name in names]
+    return [SolutionFile(name, partial(solution_answers, runner, name)) for name in names]
 
 
 def _compare(stored: "CaseFile", fresh: "CaseFile", path: str, form: str) -> int:

@@ -1,9 +1,9 @@
 """An author's right and wrong functions as `Mistake` records, and the cases that they fail."""
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +17,28 @@ from exactref.records import Answer, Args, CaseResult, Mistake
 from exactref.reference.guard import explained
 from exactref.reference.modules import importing_from
 
-Solutions = Mapping[str, Function] | Sequence[Function | Mistake]
 T = TypeVar("T")
 
 _FIRST_SECONDS = 5.0  # Of processor time for a call, which may import a large library.
 _LATER_SECONDS = 0.1  # Once the function has been seen to loop forever.
 
 
+class SolutionFile(NamedTuple):
+    """A solution that runs elsewhere. It is told the exercise once its arrays are settled."""
+
+    name: str
+    answers: Callable[[Exercise, Sequence[Args]], list[Answer]]
+
+
+Solutions = Mapping[str, Function] | Sequence[Function | SolutionFile]
+
+
 def as_records(exercise: Exercise, given: Solutions) -> list[Mistake]:
     """Wrap what `generate` gets as `right` or `wrong`."""
     return [
-        each if isinstance(each, Mistake) else Mistake(name, "", partial(_answers, exercise, each))
+        Mistake(each.name, "", partial(each.answers, exercise))
+        if isinstance(each, SolutionFile)
+        else Mistake(name, "", partial(_answers, exercise, each))
         for name, each in _named(given)
     ]
 

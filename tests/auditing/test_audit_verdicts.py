@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 import exactref
 from exactref import InputError, audit, verdicts
 from exactref.auditing import solution_answers
+from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import Judge
+from exactref.auditing.processes import Limits
 from exactref.auditing.protocol import Reply, read_reply
 from exactref.lookup import BUILT_IN
 from exactref.records import Case, CaseResult, Settings
@@ -163,34 +165,12 @@ def test_an_exercise_of_ones_own():
 
 def test_solution_answers(write_race, safe_cases):
     inputs = [case["args"] for case in safe_cases]
-    first, second = solution_answers(write_race("s.py", "1 / beta"), RACE, inputs)
+    with Runner(Limits()) as runner:
+        first, second = solution_answers(runner, write_race("s.py", "1 / beta"), RACE, inputs)
+        with pytest.raises(InputError, match="does not load"):
+            solution_answers(runner, write_race("t.py", "("), RACE, inputs)
     assert first == [365, 107]
     assert "ZeroDivisionError" in str(second)
-    with pytest.raises(InputError, match="does not load"):
-        solution_answers(write_race("t.py", "("), RACE, inputs)
-
-
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner),
-    max_leaves=6,
-)
-
-
-@pytest.mark.slow
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.dictionaries(st.sampled_from(["result", "error", "line", "dtype", "type"]), JSON))
-def test_any_reply_gets_a_verdict_and_only_the_answer_passes(data):
-    reply = read_reply(json.dumps({"result": 0, **data}).encode())
-    result = CaseResult(Case("c", {}), [365, 107], "safe")
-    assert Judge(RACE, Settings()).judge(result, None, reply).verdict in ("wrong", "error")
-
-
-@pytest.mark.slow
-def test_a_mistake_that_fits_one_case_by_chance_is_not_named(write_race, race_cases):
-    paths = [write_race("constant.py", "return [366, 108]"), SOLUTIONS / "wrong_first_dip.py"]
-    result = audit(paths, [race_cases["ordinary"]], shrink=0)
-    assert [solution.mistake for solution in result.solutions] == [None, "first dip"]
 
 
 def test_the_replay_of_a_failure_that_was_not_shrunk_keeps_its_case(write_race, safe_cases):

@@ -314,3 +314,13 @@ def test_text_that_spells_a_number_reaches_right_solutions_as_text():
     like = [{"bits": "1011"}, {"bits": "10"}, {"bits": "110100"}]
     suite = suite_of(share_of_ones, like, 4, right={"itself": share_of_ones})
     assert not suite.spared and passes(share_of_ones, suite)
+
+
+def test_solution_files_get_the_arrays_that_the_examples_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ref.py").write_text("def total(xs):\n    return sum(xs)\n")
+    (tmp_path / "right.py").write_text("def total(xs):\n    return xs.sum()\n")
+    like = {"arrays": ["xs"], "cases": [{"xs": [1.5, 2.0]}, {"xs": [0.5, -3.0, 4.0]}]}
+    (tmp_path / "like.json").write_text(json.dumps(like))
+    ran = CliRunner().invoke(main, "generate ref.py:total --like like.json --right right.py -n 3")
+    assert (ran.exit_code, "is given as right" in ran.stderr) == (0, False), ran.stderr
