@@ -77,7 +77,7 @@ def run_exactly(
     read: Reader = exact_result,
     on_blocks: type[BlockRun] | None = None,
 ) -> ExactRun:
-    """Try `on_blocks` first, if given. A tape with blocks serves only to prove a case safe."""
+    """Try `on_blocks` first, if given. A tape with blocks serves no blame and no float runs."""
     form, stored = FORMATS[settings.precision], settings.reading == "stored"
     budget, runs = MAX_OWN_OPERATIONS * settings.budget, list[Run]()
 

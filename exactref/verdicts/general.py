@@ -90,7 +90,8 @@ class GeneralProver:
 
     def evidence(self, result: CaseResult, got: Answer) -> list[str]:
         settings = Settings(budget=self._exercise.budget)
-        exact = run_exactly(self._program, self._call(result.case.args), settings)
+        call = self._call(result.case.args)
+        exact = run_exactly(self._program, call, settings, on_blocks=AnswerRun)
         closest = closest_comparison(exact.run.comparisons)
         if closest is None:
             return []
