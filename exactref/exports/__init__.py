@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from exactref.checking import check_file, claim_is_wrong
+from exactref.checking import check_file
 from exactref.errors import InputError, located
 from exactref.exports.bundles import Bundle, fair_test, fill
 from exactref.exports.deep_ml import deep_ml_text
@@ -17,11 +17,11 @@ from exactref.files.writing import (
     write_folder,
     write_text,
 )
+from exactref.generation.fairness import refuse_unfit
 from exactref.lookup import ExerciseSpec, find_exercise
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.progress import Progress, quiet
-from exactref.records import FAIR, CaseResult, case_place
 
 TARGETS = ("pytest", "deep-ml", "problem-package")
 
@@ -57,7 +57,7 @@ def export(
     found = None if exercise is None else find_exercise(exercise, arrays, budget)
     checked = check_file(file, found, precision=precision, progress=progress)
     with located(file):
-        _refuse_unfit(checked.results)
+        refuse_unfit(checked.results, "Nothing was exported")
         if strays := stray_claims(checked.results, checked.file.header):
             raise InputError(
                 f"{brief(strays[0])} may hold answers, which would be neither checked nor exported."
@@ -79,22 +79,3 @@ def write_bundle(
     else:
         text = fill("pytest.py", bundle=bundle, exercise=bundle.exercise)
         write_text(output, with_checksum(text, "python"), force=force)
-
-
-def _refuse_unfit(results: Sequence[CaseResult]) -> None:
-    faults = [(result, fault) for result in results if (fault := _fault(result))]
-    if faults:
-        result, fault = faults[0]
-        more = f" ({len(faults):,} cases are unfit in all)" if faults[1:] else ""
-        raise InputError(
-            f"{case_place(result.case)} {fault}{more}. Nothing was exported."
-            " `exactref check` says what to change."
-        )
-
-
-def _fault(result: CaseResult) -> str | None:
-    if result.verdict == "unchecked":
-        return f"is unchecked, so it has no exact answer: {str(result.reason).rstrip('.')}"
-    if claim_is_wrong(result):
-        return f"claims {brief(result.claimed)}, but the answer is {brief(result.expected)}"
-    return None if result.verdict in FAIR else f"is {result.verdict}, so a right solution may fail"

@@ -16,7 +16,6 @@ from exactref.records import CaseResult, Mistake
 
 MOST_BY_DEFAULT = 24
 MOST_CONSTRUCTED = 60  # A larger suite is filled with random cases.
-ORDINARY_FIRST = 2  # A reader should meet the exercise before its corners.
 COST_OF_A_CHARACTER = 2500  # Shorter arguments outweigh catching a mistake twice, but not once.
 WEIGHT_OF_AN_ASKED_TAG = 100  # Above any mistake's, so that the author gets such a case.
 
@@ -51,14 +50,13 @@ def choose(
     weights = [mistake.weight for mistake in mistakes]
     weights += [1] * len(behaviours) + [WEIGHT_OF_AN_ASKED_TAG] * len(tags)
     lengths = np.array([len(json_text(each.draft.args)) for each in pool])
-    ordinary = np.array([each.draft.ordinary for each in pool], bool)[free]
     table = Coverage(
         hits=hits[free].astype(float),
-        already=np.hstack([by_kept.sum(0), shows[twins].sum(0), kept_tags.sum(0)]),
         weights=np.array(weights, int),
         costs=COST_OF_A_CHARACTER * np.minimum(lengths[free], 999),
-        may_open=ordinary,
-        opening=min(max(ORDINARY_FIRST - len(kept), 0), int(ordinary.sum())),
+        is_ordinary=np.array([each.draft.ordinary for each in pool], bool)[free],
+        already=np.hstack([by_kept.sum(0), shows[twins].sum(0), kept_tags.sum(0)]),
+        kept=len(kept),
     )
     if room is None:
         rows = free[fewest_rows(table, max(MOST_BY_DEFAULT - len(kept), 0), rng)]

@@ -4,28 +4,33 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
-
-Array = Any
+from numpy.typing import NDArray
 
 RESTARTS = 30
+ORDINARY_FIRST = 2  # A reader should meet the exercise before its corners.
 # What the first, second and later hits on one column are worth. Spare hits guard against
 # mistakes that resemble a known one, so they break ties.
 WORTH = np.array([10**7, 1000, 30, 1, 0])
 
 
 class Coverage(NamedTuple):
-    hits: Array  # Index by [row, column]. Floats, which hold small whole numbers exactly.
-    already: Array  # Hits on each column before any row is chosen.
-    weights: Array  # Of each column.
-    costs: Array  # Of each row, on the scale of WORTH.
-    may_open: Array  # Whether each row may be among the first.
-    opening: int  # How many places are for those rows alone.
+    hits: NDArray[np.float64]  # Index by [row, column]. Floats multiply faster than ints.
+    weights: NDArray[np.int_]  # Of each column.
+    costs: NDArray[np.int_]  # Of each row, on the scale of WORTH.
+    is_ordinary: NDArray[np.bool_]  # Of each row.
+    already: NDArray[np.int_] | int = 0  # Hits on each column by the rows that are kept.
+    kept: int = 0  # How many those are.
+
+    @property
+    def opening(self) -> int:
+        """Count the first places, which are for ordinary rows alone."""
+        return min(max(ORDINARY_FIRST - self.kept, 0), int(self.is_ordinary.sum()))
 
 
 def best_rows(table: Coverage, size: int, rng: Random, restarts: int = RESTARTS) -> list[int]:
     """Choose `size` rows, by greedy runs from random starts and then by swaps."""
     size, tries = min(size, len(table.hits)), []
-    openers, opening = np.flatnonzero(table.may_open).tolist(), min(table.opening, size)
+    openers, opening = np.flatnonzero(table.is_ordinary).tolist(), min(table.opening, size)
     for _ in range(restarts if size <= 24 else 1):
         rows = rng.sample(openers, opening)
         others = [row for row in range(len(table.hits)) if row not in rows]
@@ -56,16 +61,16 @@ def fewest_rows(table: Coverage, most: int, rng: Random) -> list[int]:
     return rows
 
 
-def _counts(table: Coverage, rows: list[int]) -> Array:
+def _counts(table: Coverage, rows: list[int]) -> Any:
     return np.minimum(table.already + table.hits[rows].sum(0), len(WORTH) - 1).astype(int)
 
 
-def _gains(table: Coverage, rows: list[int], place: int) -> Array:
+def _gains(table: Coverage, rows: list[int], place: int) -> Any:
     """Give what each row would add to `rows`, if it stood at `place`."""
     gains = table.hits @ (WORTH[_counts(table, rows)] * table.weights) - table.costs
     gains[rows] = -np.inf
     if place < table.opening:
-        gains[~table.may_open] = -np.inf
+        gains[~table.is_ordinary] = -np.inf
     return gains
 
 

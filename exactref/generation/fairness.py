@@ -1,16 +1,18 @@
 """Which inputs may stand in a golden file, and with what tolerance."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import TypeGuard
 
 from exactref import verdicts
 from exactref.answers import agrees, leaves, rounded
-from exactref.errors import ExactrefError
+from exactref.checking import claim_is_wrong
+from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
 from exactref.numbers.rounding import FORMATS, Precision
-from exactref.records import FAIR, Args, Case, CaseResult, Settings, Tolerance
+from exactref.numbers.text import brief
+from exactref.records import FAIR, Args, Case, CaseResult, Settings, Tolerance, case_place
 
 ROOM = 4  # Times the proved error, for right solutions outside the proof's model.
 # Relative to a weight, or else to the largest.
@@ -34,8 +36,10 @@ def judge_cases(
     results = _assess(exercise, cases, settings)
     for index, result in enumerate(results):
         if result and result.tolerance:
-            fitted = _tight if exercise.hooks else _with_room
-            tolerance = fitted(result, precision) if decimals is None else _round(result, decimals)
+            if decimals is None:
+                tolerance = (_tight if exercise.hooks else _with_room)(result, precision)
+            else:
+                tolerance = rounding_tolerance(_floats(result), decimals)
             if tolerance != result.tolerance:
                 case = result.case._replace(tolerance=tolerance)
                 results[index] = _assess(exercise, [case], settings)[0] if tolerance else None
@@ -44,6 +48,26 @@ def judge_cases(
 
 def is_fair(result: CaseResult | None) -> TypeGuard[CaseResult]:
     return result is not None and result.verdict in FAIR
+
+
+def refuse_unfit(results: Iterable[CaseResult], consequence: str) -> None:
+    """Refuse an author's cases if one is unfair or claims a wrong value."""
+    faults = [(result, fault) for result in results if (fault := _fault(result))]
+    if faults:
+        result, fault = faults[0]
+        more = f" ({len(faults):,} cases are unfit in all)" if faults[1:] else ""
+        raise InputError(
+            f"{case_place(result.case)} {fault}{more}. {consequence}."
+            " `exactref check` says what to change."
+        )
+
+
+def _fault(result: CaseResult) -> str | None:
+    if result.verdict == "unchecked":
+        return f"is unchecked, so it has no exact answer: {str(result.reason).rstrip('.')}"
+    if claim_is_wrong(result):
+        return f"claims {brief(result.claimed)}, but the answer is {brief(result.expected)}"
+    return None if result.verdict in FAIR else f"is {result.verdict}, so a right solution may fail"
 
 
 def _assess(exercise: Exercise, cases: list[Case], settings: Settings) -> list[CaseResult | None]:
@@ -85,10 +109,6 @@ def _with_room(result: CaseResult, precision: Precision) -> Tolerance | None:
     if atol > max(LOOSEST[precision] * max(map(abs, values)), 10 * tolerance.atol):
         return None
     return tolerance._replace(atol=max(tolerance.atol, round_up(atol)))
-
-
-def _round(result: CaseResult, decimals: int) -> Tolerance | None:
-    return rounding_tolerance(_floats(result), decimals)
 
 
 def rounding_tolerance(values: list[float], decimals: int) -> Tolerance | None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from exactref import verdicts
 from exactref.answers import rounded
-from exactref.checking import check, claim_is_wrong, is_finding, open_cases
+from exactref.checking import check, open_cases
 from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile, case_file_text, save_cases
@@ -21,6 +21,7 @@ from exactref.files.json_text import json_text
 from exactref.generation.candidates import PORTION, Candidate, Demands, digest
 from exactref.generation.choosing import MOST_BY_DEFAULT, MOST_CONSTRUCTED, choose
 from exactref.generation.domain.examples import Like, Valid
+from exactref.generation.fairness import refuse_unfit
 from exactref.generation.recorded import options_record, recorded_options, secret_seed
 from exactref.generation.solutions import Solutions, as_records, failures
 from exactref.generation.sources import source_of
@@ -30,7 +31,7 @@ from exactref.lookup import ExerciseSpec, exercise_for, find_exercise
 from exactref.numbers.reading import read_whole
 from exactref.numbers.rounding import Precision
 from exactref.progress import Progress, quiet
-from exactref.records import UNCLAIMED, Case, CaseResult, Mistake, case_place
+from exactref.records import UNCLAIMED, Case, CaseResult, Mistake
 
 CATCHES_LISTED = 8
 
@@ -100,7 +101,8 @@ def generate(
     decimals = None if decimals is None else read_whole(decimals, "round", MOST_DECIMALS)
     earlier = TagChoice.of(recorded.get("with_tags", ()), recorded.get("without", ()))
     tags = TagChoice.of(with_tags, without).over(earlier)
-    kept = _kept(found, old.cases, precision)
+    kept = check(found, old.cases, precision=precision)
+    refuse_unfit(kept, "Such a case cannot be kept")
     n = None if n is None else _read_size(n, len(kept))
     room = None if n is None else n - len(kept)
 
@@ -154,20 +156,6 @@ def _read_size(n: int, kept: int) -> int:
             f"n is {n}, but must be at least {least}{', to hold the kept cases' * bool(kept)}."
         )
     return n
-
-
-def _kept(
-    exercise: Exercise, cases: Iterable[Case | Mapping[str, Any]], precision: Precision
-) -> list[CaseResult]:
-    results = check(exercise, cases, precision=precision)
-    for result in results:
-        if is_finding(result):
-            fault = "claims a wrong value" if claim_is_wrong(result) else f"is {result.verdict}"
-            raise InputError(
-                f"{case_place(result.case)} {fault}, so a golden file cannot keep it. "
-                "Mend it with the help of `exactref check`, or take it out."
-            )
-    return results
 
 
 def _confirmed(exercise: Exercise, candidate: Candidate) -> Candidate:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from exactref.files.json_text import json_text
-from exactref.generation import GeneratedSuite, known_mistakes
+from exactref.generation import GeneratedSuite
 from exactref.generation.choosing import MOST_BY_DEFAULT
 from exactref.generation.tags import ALL
 from exactref.records import Answer, CaseResult, Mistake
@@ -29,7 +29,7 @@ def suite_report(suite: GeneratedSuite, *, verbose: bool = False, narrow: bool =
     assumed = Table(ASSUMED, (), [(line.replace("\0", " "),) for line in lines])
     tables = [assumed] * bool(lines) + [_case_table(suite, verbose, narrow)]
     tables += [_matrix(suite)] if verbose else []
-    items = [*_survivor_items(suite, verbose), *_mutant_items(suite)]
+    items = list(_survivor_items(suite, verbose))
     if suite.unshown and verbose:
         items.append(Item("behaviours", "warning", "no case shows these", suite.unshown))
     for name, times in suite.spared.items():
@@ -104,33 +104,28 @@ def _matrix(suite: GeneratedSuite) -> Table:
 
 
 def _survivor_items(suite: GeneratedSuite, verbose: bool) -> Iterator[Item]:
-    """Give a line to each of the author's mistakes. A built-in's are many, so they share lines."""
-    catalogue = set(known_mistakes(suite.exercise)) if suite.exercise.hooks else set()
-    catchable = dict(zip(suite.mistakes, suite.catchable, strict=True))
+    """Give an item to each of the author's mistakes. Ours are many, so they share two."""
+    hooks = suite.exercise.hooks
+    ours = set(hooks.mistakes() if hooks else (m for m in suite.mistakes if m.mutation))
     for mistake in suite.survivors:
-        if mistake not in catalogue and not mistake.mutation:
+        if mistake not in ours:
             yield Item(mistake.name, "warning", "survives", mistake.sentence.splitlines())
-    has_all = ALL in suite.file.header["generated"]["with"]
-    beyond = "no fair case was found" if has_all else "--with all adds extreme cases"
-    for can_be_caught, advice in ((True, "a larger -n would catch them"), (False, beyond)):
-        group = [m for m in suite.survivors if m in catalogue and catchable[m] == can_be_caught]
-        if group:
-            name = counted(len(group), "mistake survives", "mistakes survive")
-            yield Item(name, "warning", advice, _name_lines(group, verbose))
-
-
-def _mutant_items(suite: GeneratedSuite) -> Iterator[Item]:
+    beyond = "no fair input was found on which they differ, so some may be right code"
+    if hooks:
+        has_all = ALL in suite.file.header["generated"]["with"]
+        beyond = "no fair case was found" if has_all else "--with all adds extreme cases"
+    noun = "mistake" if hooks else "mutant"
     catchable = dict(zip(suite.mistakes, suite.catchable, strict=True))
-    alike = "no fair input was found on which they differ, so some may be right code"
-    for can_be_caught, advice in ((True, "a larger -n may catch them"), (False, alike)):
-        lines = [
-            m.mutation for m in suite.survivors if m.mutation and catchable[m] == can_be_caught
-        ]
-        if lines:
-            name = counted(len(lines), "mutant survives", "mutants survive")
-            yield Item(
-                name, "warning", advice, sorted(lines, key=lambda line: int(line.split(":")[1]))
-            )
+    for can_be_caught, advice in ((True, "a larger -n may catch them"), (False, beyond)):
+        if group := [m for m in suite.survivors if m in ours and catchable[m] == can_be_caught]:
+            name = counted(len(group), f"{noun} survives", f"{noun}s survive")
+            lines = _name_lines(group, verbose) if hooks else _sources(group)
+            yield Item(name, "warning", advice, lines)
+
+
+def _sources(mutants: Sequence[Mistake]) -> list[str]:
+    """Put lines of the form "file:line: source" in the order of the file."""
+    return sorted((str(m.mutation) for m in mutants), key=lambda text: int(text.split(":")[1]))
 
 
 def _name_lines(mistakes: Sequence[Mistake], verbose: bool) -> list[str]:

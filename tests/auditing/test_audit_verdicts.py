@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import exactref
 from exactref import InputError, audit, verdicts
@@ -14,7 +12,7 @@ from exactref.auditing import solution_answers
 from exactref.auditing.jobs import Runner
 from exactref.auditing.judging import Judge
 from exactref.auditing.processes import Limits
-from exactref.auditing.protocol import Reply, read_reply
+from exactref.auditing.protocol import Reply
 from exactref.lookup import BUILT_IN
 from exactref.records import Case, CaseResult, Settings
 

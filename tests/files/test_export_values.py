@@ -14,9 +14,10 @@ import numpy as np
 import pytest
 
 import exactref
-from exactref.exports import _refuse_unfit, write_bundle
+from exactref.exports import write_bundle
 from exactref.exports.bundles import Bundle, FairTest, fair_test
 from exactref.exports.printing import printed_expression
+from exactref.generation.fairness import refuse_unfit
 from exactref.records import Case, CaseResult, Tolerance
 
 HEAD = "import numpy as np\nfrom math import inf, nan\n"
@@ -120,7 +121,7 @@ def test_only_an_array_of_floats_needs_a_float_type(expected, bits):
 def test_an_unchecked_case_is_refused_with_its_reason():
     result = CaseResult(Case("a", {}, 1), None, "unchecked", reason="f.py:3: fft is not exact.")
     with pytest.raises(exactref.InputError, match=r"'a' is unchecked.*f\.py:3: fft is not exact"):
-        _refuse_unfit([result])
+        refuse_unfit([result], "")
 
 
 @pytest.mark.parametrize("to", ["pytest", "deep-ml", "problem-package"])

@@ -117,13 +117,10 @@ class Domain:
                 continue
             for row in lists_at(args, axis):
                 resize({"row": row}, ("row",), _length(1, most, rng), rng)
-        self.redraw(args, rng, binary=binary)
-        return args
-
-    def redraw(self, args: Values, rng: Random, *, binary: bool = False) -> None:
         for field in self.fields:
             self.redraw_field(args, field, rng, binary=binary)
         self.ranges.draw(args, rng, binary=binary)
+        return args
 
     def redraw_field(
         self, args: Values, field: Field, rng: Random, *, binary: bool = False

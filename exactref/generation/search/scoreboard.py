@@ -74,15 +74,10 @@ class Scoreboard:
         traits = sorted(set().union(*shown))
         shows = np.array([[trait in shown[row] for trait in traits] for row in rows], bool)
         weights = [self.mistakes[column].weight for column in self.running] + [1] * len(traits)
-        ordinary = np.array([self.found[row].is_ordinary for row in rows])
-        lengths = np.array([len(repr(self.found[row].given)) for row in rows])
-        caught = self.caught[rows][:, self.running]
         table = Coverage(
-            np.hstack([caught, shows]).astype(float),
-            np.zeros(len(weights)),
-            np.array(weights),
-            _COST_OF_A_CHARACTER * lengths,
-            ordinary,
-            min(2, int(ordinary.sum())),
+            hits=np.hstack([self.caught[rows][:, self.running], shows]).astype(float),
+            weights=np.array(weights),
+            costs=_COST_OF_A_CHARACTER * np.array([len(repr(self.found[r].given)) for r in rows]),
+            is_ordinary=np.array([self.found[row].is_ordinary for row in rows]),
         )
         return [rows[i] for i in best_rows(table, size, rng, tries)]
