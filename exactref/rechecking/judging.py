@@ -18,8 +18,7 @@ from exactref.rechecking.watched_calls import Outcome
 Answering = Callable[[str, ExactCall], Outcome]  # What a call gives in the run of that name.
 _UNSTEADY = "It gives another outcome when it is repeated as it stands."
 _SPENT = "It passes on the exact answers, but its time for float runs is spent. Raise --budget."
-_FLOAT_RUNS_COST = 20  # For one call, in times its exact run.
-_FEWEST_SEARCHED = 3
+_FLOAT_RUNS_COST = 30  # For one call, with the reruns, in times its exact run.
 _MOST_SUSPECTS = 12
 
 
@@ -82,7 +81,7 @@ def _too_costly(calls: list[ExactCall], seconds: float) -> list[ExactCall]:
     """All the float runs of a few calls show more than one or two of each. Doubtful ones lead."""
     ranked = sorted(dict.fromkeys(calls), key=lambda call: not call.may_stray)
     costs = accumulate(_FLOAT_RUNS_COST * call.seconds for call in ranked)
-    return ranked[max(_FEWEST_SEARCHED, sum(cost <= seconds for cost in costs)) :]
+    return ranked[max(1, sum(cost <= seconds for cost in costs)) :]
 
 
 def _gives_a_result(call: ExactCall) -> bool:
@@ -159,7 +158,7 @@ def _loose(test: RecheckedTest, exact: Rerun, reruns: Reruns) -> RecheckedTest |
 
     def off(call: ExactCall, side: int) -> Outcome:
         """Each call is off by its own amount, or a test of one against another would pass."""
-        place = places.get(call, 0)
+        place = places.setdefault(call, len(places))
         return call.scaled(1 + side * (0.01 + 0.001 * (place % 5)))
 
     for side in (1, -1) if any(call.has_floats for call in exact.calls) else ():

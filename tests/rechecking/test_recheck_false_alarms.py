@@ -37,12 +37,20 @@ def gap(a, b):
     0.0
     """
     return abs(a - b)
+
+
+def unit(x):
+    """
+    >>> abs(unit(one := unit(0.3)) - one) < 1e-9
+    True
+    """
+    return x / abs(x)
 '''
 
 
 def test_none_is_fragile_or_loose(write):
     write("scores.py", SOURCE)
-    assert [test.verdict for test in exactref.recheck("scores.py").tests] == ["sound"] * 4
+    assert [test.verdict for test in exactref.recheck("scores.py").tests] == ["sound"] * 5
 
 
 def test_a_class_that_copies_itself_can_be_made(write):
