@@ -25,16 +25,16 @@ def deep_ml_text(bundle: Bundle) -> str:
 
 
 def _entry(exercise: Exercise, test: FairTest, arrays: tuple[str, ...]) -> dict[str, str]:
-    call = _call_text(exercise, test, arrays)
+    call = _call_text(exercise, test, arrays) + ".tolist()" * (test.array_bits is not None)
     unordered = not exercise.hooks and _holds_a_set(_plain_result(exercise, test, arrays))
     if not unordered and (expression := printed_expression(test, call)):
         source = f"print({expression})"
         # The same expression on the exact answer gives the text to expect.
-        answer = test.expected if test.array_bits is None else np.array(test.expected)
-        output = str(eval(str(printed_expression(test, "answer")), {"np": np, "answer": answer}))
+        output = str(
+            eval(str(printed_expression(test, "answer")), {"np": np, "answer": test.expected})
+        )
     else:
         expected = _as_plain(test.expected)
-        call += ".tolist()" * (test.array_bits is not None)
         source = fill("deep_ml.py", call=call, expected=expected, tolerance=test.tolerance).strip()
         output = literal(expected)
     return {"test": "import numpy as np\n" * ("np." in source) + source, "expected_output": output}

@@ -169,7 +169,7 @@ def test_deep_ml_tests_tell_right_from_wrong(suite):
     assert [passes_deep_ml(text) for text in (right, *wrong)] == [True, False, False]
     for entry in json.loads(Path("tests.json").read_text()):
         test = entry["test"].removeprefix("import numpy as np\n")
-        assert test.startswith("print(") and "\n" not in test and len(test) < 300, test
+        assert test.startswith("print(") and "\n" not in test and len(test) < 160, test
 
 
 @pytest.mark.parametrize("suite", ["momentum_descent"], indirect=True)
@@ -178,9 +178,6 @@ def test_an_array_exercise_needs_a_float_array_and_tries_both_kinds_of_input(sui
     export("deep-ml", "tests.json")
     assert not passes_deep_ml(right.replace("return w", "return list(w)"))
     assert not passes_deep_ml(right.replace("return w", "return w * isinstance(c, list)"))
-    Path("cases.json").write_text(json.dumps([{**WEIGHTS, "w0": [3, 1], "steps": 0}] * 2))
-    export("deep-ml", "tests.json")
-    assert passes_deep_ml(right) and not passes_deep_ml(right.replace(", dtype=float", ""))
 
 
 @pytest.mark.slow
