@@ -11,8 +11,8 @@ import numpy as np
 
 from exactref.arithmetic import operations as ops
 from exactref.arithmetic.block_rules import BlockRules, Floats, Items
-from exactref.arithmetic.blocks import BlockEntry
-from exactref.arithmetic.bounds import LEAST, Bounds, NoBound, loosest_radius
+from exactref.arithmetic.blocks import BlockEntry, size_of
+from exactref.arithmetic.bounds import LEAST, LOST_WEIGHT, Bounds, NoBound, loosest_radius
 from exactref.arithmetic.kinds import DOUBLE
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.rules import Unbounded
@@ -23,13 +23,17 @@ _SOONEST_CUT, _LATEST_CUT = 16, 400  # In blocks since the last one.
 
 
 class BlockBounds(Bounds):
-    """In the lists by index, a block has a bound on all its radii, and arrays for the rest."""
+    """In the lists by index, a block has arrays for its slopes and `own`, and 0 for its value.
+
+    Its `radii` entry bounds the size of every item, and so every radius. No Real's rule reads
+    these, since the items of a block stand on the tape with no operands.
+    """
 
     def __init__(self, run: Run, results: list[Real], budget: int) -> None:
         super().__init__(run, results, budget // 4)  # A run without blocks may have to follow.
         self._grid, self._may_be_partial = self.rules.grid(DOUBLE), self.grouping.partial_blocks
         self._blocks = BlockRules(self.rules, self._grid, self._may_be_partial)
-        self._blur += sum(x.value.size for x in self.tape if type(x) is BlockEntry) * 2.0**-50
+        self._blur += sum(map(size_of, self.tape)) * 2.0**-50
         self._block_forms: dict[int, Floats] = {}  # The last axis runs over the sources.
         self._columns: dict[int, int] = {}  # For an input's error, or for what a form has lumped.
         self._last_block_cut, self._next_block_cut = 0, 0
@@ -49,7 +53,7 @@ class BlockBounds(Bounds):
     def _bound(self, x: BlockEntry) -> None:
         for operand in x.operands if mixes(x) else ():
             if self.slopes[operand.index]:
-                self._before_mixing(operand.index)
+                self._before_mixing(operand.index, x.index)
         try:
             value, size, slopes, own, radius = self._step(x)
         except Unbounded as error:
@@ -80,6 +84,7 @@ class BlockBounds(Bounds):
             return value, abs(value), (), 0.0, radius
         operands, size = [*map(self._blocks.of, x.operands)], abs(x.value)
         slopes, carried, own = self._blocks.step(x, size, operands)
+        # LEAST is for the underflow of the few products that made `own` and `carried`.
         own = own * SLACK + self._blur * carried + (x.doubt + 4 * LEAST)
         if not size.all():
             own = np.where(self._blocks.exact_zeros(x, operands), 0.0, own)
@@ -87,7 +92,7 @@ class BlockBounds(Bounds):
         return x.value, size, [*zip(indices, slopes, strict=False)], own, carried + own
 
     def _unpack(self, block: Real) -> None:
-        self._before_mixing(block.index)
+        self._before_mixing(block.index, len(self.radii) + block.value.size - 1)
         value, radius, _ = self._blocks.items[block.index]
         first, radii = len(self.radii), radius.ravel().tolist()
         self._append(value.ravel().tolist(), radii, radii, [()] * len(radii), radii)
@@ -112,9 +117,9 @@ class BlockBounds(Bounds):
         else:
             self.radii[index] = float(radius)
 
-    def _before_mixing(self, index: int) -> None:
+    def _before_mixing(self, index: int, step: int) -> None:
         if index in self._blocks.items:
-            self._tighten_block(index)
+            self._tighten_block(index, keeps_form=self._last_use[index] > step)
         else:
             self._tighten(index)
 
@@ -123,7 +128,7 @@ class BlockBounds(Bounds):
         first = self._last_block_cut
         for live in (first + np.flatnonzero(self._last_use[first : index + 1] > index)).tolist():
             if live in self._blocks.items:
-                self._tighten_block(live)
+                self._tighten_block(live, keeps_form=True)
         forms = self._block_forms.items()
         self._block_forms = {i: form for i, form in forms if self._last_use[i] > index}
 
@@ -131,8 +136,12 @@ class BlockBounds(Bounds):
         if index not in self._blocks.items:
             super()._tighten(index)
 
-    def _tighten_block(self, index: int) -> None:
-        """Most errors since the earlier forms become one new source, which keeps forms short."""
+    def _tighten_block(self, index: int, keeps_form: bool) -> None:
+        """Most errors since the earlier forms become one new source, which keeps forms short.
+
+        A column stands for one source an item. That is sound because, through steps item by item,
+        each item depends on only one item of any earlier block: the one that broadcasting gives it.
+        """
         if index in self._tight or not self.slopes[index]:
             return
         self._tight.add(index)
@@ -140,7 +149,7 @@ class BlockBounds(Bounds):
         parts, apart, lumped, underflow = [], {}, np.zeros(shape), 0.0
         for entry, weight in self._backwards({index: np.ones(shape)}, ends):
             self._budget -= 10 + lumped.size // 100
-            underflow += LEAST * (1 + self.radii[entry]) * 2**22
+            underflow += LOST_WEIGHT * (1 + self.radii[entry])
             if entry in self._block_forms:
                 parts.append(part := weight[..., None] * self._block_forms[entry])
                 lumped += self._blur * abs(part).sum(-1)
@@ -152,13 +161,15 @@ class BlockBounds(Bounds):
                 lumped += self._blur * abs(apart[entry])
             else:
                 lumped += abs(weight) * self._blocks.of(self.tape[entry]).radius
-        apart[index] = (lumped + underflow) * SLACK
         columns = [self._columns.setdefault(entry, len(self._columns)) for entry in apart]
-        self._block_forms[index] = form = np.zeros((*shape, len(self._columns)))
-        form[..., columns] = np.stack([*apart.values()], -1)
+        form = np.zeros((*shape, len(self._columns) + 1))
+        self._budget -= form.size // 30
+        form[..., [*columns, -1]] = np.stack([*apart.values(), (lumped + underflow) * SLACK], -1)
         for part in parts:
             form[..., : part.shape[-1]] += part
         self._narrow(index, abs(form).sum(-1) * SLACK)
+        if keeps_form:
+            self._block_forms[index], self._columns[index] = form, len(self._columns)
 
 
 def mixes(x: Real) -> bool:

@@ -88,6 +88,7 @@ class BlockRules:
         if not rules.terms.keys().isdisjoint(indices):
             terms = np.array([rules.terms.get(i, (0, 1))[:2] for i in indices]).T
             mass, count = terms.reshape(2, *values.shape)
+            # A sum of zeros has no terms, and `of_sum` needs one.
             self.addends[x.index] = Addends(np.maximum(mass, abs(values) + radii), count + 1)
         return values, radii
 
@@ -162,12 +163,16 @@ class BlockRules:
         least = size - b.radius
         _require((least > size / 16) & (least > 2 / grid.huge))
         own = sum(grid.of_quotient(a.value, b.value, a.radius, b.radius))
-        own += LEAST_NORMAL * b.radius + 16 * grid.tiny  # The second slope may underflow.
+        # The second slope may underflow, and so may the quotient, which it divides by b > s.
+        own += LEAST_NORMAL * b.radius + grid.tiny
         terms = self._terms(top)
         may_count = bottom.operation is ops.PACK or bottom.operation is ops.CONSTANT
         if terms and may_count and np.any(b.value == np.rint(b.value)):
             mass, count = terms.mass, np.max(terms.nonzero)
-            own += sum(grid.of_mean(mass, count, least)) + grid.of_sum(mass, count) / least
+            # The mean may err one way and the sum the other. A sum of Reals may be a narrow one.
+            is_of_reals = type(top) is not BlockEntry or top.operation is ops.PACK
+            of_sum = a.radius if is_of_reals else grid.of_sum(mass, count)
+            own += sum(grid.of_mean(mass, count, least)) + of_sum / least
         return (1 / b.value, -x.value / b.value), own
 
 

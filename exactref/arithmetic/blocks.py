@@ -25,7 +25,10 @@ _as_balls = np.frompyfunc(arb, 1, 1)
 
 
 class BlockEntry(Real):
-    """A block on the tape. Unless it packs Reals, its `value` is doubles near the true ones."""
+    """A block on the tape. For a proof, the `value` of a step is doubles near the true values.
+
+    That of a PACK serves only for its shape: the bounds read its operands.
+    """
 
     __slots__ = ("doubt",)
     doubt: float | NDArray[np.float64]  # The balls' radii, where they are not negligible.
@@ -60,7 +63,10 @@ class BlockRun(Run):
 
     def packed(self, items: Objects) -> Block | None:
         """Make a block of Reals. The same Reals give the same block, whose errors then cancel."""
+        if _memory_order(items) is None:
+            return None
         if (key := _identity(items)) not in self._by_items:
+            self._count(items.size)
             reals = items.ravel().tolist()
             values = [x.value for x in reals]
             types = set(map(type, values))
@@ -157,8 +163,19 @@ class AnswerRun(BlockRun):
         pass
 
 
+def size_of(x: Real) -> int:
+    return x.value.size if type(x) is BlockEntry else 1
+
+
 def _identity(items: Objects) -> object:
-    return items.shape, items.flags.c_contiguous, *map(id, items.flat)
+    return items.shape, _memory_order(items), *map(id, items.flat)
+
+
+def _memory_order(items: Objects) -> tuple[int, ...] | None:
+    """Sort the axes by stride, as a ufunc does for its result. A broadcast array has no order."""
+    strides = {abs(items.strides[axis]): axis for axis, n in enumerate(items.shape) if n > 1}
+    is_ordered = 0 not in strides and len(strides) == items.ndim - items.shape.count(1)
+    return tuple(strides[stride] for stride in sorted(strides)) if is_ordered else None
 
 
 def _laid_out(items: list[Any], like: Objects) -> Objects:

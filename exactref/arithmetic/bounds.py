@@ -17,7 +17,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exactref.arithmetic import operations as ops
-from exactref.arithmetic.blocks import BlockEntry
+from exactref.arithmetic.blocks import BlockEntry, size_of
 from exactref.arithmetic.float_runs import is_mean
 from exactref.arithmetic.functions import SQRT
 from exactref.arithmetic.kinds import format_of
@@ -29,6 +29,7 @@ from exactref.limits import MAX_BOUND_STEPS
 from exactref.numbers.rounding import SLACK, working_precision
 
 LEAST = math.ulp(0.0)
+LOST_WEIGHT = LEAST * 2**32  # To underflow, in all the products that add up to an entry's weights.
 LOOSE = 32  # A radius this many times its probe is worth making tight.
 MOST_KEPT = 8_000_000  # Coefficients in all forms. Dropping one costs time, never soundness.
 NEGLIGIBLE = 1e-3  # The share of a form that its smallest coefficients may be lumped into.
@@ -83,6 +84,7 @@ def _grouping(run: Run, results: list[Real]) -> Grouping:
         return {x.index for x in once if uses[x.index] == use and x.operation in operations}
 
     partial, averaged = used_only(as_term, ops.SUMS), used_only(in_mean, ops.SUMS)
+    # Uses of a block's items are not counted, so one with no use here may be a term too.
     blocks = {x.index for x in once if type(x) is BlockEntry and uses[x.index] <= as_term}
     return Grouping(partial, averaged, used_only(as_term, (ops.MULTIPLY,)), blocks)
 
@@ -207,7 +209,7 @@ class Bounds:
     @cached_property
     def _live_counts(self) -> NDArray[np.float64]:
         """Count, at each entry, the numbers so far that are still to be used."""
-        sizes = [x.value.size if type(x) is BlockEntry else 1 for x in self.tape]
+        sizes = [*map(size_of, self.tape)]
         return np.cumsum(sizes - np.bincount(self._last_use, sizes)[: len(sizes)])
 
     def _next_cut(self, index: int, most_ahead: int) -> int:
@@ -246,7 +248,7 @@ class Bounds:
         """Source 2*i is entry i's own error, and 2*i + 1 what its form lumps together."""
         sources, coefficients, parts, slack = [], [], [], 0.0
         for entry, weight in self._backwards(seeds, self._forms):
-            slack += LEAST * (1 + self.radii[entry]) * 2**22  # For weights that underflow.
+            slack += LOST_WEIGHT * (1 + self.radii[entry])
             if entry in self._forms:
                 earlier = self._forms[entry]
                 parts.append(Form(earlier.sources, weight * earlier.coefficients))

@@ -5,20 +5,22 @@ weights for each of them, gives the state's form from that of the state before.
 """
 
 from collections.abc import Iterator
-from itertools import accumulate
 
 import numpy as np
 
 from exactref.arithmetic import operations as ops
 from exactref.arithmetic.block_bounds import BlockBounds, mixes
 from exactref.arithmetic.block_rules import Floats
-from exactref.arithmetic.bounds import LEAST, NEGLIGIBLE, OverBudget
+from exactref.arithmetic.blocks import size_of
+from exactref.arithmetic.bounds import LOST_WEIGHT, NEGLIGIBLE, OverBudget
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
 from exactref.numbers.rounding import SLACK
 
 _FEW_MIXINGS = 8  # On any path through the tape. Under radii, each loosens the bound a few times.
-_LARGEST_IN_STATE = 400  # Items of one block. A larger one counts by its radii.
+# What does not fit in the state counts by its radii.
+_LARGEST_IN_STATE, _LARGEST_STATE = 400, 1000  # Items of one block, and in all.
+_LARGEST_ARRAY = 5_000_000  # Of weights or of coefficients.
 
 
 def mixes_often(tape: list[Real]) -> bool:
@@ -36,7 +38,7 @@ class MixingBounds(BlockBounds):
         super().__init__(run, results, budget)
         self._last_use[[x.index for x in results]] = len(self.tape)
         self._state: dict[int, Floats] = {}  # For each entry, a row of coefficients an item.
-        self._sources = 0
+        self._sources, self._widest = 0, max(map(size_of, self.tape))
         self._first_items: dict[int, int] = {}  # By the index of their block.
 
     @np.errstate(all="ignore")
@@ -48,19 +50,19 @@ class MixingBounds(BlockBounds):
         self._first_items[block.index] = len(self.radii)
         super()._unpack(block)
 
-    def _before_mixing(self, index: int) -> None:
+    def _before_mixing(self, index: int, step: int) -> None:
         """Passes go through mixing steps here, so nothing is lost at one."""
 
     def _cut(self, index: int) -> None:
         first = self._last_block_cut + 1
         used = first + np.flatnonzero(self._last_use[first : index + 1] > index)
-        live = [x for x in map(self.tape.__getitem__, used.tolist()) if self._may_be_state(x)]
-        sizes = [np.size(self._blocks.of(x).value) for x in live]
-        rows = {
-            x.index: slice(end - n, end)
-            for x, n, end in zip(live, sizes, accumulate(sizes), strict=True)
-        }
-        form = self._form_of_state(rows, sum(sizes), index)
+        rows, count = {}, 0
+        for x in filter(self._may_be_state, (self.tape[i] for i in used[::-1].tolist())):
+            if (end := count + size_of(x)) <= _LARGEST_STATE:
+                rows[x.index], count = slice(count, end), end
+        if count * max(self._widest, self._sources) > _LARGEST_ARRAY:
+            raise OverBudget
+        form = self._form_of_state(rows, count, index)
         self._state = {entry: form[part] for entry, part in rows.items()}
         for entry, coefficients in self._state.items():
             self._narrow(entry, abs(coefficients).sum(1) * SLACK)
@@ -68,7 +70,7 @@ class MixingBounds(BlockBounds):
     def _may_be_state(self, x: Real) -> bool:
         whole = x.operation.block if type(x.operation) is ops.Item else x
         is_computed = any(each.operation is not ops.CONSTANT for each in whole.operands)
-        return is_computed and np.size(self._blocks.of(whole).value) <= _LARGEST_IN_STATE
+        return is_computed and size_of(whole) <= _LARGEST_IN_STATE
 
     def _form_of_state(self, rows: dict[int, slice], count: int, cut: int) -> Floats:
         """All the errors since the last state become one new source for each item."""
@@ -78,11 +80,11 @@ class MixingBounds(BlockBounds):
         form, lumped, underflow = np.zeros((count, self._sources)), np.zeros(count), 0.0
         for index in range(cut, self._last_block_cut, -1):
             if (weight := weights.pop(index, None)) is not None:
-                underflow += LEAST * (1 + self.radii[index]) * 2**44
+                underflow += LOST_WEIGHT * (1 + self.radii[index])
                 lumped += abs(weight) @ np.ravel(self._own(self.tape[index]))
                 self._pass_on(self.tape[index], weight, weights)
         for index, weight in weights.items():
-            underflow += LEAST * (1 + self.radii[index]) * 2**44
+            underflow += LOST_WEIGHT * (1 + self.radii[index])
             if (earlier := self._state.get(index)) is None:
                 lumped += abs(weight) @ np.ravel(self._blocks.of(self.tape[index]).radius)
             else:

@@ -144,7 +144,10 @@ class Rules:
         return self.twins.get(a.index, a.index) == self.twins.get(b.index, b.index)
 
     def take_sums(self, first: int, masses: Any, count: int, is_partial: bool, grid: Grid) -> None:
-        """Note that the entries from `first` on are the items of a block of sums."""
+        """Note that the entries from `first` on are the items of a block of sums.
+
+        Unlike other partial sums they keep their own rounding, which only adds to a bound.
+        """
         indices = range(first, first + len(masses))
         self.terms.update(
             zip(indices, (Terms(m, count, 0.0) for m in masses.tolist()), strict=True)

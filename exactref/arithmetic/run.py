@@ -264,6 +264,8 @@ class Run:
         """Give what a Real hashes as. Two keys that are close are a comparison in hiding."""
         if x.is_finite:
             self.keys[x.index] = x
+        if type(x.value) is arb and not abs(x.value) < 2**53 and x.value.contains_integer():
+            self.undecided("whether this key is whole")  # Its double would be another key.
         is_whole = type(x.value) is fmpq and x.value.q == 1
         return int(x.value.p) if is_whole else self.nearest(x)
 

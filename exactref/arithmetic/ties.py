@@ -101,6 +101,8 @@ def _is_identity(a: "Real", b: "Real") -> bool:
     difference = formulas[a.index] - formulas[b.index]
     if sympy.expand(difference) == 0 or sympy.simplify(difference) == 0:
         return True
+    if difference.free_symbols:  # The next step would try just one value for each.
+        return False
     unknown = sympy.Dummy()
     try:
         return bool(sympy.minimal_polynomial(difference, unknown) == unknown)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exactref.answers import agrees, leaves, plain, same_shape
+from exactref.answers import agrees, leaves, leaves_of_each, plain, same_shape
 from exactref.errors import InputError
 from exactref.exercise import Exercise
 from exactref.numbers.reading import NON_FINITE, as_received
@@ -137,5 +137,6 @@ def _chosen(exercise: Exercise, cases: Sequence[Case], tried: dict[Way, list[Ans
 def _alike(a: Answer, b: Answer) -> bool:
     if not same_shape(a, b):
         return False
-    pairs = zip(leaves(a), leaves(b), strict=True)
+    # What no answer can hold, such as a generator, gets its own message from the exact run.
+    pairs = ((x, y) for x, y in leaves_of_each(a, b) if isinstance(x, int | float | str | None))
     return all(x == y or agrees(x, y, _ROUGHLY) or agrees(y, x, _ROUGHLY) for x, y in pairs)

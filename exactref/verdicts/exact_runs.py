@@ -5,7 +5,6 @@ its points agree. So precision changes the cost, never the answer.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from exactref.arithmetic import many, steps
 from exactref.arithmetic.blocks import BlockRun
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import Run
-from exactref.arithmetic.stops import Stop, Undecided
+from exactref.arithmetic.stops import NotExact, Stop, Undecided
 from exactref.arithmetic.ties import Ties
 from exactref.collector import collector_paused
 from exactref.errors import ExactrefError
@@ -86,15 +85,21 @@ def run_exactly(
             runs[:] = [kind(form, stored, bits.fraction, budget, ties)]
             return run_on(program, call, runs[0], read)
 
+    attempts, seconds = list(_ATTEMPTS), MAX_OWN_SECONDS * settings.budget
     try:
-        with clock(MAX_OWN_SECONDS * settings.budget):
-            attempts = list(_ATTEMPTS)
-            if on_blocks and not form.is_16_bit:
+        if on_blocks and not form.is_16_bit:
+            with clock(seconds):
                 for bits in _ATTEMPTS[:2]:
-                    with suppress(Undecided):
+                    try:
                         return attempt(bits, kind=on_blocks)
-                    if not runs[0].has_blocks:  # Then it was the very run that comes next.
-                        attempts.remove(bits)
+                    except Undecided:
+                        if not runs[0].has_blocks:  # Then it was the very run that comes next.
+                            attempts.remove(bits)
+                    except NotExact:
+                        if not runs[0].has_blocks:
+                            raise
+                        break
+        with clock(seconds):
             return _first_decided(attempt, attempts)
     except Stop as stop:  # The clock ran out between two attempts.
         raise explained(stop) from None

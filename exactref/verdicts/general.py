@@ -73,8 +73,10 @@ class GeneralProver:
         # Only where the plain run differs does it take a proof to tell whether rounding is why.
         if not agrees(exact.answer, plain_answer(self._program, call, 10), Tolerance(1e-9, 0)):
             result = self._prove(Case("", args), call, settings)
-            if isinstance(result, CaseResult) and result.verdict == "unchecked":
+            result = result.result if isinstance(result, Doubt) else result
+            if result.verdict == "unchecked":
                 raise NotExact(result.reason)
+            return result.expected
         return self._typed(exact.answer, call)
 
     def float_answers(self, args: Args, precision: Precision) -> dict[str, Answer]:

@@ -90,6 +90,45 @@ def test_views_and_copies_behave_as_in_numpy(proofs):
     assert proofs == ["BlockBounds"]
 
 
+def through_a_broadcast(x):
+    y = np.broadcast_to(x, (4, 20)) * 2
+    y.ravel()[0] += 1e-13
+    return y[0, 0]
+
+
+def after_a_copy_by_columns(x):
+    a = np.tile(x, 2).reshape(4, 10)[:, :5]
+    first, y = a.copy("F") * 2, a * 2
+    y.ravel()[0] += 1e-13
+    return y[0, 0] + 0 * first[0, 0]
+
+
+@pytest.mark.parametrize("function", [through_a_broadcast, after_a_copy_by_columns])
+def test_a_result_lies_in_memory_as_numpy_lays_it(function):
+    expected = float(2 * Fraction(str(X[0])) + Fraction("1e-13"))
+    assert exactref.exact_answer(function, {"x": X}) == expected
+
+
+def past_the_range(x):
+    try:
+        return (x * 10**400 / 10**400)[0]
+    except OverflowError:
+        return -1.0
+
+
+@pytest.mark.parametrize(
+    ("function", "answer"),
+    [
+        (past_the_range, -1.0),
+        (lambda x: len({np.sqrt((x * 0 + 2**50 * 1025.0 + 1) ** 2)[0], 2**50 * 1025 + 1}), 1),
+        (lambda x: bool(1 + np.sqrt((d := (-np.exp(x - 2000))[0]) * d) == 1 + d), False),
+        (lambda x: Fraction(np.sqrt(x * x)[0]) > 0, True),
+    ],
+)
+def test_items_that_are_balls_change_no_answer(function, answer):
+    assert exactref.exact_answer(function, {"x": X}) == answer
+
+
 def test_a_read_only_array_stays_so():
     def scaled(x):
         x.setflags(write=False)

@@ -302,3 +302,8 @@ def test_bad_input_is_named(args, message):
 
     with pytest.raises(InputError, match=message):
         answer(function, **args)
+
+
+def test_a_returned_generator_is_named_and_not_taken_for_a_choice_of_arrays():
+    [result] = exactref.check(lambda xs: (x / 2 for x in xs), [{"xs": [1.0, 3.0]}])
+    assert result.verdict == "unchecked" and "returns <generator" in result.reason

@@ -56,11 +56,11 @@ def _result(run: BlockRun, ufunc: np.ufunc, a: Any, b: Any = None) -> Block | No
 
 def _operand(run: BlockRun, x: Any) -> Operand | None:
     if type(x) is int:
-        return run.constant(x)
+        return run.constant(x) if abs(x) <= 2**53 else None
     if type(x) is Real:
         return x if x.run is run and x.is_finite and x.kind.type in _AS_WIDE else None
     if type(x) is np.ndarray and x.dtype.kind in "ib":
         x = as_array(x, _DOUBLE)
     if type(x) is not RealArray or x.dtype != _DOUBLE or not (x.ndim and x.size):
         return None
-    return x.block or run.packed(x.items)
+    return x.block if x.block and x.block.entry.run is run else run.packed(x.items)
