@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import accumulate, takewhile
+from itertools import takewhile
+from statistics import median_low
 
 from exactref.rechecking import findings
 from exactref.rechecking.exact_calls import EXACT, ExactCall
@@ -45,14 +46,18 @@ def judge(test: RecheckedTest, first: Ending, reruns: Reruns, records: bool) -> 
         return failing(test, first, exact, reruns)
     if not exact.calls or (refusals and not any(map(_gives_a_result, exact.calls))):
         return test._replace(reason=[*refusals, NO_CALL][0])
+    left_out = _too_costly(exact.calls, reruns.seconds)
+    # In a long test, the new calls that other results lead to would take all the time.
+    reruns.takes_new_calls = not (left_out or reruns.is_spent)
     reruns.start_stage()
-    is_in_doubt = exact.fails or _fails_within_bounds(exact, reruns)
-    if is_in_doubt and (left_out := _too_costly(exact.calls, reruns.seconds)):
+    found = None
+    if exact.fails or _fails_within_bounds(exact, reruns):
         for call in left_out:
             call.forgo_float_runs()
-        note = f"{len(left_out):,} of its calls get no float runs. Raise --budget."
-        test = test._replace(unchecked_calls=[*refusals, note])
-    found = _finding(test, exact, reruns) if is_in_doubt else None
+        if left_out:
+            note = f"{len(left_out):,} of its calls get no float runs. Raise --budget."
+            test = test._replace(unchecked_calls=[*refusals, note])
+        found = _finding(test, exact, reruns)
     # The runs may have left their mark on a fixture or a cache that they share.
     if reruns.run().ending.kind != "passed":
         return test._replace(reason=_UNSTEADY)
@@ -80,8 +85,9 @@ def _repeated(first: Ending, reruns: Reruns) -> tuple[Rerun, str | None]:
 def _too_costly(calls: list[ExactCall], seconds: float) -> list[ExactCall]:
     """All the float runs of a few calls show more than one or two of each. Doubtful ones lead."""
     ranked = sorted(dict.fromkeys(calls), key=lambda call: not call.may_stray)
-    costs = accumulate(_FLOAT_RUNS_COST * call.seconds for call in ranked)
-    return ranked[max(1, sum(cost <= seconds for cost in costs)) :]
+    # A first call also pays for imports and rewriting.
+    cost = _FLOAT_RUNS_COST * median_low(call.seconds for call in ranked)
+    return ranked[max(1, int(seconds / cost)) :] if cost else []
 
 
 def _gives_a_result(call: ExactCall) -> bool:
@@ -153,6 +159,7 @@ def _culprit(rerun: Rerun, choose: Choice, reruns: Reruns) -> tuple[ExactCall, R
 
 
 def _loose(test: RecheckedTest, exact: Rerun, reruns: Reruns) -> RecheckedTest | None:
+    reruns.takes_new_calls = not exact.refusals
     reruns.start_stage()
     places = {call: place for place, call in enumerate(dict.fromkeys(exact.calls))}
 

@@ -49,6 +49,7 @@ class Reruns:
     ) -> None:
         self._item, self._runner, self._budget = item, runner, budget
         self.watch = Watch(watched, MAX_RECHECK_CALLS * budget)
+        self.takes_new_calls = True  # If not, a call that is not known yet is left as it is.
         self._known: dict[tuple[object, ...], ExactCall | str] = {}
         self._slowest, self._start = 0.0, time.process_time()
         self.shares_fixtures, self.renews_fixtures = bool(runner.fixtures.renewable(item)), False
@@ -144,7 +145,7 @@ class Reruns:
     def _exact(self, made: WatchedCall) -> ExactCall:
         key = key_of(made)
         if key not in self._known:
-            if self.is_spent:
+            if self.is_spent or not self.takes_new_calls:
                 raise NotExact("the test's time for exact runs is spent. Allow more with --budget.")
             try:
                 with self._timed():

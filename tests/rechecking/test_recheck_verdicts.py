@@ -128,6 +128,7 @@ def test_diff_finds_a_regression_and_a_fix(found, write):
 
 def test_float_runs_go_to_the_doubtful_calls_that_the_time_allows():
     calls = [Mock(may_stray=number >= 8, seconds=0.01) for number in range(10)]
+    calls[0].seconds = 1
     assert _too_costly(calls, seconds=10) == []
     assert _too_costly(calls, seconds=1.6) == calls[3:8]
     assert _too_costly(calls, seconds=0) == [calls[9], *calls[:8]]
