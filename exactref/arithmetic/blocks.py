@@ -57,6 +57,10 @@ Operand = Block | Real
 class BlockRun(Run):
     fewest_items = 16  # Small arrays gain little, and often hold ties that only Reals can prove.
 
+    def is_worth_a_block(self, items: int) -> bool:
+        is_in_a_long_loop = len(self.tape) > 2000
+        return items * (2 if is_in_a_long_loop else 1) >= self.fewest_items
+
     @cached_property
     def _by_items(self) -> dict[object, Block]:
         return {}

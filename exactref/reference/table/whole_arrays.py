@@ -29,7 +29,7 @@ def on_blocks(run: Run, ufunc: np.ufunc, args: tuple[Any, ...]) -> RealArray | N
         return None
     if ufunc is np.power and type(args[1]) is int and args[1] == 2:
         ufunc, args = np.square, args[:1]
-    is_large = any(type(x) is RealArray and x.size >= run.fewest_items for x in args)
+    is_large = any(type(x) is RealArray and run.is_worth_a_block(x.size) for x in args)
     if not (is_large and ufunc in _UFUNCS):
         return None
     operands: list[Any] = [_operand(run, x) for x in args]
