@@ -11,6 +11,7 @@ MAX_BALL_BITS = 2**17  # Working precision, before exact rationals take over.
 MAX_OWN_OPERATIONS = 2_000_000  # In one run of a user's own reference.
 MAX_OWN_SECONDS = 10  # Of processor time, for its exact answer to one case.
 MAX_BOUND_STEPS = 30_000_000  # In making the error bounds of one such run tight.
+MAX_SAMPLED_OPERATIONS = 250_000  # In such a run, for its float variants to be tried.
 MAX_OWN_BITS = 2**22  # In one of its fractions: about 1.2 million digits.
 MAX_SUBMISSION_SECONDS = 120  # For the accepted submission of a problem package, on all its cases.
 MAX_CASES = 10**6  # In one generated file.

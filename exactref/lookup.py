@@ -59,7 +59,7 @@ def exercise_for(file: CaseFile, spec: ExerciseSpec | None) -> Exercise:
             if len(keys & {name.lower() for name in exercise.parameters}) > 3:
                 return exercise
     named = "names no exercise" if file.exercise is None else f"is for {brief(file.exercise)}"
-    raise InputError(f"the file {named}. Pass --exercise with {_CHOICES}.")
+    raise InputError(f"the file {named}. Pass --exercise, or exercise= in Python, with {_CHOICES}.")
 
 
 def built_in_parameters(file: CaseFile) -> Sequence[str] | None:

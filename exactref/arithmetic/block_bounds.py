@@ -30,7 +30,7 @@ class BlockBounds(Bounds):
     """
 
     def __init__(self, run: Run, results: list[Real], budget: int) -> None:
-        super().__init__(run, results, budget // 4)  # A run without blocks may have to follow.
+        super().__init__(run, results, budget)
         self._grid, self._may_be_partial = self.rules.grid(DOUBLE), self.grouping.partial_blocks
         self._blocks = BlockRules(self.rules, self._grid, self._may_be_partial)
         self._blur += sum(map(size_of, self.tape)) * 2.0**-50

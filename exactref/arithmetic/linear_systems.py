@@ -20,6 +20,7 @@ from exactref.numbers.rounding import upper_float
 
 Rows = Sequence[Sequence[Real]]
 Sizes = NDArray[np.float64]
+_MOST_EXACT_ROWS = 20  # In a float run, whose results are rounded anyway. Fractions grow by row.
 _UP = 1 + 2.0**-20  # Covers the rounding of a reach itself.
 
 
@@ -68,6 +69,8 @@ def _matrices(inputs: Sequence[Real], height: int, width: int) -> tuple[Value, V
     parts = inputs[: height * width], inputs[height * width :]
     rows = (np.fromiter(part, object).reshape(height, -1).tolist() for part in parts)
     left, right = (many.matrix(each, inputs) for each in rows)
+    if inputs[0].run.is_float_run and height > _MOST_EXACT_ROWS:
+        return arb_mat(left), arb_mat(right)
     return left, right
 
 

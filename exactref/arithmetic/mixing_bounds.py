@@ -112,8 +112,9 @@ class MixingBounds(BlockBounds):
                 weights[block.index] = np.zeros((len(weight), block.value.size))
             weights[block.index][:, x.index - self._first_items[block.index]] += weight[:, 0]
             return
+        self._spend(weight.size)
         for index, more in self._pulled_back(x, weight):
-            self._spend(weight.size + more.size)
+            self._spend(more.size)
             weights[index] = more.reshape(len(weight), -1) + weights.get(index, 0.0)
 
     def _pulled_back(self, x: Real, weight: Floats) -> Iterator[tuple[int, Floats]]:
@@ -136,6 +137,6 @@ class MixingBounds(BlockBounds):
                 yield index, (weight.reshape(-1, *shape) * slope).sum(axes)
 
     def _spend(self, coefficients: int) -> None:
-        self._budget -= 20 + coefficients // 100
+        self._budget -= 8 + coefficients // 100
         if self._budget < 0:
             raise OverBudget

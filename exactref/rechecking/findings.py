@@ -21,6 +21,7 @@ from exactref.verdicts.witnesses import STORED_READING
 # Relative errors to try a test with. The first is a few floats' spacing.
 _ERRORS = [float(f"{digit}e{power}") for power in range(-16, -1) for digit in (1, 2, 5)][2:]
 ALLOW_ROUNDING = "Compare with the exact answer, within a little more than rounding needs."
+_ALLOW_THE_CHOICE = "Fix the sign or the order in the code, or let the test accept either."
 _MOVE_THE_INPUT = "Change an input a little, so that the answer does not hang on rounding."
 
 
@@ -43,7 +44,8 @@ def found(
     test = test._replace(verdict="fragile", witness=call.made.shown(witness))
     if is_far:
         cause, why = explained(call, call.real if name == EXACT else witness, name)
-        test = test._replace(cause=cause, reason=why, fix=_MOVE_THE_INPUT)
+        fix = _ALLOW_THE_CHOICE if cause == "arbitrary choice" else _MOVE_THE_INPUT
+        test = test._replace(cause=cause, reason=why, fix=fix)
         if call.proof.obstacle:
             return test
     up, down = (_accepted(call, witness, side, reruns) for side in (1, -1))

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import functools
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import starmap
@@ -40,6 +41,19 @@ class Twins:
     def module(self, live: ModuleType) -> ModuleType:
         if live.__name__ in self._modules or not self.is_users(live.__name__):
             return self._modules.get(live.__name__, live)
+        before = dict(self._modules)
+        try:
+            return self._executed(live)
+        except ImportError:
+            package = live.__name__.rpartition(".")[0]
+            if package in before or package not in self._modules:
+                raise
+        # The module and its package import each other. Python runs the package first.
+        self._modules = before
+        self.module(sys.modules[package])
+        return self.module(live)
+
+    def _executed(self, live: ModuleType) -> ModuleType:
         twin = self._modules[live.__name__] = ModuleType(live.__name__)
         vars(twin).update(self._namespace(vars(live), users=True))
         vars(twin)["__getattr__"] = functools.partial(self._submodule, live)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from exactref.answers import leaves
+from exactref.answers import agrees, leaf_paths, leaves, leaves_of_each, same_shape
 from exactref.checking import CheckedFile, claim_is_wrong
 from exactref.files.cases import FORMAT
 from exactref.files.json_text import json_text
@@ -114,8 +114,10 @@ def arguments_text(args: Args) -> str:
 
 def answer_text(answer: Answer) -> str:
     if isinstance(answer, list | tuple):
-        more = [f"... ({len(answer):,} in all)"] * (len(answer) > LONGEST_ANSWER)
-        return f"[{', '.join([*map(answer_text, answer[:LONGEST_ANSWER]), *more])}]"
+        is_large = len([*islice(leaves(answer), LONGEST_ANSWER**2)]) > 4 * LONGEST_ANSWER
+        most = 2 if is_large and isinstance(answer[0], list | tuple) else LONGEST_ANSWER
+        more = [f"... ({len(answer):,} in all)"] * (len(answer) > most)
+        return f"[{', '.join([*map(answer_text, answer[:most]), *more])}]"
     if isinstance(answer, dict):
         shown = [f"{answer_text(k)}: {answer_text(item)}" for k, item in answer.items()]
         more = [f"... ({len(answer):,} in all)"] * (len(answer) > LONGEST_ANSWER)
@@ -140,6 +142,7 @@ def case_details(result: CaseResult) -> Iterator[str]:
     if fragility := result.fragility:
         yield f"why: {fragility.why}"
         yield f"witness: {answer_text(fragility.answer)} from {fragility.witness}"
+        yield from _first_miss(result, fragility.answer)
         if fragility.fix:
             changes = (f"{name}={json_text(value)}" for name, value in fragility.fix.items())
             yield f"safe with: {' '.join(changes)}"
@@ -148,14 +151,30 @@ def case_details(result: CaseResult) -> Iterator[str]:
     if result.tolerance:
         yield f"tolerance: {_tolerance_text(result.tolerance)}"
     if result.needed:
-        yield f"tolerance needed: {_tolerance_text(result.needed)}"
+        yield f"a tolerance that is proved enough: {_tolerance_text(result.needed)}"
     if spans := [_proved_text(x) for x in (result.proved or ())[:LONGEST_ANSWER] if x is not None]:
         yield f"proved for {_MODELS[result.model]}: [{', '.join(spans)}]"
     givers = defaultdict(list)
     for name, answer in (result.floats or {}).items():
         givers[answer_text(answer)].append(name)
-    for text, (first, *others) in givers.items():
-        yield f"floats: {text} from {first}" + f" and {len(others)} more" * bool(others)
+    is_long = len([*islice(leaves(result.expected), LONGEST_ANSWER + 1)]) > LONGEST_ANSWER
+    for text, (first, *others) in islice(givers.items(), 1 if is_long else None):
+        yield f"floats: {text} from {first}" + f" and {counted(len(others), 'other run')}" * bool(
+            others
+        )
+
+
+def _first_miss(result: CaseResult, got: Answer) -> Iterator[str]:
+    """In a long answer, point to an entry that the witness gets wrong."""
+    expected = result.expected
+    if same_shape(expected, got) and len([*islice(leaves(expected), 7)]) > 6:
+        for path, (want, have) in zip(
+            leaf_paths(expected), leaves_of_each(expected, got), strict=True
+        ):
+            if not agrees(want, have, result.tolerance):
+                place = "".join(f"[{key!r}]" for key in path)
+                yield f"its entry {place} is {answer_text(have)}, and not {answer_text(want)}"
+                return
 
 
 def _tolerance_text(tolerance: Tolerance) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 
+from exactref.arithmetic.operations import PICK
 from exactref.arithmetic.stops import Line, Site
 from exactref.records import LossyLine
 from exactref.verdicts.proofs import Proof
@@ -13,8 +14,11 @@ ALL_DIGITS = 16.0
 def lossy_lines(proof: Proof) -> list[LossyLine]:
     """List them, the worst first: for the worst result, or else for the comparison left open."""
     bounds, obstacle = proof.bounds, proof.obstacle
-    if obstacle and obstacle.entry:
-        seeds = {x.index: 1.0 for x in obstacle.entry.operands[-1:]}
+    if obstacle and obstacle.entry is not None:
+        operands = obstacle.entry.operands[-1:]
+        if operands and operands[0].operation is PICK:  # Such as max(x, 0), which has no slopes.
+            operands = operands[0].operands
+        seeds = {x.index: 1.0 for x in operands}
         line = Line(*obstacle.entry.site)
         found = _blamed(proof, seeds) if "overflow" not in obstacle.reason else []
         return found or [LossyLine(*line, line.source, ALL_DIGITS, 1.0)]

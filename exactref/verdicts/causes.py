@@ -36,7 +36,7 @@ def cause_of(
             return "tie", f"{sides} are exactly equal, so rounding picks the branch."
         if gap < _CLOSE * form.unit * size:
             return "near tie", f"{sides} are within {gap / size:.3g} of each other."
-    if obstacle and obstacle.entry and "overflow" in obstacle.reason:
+    if obstacle and obstacle.entry is not None and "overflow" in obstacle.reason:
         return "overflow", f"A value at {Line(*obstacle.entry.site)} is beyond the float range."
     for entry in proof.run.tape:
         if abs(approximate(entry.value)) < form.least_normal and entry.value != 0:
@@ -81,7 +81,11 @@ def _moved(value: Any) -> Iterator[Any]:
         yield from (new for _, new in short_neighbours(as_written(value)))
     elif isinstance(value, list | dict):
         places = [*value] if isinstance(value, dict) else range(len(value))
-        each = ([(place, new) for new in islice(_moved(value[place]), 3)] for place in places[:6])
+        items = [value[place] for place in places[:6]]
+        if float in map(type, items):  # Then a 0 among them is no count, and 1 is not near it.
+            items = [float(x) if type(x) is int and abs(x) < 2**53 else x for x in items]
+        pairs = zip(places, items, strict=False)
+        each = ([(place, new) for new in islice(_moved(item), 3)] for place, item in pairs)
         for turn in zip_longest(*each):
             for place, new in filter(None, turn):
                 changed = value.copy()

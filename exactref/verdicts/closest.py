@@ -28,7 +28,11 @@ def closest_comparison(comparisons: Iterable[Comparison]) -> Closest | None:
         for comparison in comparisons:
             a, b, _, site, offset = comparison
             so_far, gap = by_place.setdefault((site, offset), None), _gap(comparison)
-            if gap is not None and (so_far is None or gap < so_far.gap):
+            if gap is None:
+                continue
+            # All gaps to zero are 1, so there the least number is the closest.
+            is_less = so_far and b.value == so_far.b == 0 and abs(a.value) < abs(so_far.a)
+            if so_far is None or gap < so_far.gap or is_less:
                 by_place[site, offset] = Closest(gap, Line(*site), a.value, b.value)
         return min(filter(None, by_place.values()), key=lambda each: each.gap, default=None)
 

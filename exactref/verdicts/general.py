@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from flint import fmpq
 
@@ -49,7 +49,11 @@ from exactref.verdicts.proofs import OVER_BUDGET, Gap, Proof
 from exactref.verdicts.whole_numbers import by_annotations, typed_like
 from exactref.verdicts.witnesses import PLAIN_RUN, Failure, FloatRuns, plain_answer
 
-_TOO_WIDE = "The error bound exceeds the tolerance."
+_TOO_WIDE = (
+    "The error bound, which is for the worst case, exceeds the tolerance. "
+    "In a case file, rtol and atol can widen that."
+)
+_NOT_SAMPLED = " Float variants were not tried, since the run is long; --budget allows them."
 
 
 class GeneralProver:
@@ -171,10 +175,18 @@ class GeneralProver:
         gap, reason, *_ = proof.obstacle or (
             (Gap.BUDGET, OVER_BUDGET) if proof.is_loose else (None, _TOO_WIDE)
         )
-        result = result._replace(reason=reason)
+        result = result._replace(reason=reason + _NOT_SAMPLED * runs.are_too_long)
+
+        def searched() -> Iterator[dict[str, Answer]]:
+            each = islice(runs.named(), 1 if runs.are_too_long else None)
+            return (rounded(answers, result.tolerance) for answers in each)
+
+        def changes() -> Iterator[Args | Tolerance]:
+            args, operations = self._exercise.received(case.args), len(exact.run.tape)
+            return iter(()) if runs.are_too_long else nearby_changes(result, args, operations)
 
         def without_witness() -> CaseResult:
-            if gap not in (Gap.BUDGET, Gap.UNMODELLED):
+            if runs.are_too_long or gap not in (Gap.BUDGET, Gap.UNMODELLED):
                 return result
             sampled = chain(
                 (got for each in runs.named() for got in each.values()), runs.magnified()
@@ -182,13 +194,8 @@ class GeneralProver:
             is_steady = all(passes(result, got) for got in sampled)
             return result._replace(verdict="likely-safe") if is_steady else result
 
-        return Doubt(
-            result,
-            lambda: (rounded(each, result.tolerance) for each in runs.named()),
-            partial(cause_of, result, proof, form),
-            lambda: nearby_changes(result, self._exercise.received(case.args), len(exact.run.tape)),
-            without_witness,
-        )
+        cause = partial(cause_of, result, proof, form)
+        return Doubt(result, searched, cause, changes, without_witness)
 
     def _proved_on_blocks(
         self, case: Case, call: Call, settings: Settings, exact: ExactRun

@@ -9,6 +9,7 @@ from exactref.arithmetic.float_runs import FLIPPED, MAGNIFIED, FloatRun, Variant
 from exactref.arithmetic.stops import NotExact, Stop
 from exactref.collector import collector_paused
 from exactref.errors import BudgetError, ExactrefError
+from exactref.limits import MAX_SAMPLED_OPERATIONS
 from exactref.numbers.rounding import FORMATS, working_precision
 from exactref.records import Answer, Settings
 from exactref.reference.arguments import Call
@@ -46,6 +47,7 @@ class FloatRuns:
         self._operations = proof.bounds.operations + len(proof.run.comparisons)
         self._variants = variants(FORMATS[settings.precision])
         self._answers: dict[Variant, Answer] = {}
+        self.are_too_long = self._operations > MAX_SAMPLED_OPERATIONS * settings.budget
 
     @cached_property
     def plain(self) -> Answer:
@@ -59,6 +61,8 @@ class FloatRuns:
     def named(self) -> Iterator[dict[str, Answer]]:
         """Give the runs that count as witnesses, a few at a time and the most telling first."""
         first, *others = self._variants
+        if self.are_too_long:  # The caller may stop here.
+            yield _that_ran({PLAIN_RUN: self.plain})
         yield _that_ran({PLAIN_RUN: self.plain, first.name: self.of(first)})
         if self._proof.unmodelled:
             yield _that_ran({variant.name: self.of(variant) for variant in FLIPPED})

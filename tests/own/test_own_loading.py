@@ -2,6 +2,7 @@
 
 import pytest
 
+import exactref
 from exactref import verdicts
 from exactref.errors import InputError
 from exactref.reference.loading import load_exercise
@@ -39,3 +40,11 @@ def test_errors_in_a_file_give_its_line(tmp_path, source, message):
     (tmp_path / "ref.py").write_text(source)
     with pytest.raises(InputError, match=message):
         verdicts.exact_answer(load_exercise(f"{tmp_path / 'ref.py'}:f"), {"x": 1})
+
+
+def test_a_module_and_its_package_may_import_each_other(tmp_path, monkeypatch):
+    (folder := tmp_path / "circular").mkdir()
+    (folder / "__init__.py").write_text("from .a import half\n")
+    (folder / "a.py").write_text("from circular import *\ndef half(x):\n    return x / 2\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert exactref.exact_answer("circular.a:half", {"x": 0.3}) == 0.15

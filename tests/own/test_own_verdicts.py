@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -11,6 +12,7 @@ import exactref
 from exactref import verdicts
 from exactref.answers import agrees
 from exactref.records import Case, Settings, Tolerance
+from exactref.reports.cases import case_details
 
 
 def judge(function, tolerance=None, settings=Settings(), **args):  # noqa: B008
@@ -175,3 +177,33 @@ def test_labels_that_spell_numbers_stay_text():
     assert expected(lambda labels: sum(labels), ["1", "2"]) == 3
     with pytest.raises(exactref.InputError, match="annotate labels with float or str"):
         expected(first, ["1", "1.0", "2"])
+
+
+def distances(x: np.ndarray):
+    squares = (x * x).sum(1)
+    return np.sqrt(np.maximum(squares[:, None] + squares - 2 * x @ x.T, 0))
+
+
+def test_terms_that_cancel_to_zero_under_a_root_are_the_cause():
+    [result] = exactref.check(
+        distances, [{"x": [[0.1, 0.7, 0.3], [1.3, 0.2, 2.9], [0.9, 0.6, 4.1]]}]
+    )
+    assert result.fragility.cause == "cancellation" and "2 * x @ x.T" in result.fragility.why
+    missed = [line for line in case_details(result) if line.startswith("its entry")]
+    assert re.fullmatch(r"its entry \[(\d)\]\[\1\] is \S+, and not 0.0", *missed)
+
+
+def test_the_closest_comparison_with_zero_is_of_the_least_number():
+    why = exactref.explain(lambda xs: sum(x > 0 for x in xs), {"xs": [5.0, 1e-9, -3.0]})
+    assert "of 1e-9 with 0" in why.evidence[0]
+
+
+def test_a_long_run_gets_no_float_variants_until_the_budget_allows(monkeypatch):
+    def tie(x):
+        return sum([x] * 40) * 3 > 1 + 11 * (x > 0)
+
+    monkeypatch.setattr("exactref.verdicts.witnesses.MAX_SAMPLED_OPERATIONS", 20)
+    monkeypatch.setattr("exactref.verdicts.witnesses.plain_answer", lambda *_: False)
+    [result], [allowed] = (exactref.check(tie, [{"x": 0.1}], budget=n) for n in (1, 9))
+    assert (result.verdict, allowed.verdict) == ("unproven", "fragile")
+    assert "--budget" in result.reason and len(result.floats) == 1
