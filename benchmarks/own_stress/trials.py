@@ -63,6 +63,8 @@ def try_program(seed: str, folder: Path, tally: Tally) -> None:
         tolerance = Tolerance(0, error * random.choice([1.00001, 1.00001, 1.00001, 0.9]))
         if error and first.verdict != "safe":
             trial.run(args, tolerance)
+        if len(args.get("xs", ())) >= 16:  # Only with room is it the blocks' bound that stands.
+            trial.run(args, Tolerance(0, 1000 * error))
         gap = Decimal(first.proved[0] or 0) * Decimal(random.uniform(0.5, 3))
         limit = Decimal(first.expected[0]) + random.choice([-1, 1]) * gap
         trial.run(args | {"limit": limit}, Tolerance(0, 2 * error))
