@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 from exactref import verdicts
 from exactref.checking import check_one, claim_is_wrong, open_cases
-from exactref.errors import ExactrefError, InputError, located
+from exactref.errors import BudgetError, ExactrefError, InputError, located
 from exactref.exercise import Exercise, Insight
 from exactref.lookup import ExerciseSpec, find_exercise
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
 from exactref.records import Case, CaseResult, LossyLine, Settings, case_place
+
+_TOO_LONG_FOR_LINES = "The run is too long to trace its error to lines. Allow more with --budget."
 
 
 class Explanation(NamedTuple):
@@ -60,7 +62,10 @@ def explain(
     got = result.claimed if claim_is_wrong(result) else result.expected
     # `evidence` speaks of the numbers as written.
     evidence = verdicts.evidence(found, result, got) if reading == "written" else ()
-    lossy_lines = verdicts.lossy_lines(found, result.case, settings)
+    try:
+        lossy_lines = verdicts.lossy_lines(found, result.case, settings)
+    except BudgetError:  # They need a run without blocks, which the verdict may not have.
+        lossy_lines, evidence = [], [*evidence, _TOO_LONG_FOR_LINES]
     return Explanation(found, settings, result, evidence, lossy_lines)
 
 

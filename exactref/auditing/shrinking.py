@@ -1,9 +1,9 @@
 """Making a failing input small, while it stays fair and fails in the same way."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 
 from exactref import verdicts
 from exactref.auditing.case_sets import CaseSet
@@ -14,7 +14,9 @@ from exactref.records import FAIR, Args, Case, CaseResult, Tolerance
 
 BATCH = 12  # Candidates for one process.
 MOST_BATCHES = 60
-MOST_SECONDS = 5.0  # Only a slow solution meets this, so results repeat for the rest.
+MOST_SECONDS = (
+    5.0  # Only a slow solution or a long case meets this, so results repeat for the rest.
+)
 
 
 def shrink(failure: Attempt, case_set: CaseSet, ask: Ask) -> Attempt:
@@ -30,7 +32,8 @@ def shrink(failure: Attempt, case_set: CaseSet, ask: Ask) -> Attempt:
         batch = list(islice(proposals, BATCH))
         if not batch or time.monotonic() > deadline:
             break
-        for attempt in ask(_fair(case_set, batch, failure.result.tolerance)):
+        in_time = takewhile(lambda _: time.monotonic() < deadline, batch)
+        for attempt in ask(_fair(case_set, in_time, failure.result.tolerance)):
             seen.add(repr(attempt.call.args))
             if _fails_alike(failure, attempt):
                 smallest, proposals = attempt, unseen(attempt)
@@ -39,7 +42,7 @@ def shrink(failure: Attempt, case_set: CaseSet, ask: Ask) -> Attempt:
 
 
 def _fair(
-    case_set: CaseSet, batch: Sequence[Args], tolerance: Tolerance | None
+    case_set: CaseSet, batch: Iterable[Args], tolerance: Tolerance | None
 ) -> list[CaseResult]:
     """Keep the inputs that are valid, and fair at the tolerance of the failing case."""
     settings, results = case_set.settings._replace(witnesses=False), []

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from exactref.arithmetic.blocks import AnswerRun
 from exactref.diagnosing.losses import BothRuns, Cause, Loss
 from exactref.errors import BudgetError, ExactrefError
 from exactref.numbers.rounding import FORMATS
@@ -67,9 +68,13 @@ class Examiner:
         expected_seconds = EXACT_SLOWDOWN * (time.process_time() - start)
         if self._share < 1 and expected_seconds > self._seconds_left(question):
             return None
-        exact = run_exactly(program, call, question.settings._replace(precision="float64"))
         precision = FORMATS[question.settings.precision]
-        runs = BothRuns(program, call, exact, floats, question.tolerance, precision)
+        settings = question.settings._replace(precision="float64")
+        for on_blocks in (AnswerRun, None):  # Only a loss or a cast is read from the whole tape.
+            exact = run_exactly(program, call, settings, on_blocks=on_blocks)
+            runs = BothRuns(program, call, exact, floats, question.tolerance, precision)
+            if not (exact.run.has_blocks and (runs.differs or question.fault == "dtype")):
+                break
         found = {"exact": exact.answer, "floats": floats}
         if not runs.differs:
             self._share = 0 if question.fault == "value" else self._share

@@ -192,3 +192,9 @@ def test_items_count_toward_the_budget(monkeypatch):
     monkeypatch.setattr("exactref.verdicts.exact_runs.MAX_OWN_OPERATIONS", 1000)
     assert judge(adam, c=X, w=Y, lr=0.1, steps=1).verdict == "safe"
     assert "1,000 operations" in judge(adam, c=X, w=Y, lr=0.1, steps=50).reason
+
+
+def test_a_case_that_only_blocks_can_afford_is_explained_without_lines(monkeypatch):
+    monkeypatch.setattr("exactref.verdicts.exact_runs.MAX_OWN_OPERATIONS", 1000)
+    why = exactref.explain(adam, {"c": X, "w": Y, "lr": 0.1, "steps": 5})
+    assert (why.result.verdict, why.lossy_lines) == ("safe", []) and "--budget" in why.evidence[-1]
