@@ -1,11 +1,14 @@
 """Users' own functions through the public API, beside the same functions on exact peers."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before NumPy loads. Idle threads count as its time.
 
 import mpmath
 import numpy as np
