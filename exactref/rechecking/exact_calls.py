@@ -22,7 +22,7 @@ from exactref.rechecking.watched_calls import Outcome, WatchedCall, invoker
 from exactref.records import Case, CaseResult, Settings
 from exactref.reference.arguments import Call
 from exactref.reference.program import Program
-from exactref.verdicts.answer_bounds import is_explained, narrowest_format, proved_errors
+from exactref.verdicts.answer_bounds import LUCK, is_explained, narrowest_format, proved_errors
 from exactref.verdicts.exact_runs import run_exactly
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import PLAIN_RUN, FloatRuns
@@ -31,7 +31,6 @@ EXACT = "the exact answer"
 _NOT_IN_PYTHON = {
     x.name for x in variants(FLOAT64) if x.fused or x.rounding is not Rounding.NEAREST
 }
-_LUCK = 100  # How many times smaller the errors of the float runs may happen to be.
 _OUTSIDE_A_DOMAIN = ("ValueError", "ZeroDivisionError", "TypeError")
 
 
@@ -54,6 +53,7 @@ class ExactCall:
         start = time.process_time()
         self.made, self.real, self._keeps_prints = made, made.outcome, False
         self._copies_globals = home is None
+        self.is_left_out = False  # Of the search for a witness, in a test of many calls.
         program, settings = Program(invoker(made), home), Settings(budget=budget)
         call = Call((made.watched.function, made.args, made.kwargs), seeded=True)
         self.run = run_exactly(program, call, settings, self._read)
@@ -77,7 +77,7 @@ class ExactCall:
         if not self._is_explained(runs):
             raise NotExact(
                 f"it gives {brief(made.shown(self.real))} on floats and "
-                f"{brief(made.shown(self.exact))} rewritten, and rounding does not explain that."
+                f"{brief(made.shown(self.exact))} on exact numbers, and rounding is not why."
             )
         self.seconds = time.process_time() - start
         # Later the test's patches are undone, and the source of a doctest's functions is gone.
@@ -103,7 +103,7 @@ class ExactCall:
             self.is_near(real, exact)
             or (
                 type(exact) is float
-                and any(error_of(exact, real) <= _LUCK * error_of(exact, x) for x in got)
+                and any(error_of(exact, real) <= LUCK * error_of(exact, x) for x in got)
             )
             for exact, real, *got in pairs(self.exact, self.real, *alike)
         )
@@ -119,17 +119,15 @@ class ExactCall:
             names = [*self._answers][known:]
             yield from names
             known += len(names)
-            if known == len(self._answers) and not self._run_another():
+            if known == len(self._answers) and (self.is_left_out or not self._run_another()):
                 return
 
-    def answer(self, name: str) -> Outcome:
-        while name not in self._answers and self._run_another():
+    def answer(self, name: str, insists: bool = False) -> Outcome:
+        may_run = insists or not self.is_left_out
+        while may_run and name not in self._answers and self._run_another():
             pass
         found: Outcome = self._answers.get(name, self.real)
         return found
-
-    def forgo_float_runs(self) -> None:
-        self._runs = iter(())
 
     def _run_another(self) -> bool:
         if not self.has_floats or (runs := next(self._runs, None)) is None:

@@ -24,6 +24,9 @@ def failing(test: RecheckedTest, ending: Ending, exact: Rerun, reruns: Reruns) -
         is_further = (rerun.ending.line or 0) > (ending.line or math.inf)
         return bool(rerun.changed) and (rerun.ending.kind == "passed" or is_further)
 
+    if ending.is_only_layout:
+        reason = "It gets the numbers that it expects, and only prints them in another way."
+        return test._replace(reason=reason, fix="Expect what it prints now.")
     if not exact.calls or (exact.refusals and not mends(exact)):
         why = [*exact.refusals, NO_CALL][0]
         return test._replace(reason=f"There is no exact answer to go by. {why}")

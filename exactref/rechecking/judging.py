@@ -19,6 +19,7 @@ from exactref.rechecking.watched_calls import Outcome
 Answering = Callable[[str, ExactCall], Outcome]  # What a call gives in the run of that name.
 _UNSTEADY = "It gives another outcome when it is repeated as it stands."
 _SPENT = "It passes on the exact answers, but its time for float runs is spent. Raise --budget."
+_TOO_MANY = "It fails if some calls round otherwise, but has too many to try all. Raise --budget."
 _FLOAT_RUNS_COST = 30  # For one call, with the reruns, in times its exact run.
 _MOST_SUSPECTS = 12
 
@@ -53,7 +54,7 @@ def judge(test: RecheckedTest, first: Ending, reruns: Reruns, records: bool) -> 
     found = None
     if exact.fails or _fails_within_bounds(exact, reruns):
         for call in left_out:
-            call.forgo_float_runs()
+            call.is_left_out = True
         if left_out:
             note = f"{len(left_out):,} of its calls get no float runs. Raise --budget."
             test = test._replace(unchecked_calls=[*refusals, note])
@@ -112,8 +113,13 @@ def _finding(test: RecheckedTest, exact: Rerun, reruns: Reruns) -> RecheckedTest
         tried.add(results)
         if all(choose(call) == call.real for call in exact.calls):
             continue
-        # The witness must fail it whole, and again, when no exact run is made inside the test.
-        if (rerun := reruns.run(choose)).fails and reruns.run(partial(_answer, name)).fails:
+        if not (rerun := reruns.run(choose)).fails:
+            continue
+        # Two calls that must agree would differ if the witness changed only one.
+        if (whole := reruns.whole(name)) is None:
+            return test._replace(reason=_TOO_MANY)
+        # It must fail again, when no exact run is made inside the test.
+        if whole.fails and reruns.run(partial(_answer, name)).fails:
             reruns.start_stage()
             call, rerun = _culprit(rerun, choose, reruns)
             is_whole = exact.fails and not exact.refusals

@@ -16,6 +16,7 @@ import pytest
 from exactref.errors import ExactrefError
 from exactref.rechecking.effects import Effects
 from exactref.rechecking.fixtures import SharedFixtures
+from exactref.rechecking.printed import tokens
 from exactref.rechecking.questions import Snippet, WrongOutput
 
 _LONGEST_MESSAGE = 300
@@ -28,6 +29,7 @@ class Ending(NamedTuple):
     message: str = ""
     line: int | None = None
     is_an_error: bool = False  # It failed by some exception, and not by a check.
+    is_only_layout: bool = False  # A doctest printed the numbers that it expects, in another way.
     effect: str | None = None  # The first thing that it did outside its process.
 
 
@@ -70,7 +72,10 @@ class PytestRunner:
             self._ending = Ending("skipped")
         elif call.when == "call":
             line, is_a_check = _failing_line(item, error), isinstance(error, _CHECKS)
-            self._ending = Ending("failed", _message(error), line, not is_a_check)
+            is_only_layout = isinstance(error, doctest.DocTestFailure) and (
+                tokens(error.example.want) == tokens(error.got)
+            )
+            self._ending = Ending("failed", _message(error), line, not is_a_check, is_only_layout)
         else:
             self._ending = Ending("broken", f"Its {call.when} fails: {_message(error)}")
         return report

@@ -26,6 +26,7 @@ from exactref.rechecking.watching import Watch
 
 Choice = Callable[[ExactCall], Outcome]  # What a call is to give.
 _SLOW_RUNS = 4
+_OUT_OF_TIME = "the test's time for exact runs is spent. Allow more with --budget."
 _SAMPLE = MAX_RECHECK_CALLS // 20  # The calls to watch, in a test that makes more than the limit.
 
 
@@ -91,6 +92,21 @@ class Reruns:
     def only(self, call: ExactCall, outcome: Outcome) -> Rerun:
         return self.run(lambda each: outcome if each is call else each.real)
 
+    def whole(self, name: str) -> Rerun | None:
+        """Give every call its result in the run of that name, or None if the budget forbids it."""
+
+        def choose(call: ExactCall) -> Outcome:
+            if self.is_spent:
+                raise NotExact(_OUT_OF_TIME)
+            return call.answer(name, insists=True)
+
+        before, self.takes_new_calls = self.takes_new_calls, True
+        self.start_stage()
+        rerun = self.run(choose)
+        self.takes_new_calls = before
+        is_late = any(refusal.endswith(_OUT_OF_TIME) for refusal in rerun.refusals)
+        return None if is_late or self.watch.is_overrun else rerun
+
     def _call(
         self,
         rerun: Rerun,
@@ -146,7 +162,7 @@ class Reruns:
         key = key_of(made)
         if key not in self._known:
             if self.is_spent or not self.takes_new_calls:
-                raise NotExact("the test's time for exact runs is spent. Allow more with --budget.")
+                raise NotExact(_OUT_OF_TIME)
             try:
                 with self._timed():
                     self._known[key] = exact_call(made, self._budget)

@@ -3,7 +3,7 @@
 import math
 from itertools import chain
 
-from exactref.answers import agrees, leaves, rounded, same_shape, within
+from exactref.answers import agrees, error_of, leaves, leaves_of_each, rounded, same_shape, within
 from exactref.arithmetic.kinds import format_of, kind_of
 from exactref.arithmetic.operations import is_double
 from exactref.arithmetic.real import Real
@@ -14,6 +14,8 @@ from exactref.verdicts import tolerances
 from exactref.verdicts.exact_runs import ExactRun
 from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, FloatRuns
+
+LUCK = 100  # How many times smaller than the plain run's the errors of others may happen to be.
 
 
 def sets_tolerance(exercise: Exercise, case: Case) -> bool:
@@ -89,5 +91,21 @@ def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
     # Python raises at some overflows, past which the other float runs carry on with inf.
     if runs.plain in (NOT_RUN, "raises OverflowError") or passes(result, runs.plain):
         return True
+    # A tie that moves the answer by a cent does not explain a gap of a dollar.
+    gap = max(filter(math.isfinite, _errors(answer, runs.plain)), default=0)
     others = (got for each in runs.named() for name, got in each.items() if name != PLAIN_RUN)
-    return any(not passes(result, got) for got in chain(others, runs.magnified()))
+    return any(
+        not passes(result, got) and gap <= LUCK * max(_errors(answer, got), default=math.inf)
+        for got in chain(others, runs.magnified())
+    )
+
+
+def _errors(answer: Answer, got: Answer) -> list[float]:
+    """Measure each float's error. Any other difference is infinite."""
+    if not same_shape(answer, got):
+        return [math.inf]
+    return [
+        error_of(want, have) if type(want) is float else math.inf
+        for want, have in leaves_of_each(answer, got)
+        if want != have
+    ]

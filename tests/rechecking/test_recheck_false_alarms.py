@@ -1,5 +1,7 @@
 """Sound tests that look, at first sight, as if they hung on rounding or let a bug through."""
 
+import pytest
+
 import exactref
 
 SOURCE = '''
@@ -64,3 +66,26 @@ class Box:
 """
     write("boxes.py", source)
     assert exactref.recheck("boxes.py").tests[0].calls == 1
+
+
+@pytest.mark.parametrize(("count", "verdict"), [(3, "sound"), (3000, "unchecked")])
+def test_calls_that_must_agree_are_never_parted(write, count, verdict):
+    # As on a slow machine, only one call gets float runs. Of 6,000, most are not even watched.
+    write("conftest.py", "from exactref.rechecking import judging\njudging._FLOAT_RUNS_COST = 1e9")
+    write("lib.py", "def ratio(x, unit):\n    return (x + 0.1) / 3 * 0.7 - x / 11\n")
+    source = f"""
+from lib import ratio
+def test_units():
+    by_name = [ratio(n / 8, "m") for n in range({count})]
+    assert by_name == [ratio(n / 8, 0) for n in range({count})]
+"""
+    write("test_lib.py", source)
+    assert exactref.recheck("test_lib.py").tests[0].verdict == verdict
+
+
+def test_a_doctest_that_only_prints_otherwise_blames_no_formula(write):
+    source = "import numpy as np\ndef half(x):\n    '>>> half(1)\\n0.5'\n    return np.mean([x, 0])"
+    write("halves.py", source)
+    [test] = exactref.recheck("halves.py").tests
+    assert (test.verdict, test.sides_with) == ("failing", None)
+    assert "only prints them in another way" in test.reason
