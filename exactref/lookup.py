@@ -36,6 +36,8 @@ def _find(spec: ExerciseSpec) -> Exercise:
         return spec
     if isinstance(spec, str) and spec in BUILT_IN:
         return BUILT_IN[spec]
+    if str(spec).endswith(".py"):
+        raise InputError(f"{spec} is a file. Name a function in it, as {spec}:name.")
     if not (callable(spec) or ":" in str(spec)):
         raise InputError(f"there is no exercise {brief(spec)}. Give {_CHOICES}.")
     from exactref.reference.loading import load_exercise

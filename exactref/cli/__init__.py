@@ -71,7 +71,12 @@ class _Commands(click.Group):
         ctx.exit(COULD_NOT_CHECK)
 
 
-@click.group("exactref", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "exactref",
+    cls=_Commands,
+    commands=dict.fromkeys(COMMANDS),  # Click takes its "Did you mean" from these names.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="exactref")
 def main() -> None:
     """Run numerical Python in exact arithmetic, and find what hangs on rounding.

@@ -25,7 +25,7 @@ def load_exercise(spec: str | Callable[..., Any]) -> Exercise:
     """Find a user's exercise. A function that its file wraps in an `Exercise` gives that."""
     if not isinstance(spec, str):
         return Exercise(spec)
-    source, _, name = spec.rpartition(":")
+    source, _, name = spec.replace("::", ":").rpartition(":")  # As pytest names a test.
     if not source or not name.isidentifier():
         raise InputError(f"the exercise is {brief(spec)}, but must be file.py:name or module:name.")
     home = load_home(source)
@@ -73,8 +73,11 @@ def _run_file(file: str) -> Home:
         folder = folder.parent
     module = ModuleType(".".join([*package, _MODULE_NAME]))
     module.__file__, module.__package__ = file, ".".join(package)
-    # A later run must see this very text, wherever it runs and whatever the file then holds.
-    vars(module)[SOURCE_TEXT] = decoded = importlib.util.decode_source(text)
+    try:
+        # A later run must see this very text, wherever it runs and whatever the file then holds.
+        vars(module)[SOURCE_TEXT] = decoded = importlib.util.decode_source(text)
+    except (SyntaxError, UnicodeDecodeError):
+        raise InputError(f"{file}: Python cannot decode it. Save it as UTF-8.") from None
     lines = [f"{line}\n" for line in decoded.split("\n")]
     linecache.cache[file] = len(text), None, lines, file
     folders = tuple(dict.fromkeys(map(str, [Path(file).resolve().parent, folder])))

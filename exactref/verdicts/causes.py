@@ -37,6 +37,8 @@ def cause_of(
         if gap < _CLOSE * form.unit * size:
             return "near tie", f"{sides} are within {gap / size:.3g} of each other."
     if obstacle and obstacle.entry is not None and "overflow" in obstacle.reason:
+        if not obstacle.entry.operands:  # Its line is only where such a number was first seen.
+            return "overflow", "An argument or a constant is at the end of the float range."
         return "overflow", f"A value at {Line(*obstacle.entry.site)} is beyond the float range."
     for entry in proof.run.tape:
         if abs(approximate(entry.value)) < form.least_normal and entry.value != 0:
@@ -51,7 +53,10 @@ def cause_of(
             f"Terms cancel at {file}:{line}, losing {digits:g} digits: {source}",
         )
     where = f", most of all at {lines[0].file}:{lines[0].line}" if lines else ""
-    return "rounding", f"Rounding errors add up and grow until the answer changes{where}."
+    why = f"Rounding errors add up and grow until the answer changes{where}."
+    if obstacle and obstacle.comparison:
+        why += f" They may change the comparison at {Line(*obstacle.comparison.site)}."
+    return "rounding", why
 
 
 def _is_ordinary_rounding(result: CaseResult, got: Answer, form: Format) -> bool:

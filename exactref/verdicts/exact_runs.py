@@ -115,9 +115,9 @@ def _first_decided(attempt: Callable[..., ExactRun], attempts: list[Bits]) -> Ex
         except Undecided as error:
             undecided = error
     raise Undecided(
-        f"{undecided} within the budget of {MAX_OWN_BITS:,} bits a fraction and "
-        f"{MAX_BALL_BITS:,} a ball. It may be a tie of irrational numbers, or digits that grow "
-        "without end; change the input."
+        f"{undecided} within the budget of {MAX_OWN_BITS:,} bits for a fraction and "
+        f"{MAX_BALL_BITS:,} for an irrational number. It may be a tie of irrational numbers, or "
+        "digits that grow without end; change the input."
     )
 
 

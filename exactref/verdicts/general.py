@@ -165,8 +165,9 @@ class GeneralProver:
         if not is_explained(runs, result, answer):
             reason = (
                 f"{self._place()}{self._exercise.name} cannot be run exactly: it gives "
-                f"{brief(runs.plain)} on floats and {brief(answer)} rewritten, and rounding does "
-                "not explain that. It may keep state, read the bits of a float, or catch an error."
+                f"{brief(runs.plain)} on floats and {brief(answer)} on exact numbers, and rounding "
+                "is not why. It may keep state, catch an error, or read a float's bits, such as "
+                "the sign of a zero."
             )
             return CaseResult(case, None, "unchecked", reason=reason, model="formula")
         if fits(answer, result):

@@ -48,3 +48,17 @@ def test_a_module_and_its_package_may_import_each_other(tmp_path, monkeypatch):
     (folder / "a.py").write_text("from circular import *\ndef half(x):\n    return x / 2\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert exactref.exact_answer("circular.a:half", {"x": 0.3}) == 0.15
+
+
+def test_a_file_may_be_named_as_pytest_does_but_not_alone(tmp_path):
+    (file := tmp_path / "ref.py").write_text("def f(x): return x / 3\n")
+    assert exactref.exact_answer(f"{file}::f", {"x": 0.3}) == 0.1
+    with pytest.raises(InputError, match="Name a function in it"):
+        exactref.find_exercise(str(file))
+
+
+@pytest.mark.parametrize("above", ["", "\n\n\n"])
+def test_a_file_in_another_encoding_is_named(tmp_path, above):
+    (tmp_path / "ref.py").write_text(f"{above}# café\ndef f(x): return x\n", "cp1252")
+    with pytest.raises(InputError, match=r"ref\.py: .* Save it as UTF-8"):
+        load_exercise(f"{tmp_path / 'ref.py'}:f")

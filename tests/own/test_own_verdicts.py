@@ -1,8 +1,10 @@
 """Verdicts on users' own exercises, with their witnesses and causes."""
 
 import inspect
+import logging
 import math
 import re
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -207,3 +209,27 @@ def test_a_long_run_gets_no_float_variants_until_the_budget_allows(monkeypatch):
     [result], [allowed] = (exactref.check(tie, [{"x": 0.1}], budget=n) for n in (1, 9))
     assert (result.verdict, allowed.verdict) == ("unproven", "fragile")
     assert "--budget" in result.reason and len(result.floats) == 1
+
+
+def test_a_tie_explains_no_gap_far_beyond_its_own():
+    def heading(dy, fee):
+        return math.atan2(-dy, -1), round(fee, 2)
+
+    cases = [{"dy": dy, "fee": 2.675} for dy in (0.0, 0.5)]  # Floats see a negative zero.
+    assert [r.verdict for r in exactref.check(heading, cases)] == ["unchecked", "fragile"]
+
+
+def test_an_overflow_of_an_argument_blames_no_line():
+    [result] = exactref.check(lambda x: x * x / x, [{"x": sys.float_info.max}])
+    assert result.fragility.why.startswith("An argument or a constant")
+
+
+def test_logs_are_dropped_from_the_exact_run(caplog):
+    def third(x):
+        logging.getLogger("own").warning("a third is %.20f", x / 3)
+        logging.warning("of %g", x)
+        return x / 3
+
+    [result] = exactref.check(third, [{"x": 0.3}])
+    assert (result.expected, result.verdict) == (0.1, "safe")
+    assert len(caplog.messages) == 2  # Those of the plain run.

@@ -58,6 +58,7 @@ _AS_THEY_ARE = frozenset(
 _CONTAINERS = (list, dict, set, tuple, str, Real, RealArray, Complex)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _HARMLESS = {"progressbar", "tqdm", "typing_extensions"}
+_LOG_CALLS = {"critical", "debug", "error", "exception", "info", "log", "warning"}
 _INT_ARRAY_METHODS = {"astype", "clip", "cumprod", "cumsum", "dot", "mean", "prod", "round"}
 _INT_ARRAY_METHODS |= {"searchsorted", "std", "sum", "trace", "var"}
 
@@ -97,6 +98,8 @@ def exact_version(callee: Any, twins: "Twins") -> Version:
         return _of_the_users(callee, twins)  # type: ignore[no-any-return]
     if package == "exactref":
         return callee  # type: ignore[no-any-return]
+    if module == "logging" and getattr(callee, "__name__", None) in _LOG_CALLS:
+        return lambda *args, **kwargs: None  # Logs are dropped, as prints are.
     if package in WRITTEN_IN_PYTHON:
         return partial(from_its_source, callee, twins)
     if package in sys.stdlib_module_names or package in _HARMLESS:

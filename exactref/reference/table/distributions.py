@@ -51,6 +51,8 @@ _FORMULAS: dict[tuple[str, str], Callable[..., Any]] = {
 
 def distribution_method(method: Any, x: Any = None, /, *args: Any, **kwargs: Any) -> Any:
     name = getattr(method.__self__, "name", ""), method.__name__
+    if not name[0]:
+        current_run.get().refuse_callee()
     if name not in _FORMULAS or x is None:
         current_run.get().refuse(f"scipy.stats.{'.'.join(name)} cannot be run exactly.")
     return _FORMULAS[name](method.__name__, as_floats(x), *args, **kwargs)
