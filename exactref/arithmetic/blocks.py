@@ -77,7 +77,7 @@ class BlockRun(Run):
             if float in types or any(x.run is not self for x in reals):
                 return None
             is_rational = types == {fmpq}
-            exact = _laid_out(values if len(types) == 1 else [*map(arb, values)], items)
+            exact = laid_out(values if len(types) == 1 else [*map(arb, values)], items)
             entry = self._entry(ops.PACK, tuple(reals), exact)
             self._by_items[key] = Block(exact, entry, is_rational, items.copy("K"))
         return self._by_items[key]
@@ -86,7 +86,7 @@ class BlockRun(Run):
         if block.reals is None:
             item = ops.Item("item", block.entry)
             reals = [self.record(item, (), value, DOUBLE) for value in block.values.flat]
-            block.reals = _laid_out(reals, block.values)
+            block.reals = laid_out(reals, block.values)
             self._by_items[_identity(block.reals)] = block
         return block.reals.copy("K")
 
@@ -182,9 +182,9 @@ def _memory_order(items: Objects) -> tuple[int, ...] | None:
     return tuple(strides[stride] for stride in sorted(strides)) if is_ordered else None
 
 
-def _laid_out(items: list[Any], like: Objects) -> Objects:
+def laid_out(items: list[Any], like: Objects) -> Objects:
     """Fill an array that lies in memory as `like` does, which decides where NumPy gives views."""
-    array = np.empty_like(like)
+    array = np.empty_like(like, object)
     array[...] = np.fromiter(items, object, len(items)).reshape(like.shape)
     return array
 

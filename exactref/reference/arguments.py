@@ -46,7 +46,9 @@ def _value(value: Any, name: str, kind: Kind) -> Any:
         if value not in (0, 1):
             raise InputError(f"{name} is {brief(value)}, but must be true or false.")
         return bool(value)
-    if type(value) in (int, float, bool) or isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray):
+        return value.copy("K")  # On floats too, no argument shares memory with another.
+    if type(value) in (int, float, bool) or isinstance(value, np.generic):
         return value
     if isinstance(value, dict):
         return {key: _value(item, f"{name}[{key!r}]", kind) for key, item in value.items()}

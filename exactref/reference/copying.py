@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from exactref.arithmetic.blocks import laid_out
 from exactref.arithmetic.kinds import DOUBLE
 from exactref.arithmetic.run import current_run, exactly
 from exactref.reference import constants
@@ -34,7 +35,7 @@ def twin_of(value: Any, twins: "Twins") -> Any:
         kind = twins.of(type(value))
         return value if kind is type(value) else kind[value.name]
     if isinstance(value, np.ndarray):
-        return _array(value, twins)
+        return _frozen_if_shared(value, _array(value, twins), twins)
     if isinstance(value, _GENERATORS):
         return copy.deepcopy(value)
     return _wrapper(value, twins) or _container(value, twins)
@@ -65,6 +66,18 @@ def _wrapper(value: Any, twins: "Twins") -> Any:
     return None
 
 
+def _frozen_if_shared(live: Any, twin: Any, twins: "Twins") -> Any:
+    """Twins share no memory, so a write to one of two views would not reach the other."""
+    if twin is live:
+        return twin
+    views = twins.views.setdefault(id(live if live.base is None else live.base), [])
+    for other, its_twin in views:
+        if np.may_share_memory(live, other):
+            twin.flags.writeable = its_twin.flags.writeable = False
+    views.append((live, twin))
+    return twin
+
+
 def _array(value: Any, twins: "Twins") -> Any:
     if type(value) is not np.ndarray or value.dtype.names:
         if value.dtype.kind in "fcV" or isinstance(value, np.matrix):
@@ -72,14 +85,14 @@ def _array(value: Any, twins: "Twins") -> Any:
             current_run.get().refuse(f"a NumPy {what} cannot be run exactly. Use a plain array.")
         return value
     if value.dtype.kind not in "fcO":
-        return value.copy()
+        return value.copy("K")
     if value.dtype == float and np.isfinite(value).all() and not twins.is_data:
         distinct, places = np.unique(value, return_inverse=True)
         reals = (twins.of(x).seen_as(DOUBLE) for x in distinct.tolist())
-        items = np.empty(value.shape, object)
+        items = np.empty_like(value, object)
         items[...] = np.fromiter(reals, object, len(distinct))[places.reshape(value.shape)]
         return RealArray(items, value.dtype)
-    items = np.fromiter(map(twins.of, value.flat), object, value.size).reshape(value.shape)
+    items = laid_out([*map(twins.of, value.flat)], value)
     return items if value.dtype == object else as_reals(items, value.dtype)
 
 

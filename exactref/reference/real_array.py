@@ -61,6 +61,8 @@ class RealArray(NDArrayOperatorsMixin):
             return RealArray(getattr(self.items, name), self.dtype)
         if name in _REARRANGING:
             return partial(self._rearranged, getattr(self.items, name))
+        if name in ("conj", "conjugate") and self.dtype.kind == "f":
+            return lambda: self
         if name in ("itemsize", "nbytes"):
             return self.dtype.itemsize * (self.size if name == "nbytes" else 1)
         if name == "strides":
@@ -123,7 +125,7 @@ class RealArray(NDArrayOperatorsMixin):
         return current_run.get().exact_version(function)(*args, **kwargs)
 
     def __copy__(self, *_: object) -> "RealArray":
-        return RealArray(self.items.copy(), self.dtype)
+        return RealArray(self.items.copy("K"), self.dtype)
 
     __deepcopy__ = __copy__
 
@@ -144,8 +146,9 @@ class RealArray(NDArrayOperatorsMixin):
 
     def estimate(self) -> NDArray[Any]:
         """Give nearby floats. Nothing that the function does may rest on them unchecked."""
-        near = np.array([item.estimate() for item in self.items.flat])
-        return near.astype(self.dtype, copy=False).reshape(self.items.shape)
+        near = np.empty_like(self.items, self.dtype)
+        near[...] = np.array([item.estimate() for item in self.items.flat]).reshape(self.shape)
+        return near
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -179,11 +182,10 @@ class RealArray(NDArrayOperatorsMixin):
 
     @property
     def flat(self) -> "RealArray":
+        items = self.items.ravel()
         if not self.items.flags.c_contiguous:  # A copy would lose what is written to it.
-            items = self.items.flatten()
             items.flags.writeable = False
-            return RealArray(items, self.dtype)
-        return RealArray(self.items.reshape(-1), self.dtype)
+        return _Flat(items, self.dtype)
 
     @flat.setter
     def flat(self, value: Any) -> None:
@@ -192,9 +194,8 @@ class RealArray(NDArrayOperatorsMixin):
     def fill(self, value: Any) -> None:
         self[...] = value
 
-    def astype(self, dtype: Any, *_: Any, copy: bool = True, **__: Any) -> Any:
-        cast = _converted(self, dtype)
-        return cast.copy() if copy and cast is self else cast
+    def astype(self, dtype: Any, order: Any = "K", *_: Any, copy: bool = True, **__: Any) -> Any:
+        return exactly(np.array, self, dtype, order=order, copy=copy or None)
 
     def item(self, *where: Any) -> Any:
         return self.items.item(*where).as_python()
@@ -202,6 +203,13 @@ class RealArray(NDArrayOperatorsMixin):
     def tolist(self) -> Any:
         plain = [item.as_python() for item in self.items.flat]
         return np.fromiter(plain, object, self.size).reshape(self.shape).tolist()
+
+
+class _Flat(RealArray):
+    def __getitem__(self, key: Any) -> Any:
+        """A slice of `flat` is a copy."""
+        found = self.items[key]
+        return self._holding(found.copy()) if type(found) is np.ndarray else found
 
 
 def _converted(value: Any, dtype: Any) -> Any:

@@ -32,6 +32,7 @@ class Twins:
         self.runtime, self._home = runtime, home
         self._modules: dict[str, ModuleType] = {}
         self._copies: dict[int, tuple[object, Any]] = {}  # The original stays, and so its id.
+        self.views: dict[int, list[tuple[Any, Any]]] = {}  # Arrays and twins, by their base.
         self._builtins = {**vars(builtins), "__import__": self._import}
         self.is_data = False  # Whether the floats being copied are entries of a list or an array.
 

@@ -27,24 +27,31 @@ from exactref.reference.table.registry import exact
 def array(
     object: Any, dtype: Any = None, *, copy: Any = True, ndmin: int = 0, **layout: Any
 ) -> Any:
-    made = as_array(object, dtype)
-    made = made.copy() if copy in (True, np._CopyMode.ALWAYS) else made
+    made, order = as_array(object, dtype), (layout.get("order") or "K").upper()
+    if copy in (True, np._CopyMode.ALWAYS) or (order in "CF" and not made.flags[order]):
+        made = made.copy(order)
     return made.reshape((1,) * (ndmin - made.ndim) + made.shape) if ndmin > made.ndim else made
 
 
-@exact(np.asarray, np.asanyarray, np.ascontiguousarray, np.asfortranarray, np.asarray_chkfinite)
+@exact(np.asarray, np.asanyarray, np.asarray_chkfinite)
 def _asarray(a: Any, dtype: Any = None, order: Any = None, *, copy: Any = None) -> Any:
-    return array(a, dtype, copy=copy)
+    return array(a, dtype, copy=copy, order=order)
+
+
+exact(np.ascontiguousarray)(lambda a, dtype=None: array(a, dtype, copy=None, ndmin=1, order="C"))
+exact(np.asfortranarray)(lambda a, dtype=None: array(a, dtype, copy=None, ndmin=1, order="F"))
 
 
 @exact(np.copy)
 def _copy(a: Any, order: Any = None, subok: bool = False) -> Any:
-    return array(a)
+    return array(a, order=order)
 
 
 @exact(np.astype)
-def _astype(x: Any, dtype: Any, *layout: Any, copy: bool = True, casting: str = "unsafe") -> Any:
-    made = array(x, dtype, copy=copy)
+def _astype(
+    x: Any, dtype: Any, order: Any = None, *, copy: bool = True, casting: str = "unsafe"
+) -> Any:
+    made = array(x, dtype, copy=copy, order=order)
     return made[()] if isinstance(x, np.generic | Real) else made
 
 
@@ -55,7 +62,7 @@ def _fromiter(iter: Iterable[Any], dtype: Any, count: int = -1) -> Any:
 
 for _type in {*np.sctypeDict.values()}:
     if np.dtype(_type).kind in "biufc":
-        exact(_type)(lambda x=0, /, _type=_type: scalar_or_array(array(x, _type)))
+        exact(_type)(lambda x=0, /, _type=_type: scalar_or_array(as_array(x, _type)))
 
 
 def _of_whole_numbers(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -80,13 +87,14 @@ exact(np.empty_like)(partial(_empty, np.zeros_like))
 @exact(np.full)
 def _full(shape: Any, fill_value: Any, dtype: Any = None, order: Any = None) -> Any:
     filling = as_array(fill_value, dtype)
-    return like(np.empty(0, filling.dtype), np.broadcast_to(unwrapped(filling), shape).copy())
+    return like(np.empty(0, filling.dtype), np.broadcast_to(unwrapped(filling), shape).copy(order))
 
 
 @exact(np.full_like)
 def _full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
-    a = as_array(a)
-    return _full(a.shape if shape is None else shape, fill_value, dtype or a.dtype)
+    made = _of_whole_numbers(np.zeros_like, a, dtype, shape=shape)
+    made[...] = _full(made.shape, fill_value, made.dtype)
+    return made
 
 
 @exact(np.arange)

@@ -104,7 +104,7 @@ def _quantiles(
     a: Any,
     q: Any,
     axis: Axes = None,
-    out: None = None,
+    *,
     overwrite_input: bool = False,
     method: str = "linear",
     keepdims: bool = False,

@@ -85,14 +85,14 @@ def _nditer(op: Any, flags: Any = (), *args: Any, **kwargs: Any) -> Any:
 
 @exact(np.lib.stride_tricks.as_strided)
 def _as_strided(x: Any, shape: Any, strides: Any, writeable: bool = True) -> Any:
-    """Give a copy that cannot be written to: a stray view of objects would crash Python."""
+    """A stray view of objects would crash Python."""
     x, steps = as_array(x), np.divmod(strides, as_array(x).itemsize)
     places = np.tensordot(steps[0], np.indices(shape), 1)
     if steps[1].any() or not x.flags.c_contiguous or np.any((places < 0) | (places >= x.size)):
         current_run.get().refuse_callee(" unless it stays inside one contiguous array")
-    windows = x.ravel()[places]
-    windows.flags.writeable = False
-    return windows
+    items = unwrapped(x)
+    strides = steps[0] * items.itemsize
+    return like(shadow(x), np.lib.stride_tricks.as_strided(items, shape, strides, False, writeable))
 
 
 def _writing(function: Callable[..., None], names: str, /, *args: Any, **kwargs: Any) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from exactref.arithmetic import many
+from exactref.arithmetic.blocks import laid_out
 from exactref.arithmetic.complexes import Complex
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run, exactly
@@ -36,8 +37,9 @@ def along(
     kept = [i for i in range(a.ndim) if i not in axes]
     sizes = [math.prod(a.shape[i] for i in part) for part in (kept, axes)]
     rows = a.items.transpose(*kept, *axes).reshape(sizes).tolist()
-    shape = [1 if i in axes else n for i, n in enumerate(a.shape) if keepdims or i not in axes]
-    items = np.fromiter(map(function, rows), object, len(rows)).reshape(shape)
+    shape = [1 if i in axes else n for i, n in enumerate(a.shape)]
+    items = laid_out([*map(function, rows)], np.empty_like(a.items, bool, shape=shape))
+    items = items if keepdims else items.squeeze(axes)
     is_whole = items.size and type(items.flat[0]) is int
     return scalar_or_array(items.astype(np.intp) if is_whole else as_reals(items, a.dtype))
 
@@ -59,7 +61,7 @@ def _fold(
     a: Any,
     axis: Axes = None,
     dtype: Any = None,
-    out: None = None,
+    *,
     keepdims: bool = False,
     initial: Any = None,
     where: Any = True,
@@ -91,9 +93,8 @@ def mean(
     a: Any,
     axis: Axes = None,
     dtype: Any = None,
-    out: None = None,
-    keepdims: bool = False,
     *,
+    keepdims: bool = False,
     where: Any = True,
 ) -> Any:
     if dtype is not None and np.dtype(dtype).kind != "f":
@@ -108,10 +109,9 @@ def variance(
     a: Any,
     axis: Axes = None,
     dtype: Any = None,
-    out: None = None,
+    *,
     ddof: Any = 0,
     keepdims: bool = False,
-    *,
     where: Any = True,
     mean: Any = None,
     correction: Any = 0,
@@ -132,7 +132,7 @@ def _extreme(
     largest: bool,
     a: Any,
     axis: Axes = None,
-    out: None = None,
+    *,
     keepdims: bool = False,
     initial: Any = None,
     where: Any = True,
@@ -154,13 +154,11 @@ smallest = exact(np.min, np.amin)(partial(_extreme, False))
 
 
 @exact(np.ptp)
-def _ptp(a: Any, axis: Axes = None, out: None = None, keepdims: bool = False) -> Any:
-    return largest(a, axis, None, keepdims) - smallest(a, axis, None, keepdims)
+def _ptp(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
+    return largest(a, axis, keepdims=keepdims) - smallest(a, axis, keepdims=keepdims)
 
 
-def _place(
-    largest: bool, a: Any, axis: int | None = None, out: None = None, *, keepdims: bool = False
-) -> Any:
+def _place(largest: bool, a: Any, axis: int | None = None, *, keepdims: bool = False) -> Any:
     a, plain = numbers_of(a), np.argmax if largest else np.argmin
     if not (isinstance(a, RealArray) and a.size):
         return plain(np.zeros(a.shape) if isinstance(a, RealArray) else a, axis, keepdims=keepdims)

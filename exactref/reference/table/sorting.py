@@ -18,7 +18,7 @@ from exactref.reference.table.registry import exact
 
 def _by_rows(function: Callable[[list[Real]], Any], a: RealArray, axis: int | None) -> Any:
     items = a.items.ravel() if axis is None else np.moveaxis(a.items, axis, -1)
-    result = np.empty(items.shape, object)
+    result = np.empty_like(items)
     for place in np.ndindex(*items.shape[:-1]):
         result[place] = np.fromiter(function(items[place].tolist()), object)
     return result if axis is None else np.moveaxis(result, -1, axis)

@@ -125,14 +125,14 @@ OF_SCIPY.update(
 
 
 def _shift(x: Any, axis: Axes) -> Any:
-    top = reductions.largest(x, axis, None, True)
+    top = reductions.largest(x, axis, keepdims=True)
     return exactly(np.where, np.isfinite(top), top, 0)
 
 
 @exact("scipy.special.softmax")
 def _softmax(x: Any, axis: Axes = None) -> Any:
     x = as_floats(x)
-    powers = np.exp(x - reductions.largest(x, axis, None, True))
+    powers = np.exp(x - reductions.largest(x, axis, keepdims=True))
     return powers / reductions.total(powers, axis, keepdims=True)
 
 

@@ -98,6 +98,8 @@ def call_ufunc(
             return _stored(whole_numbers(ufunc, *operands), out, where)
         options |= {} if out is None else {"out": out}  # np.divmod takes no None.
         return whole_numbers(ufunc, *operands, **options)
+    if options.keys() - {"casting", "dtype", "subok", "where"}:
+        run.refuse_callee(" with these arguments")
     if ufunc is np.matmul:
         product = exactly(np.linalg.matmul, *operands)
         return product if out is None else _stored(product, out, True)
