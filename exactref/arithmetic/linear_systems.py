@@ -110,7 +110,8 @@ def _determinant_reach(a: Value, value: Value, radii: Sequence[float]) -> Sequen
     errors = np.reshape(radii, (a.nrows(), -1))
     lengths, changes = (np.hypot.reduce(each, 0) for each in (sizes(a), errors))
     longer = lengths + changes
-    hadamard = longer.prod() * np.divide(changes, longer, where=longer > 0, out=0 * longer).sum()
+    share = np.divide(changes, longer, where=longer > 0, out=0 * longer).sum()
+    hadamard = upper_float(math.prod(map(arb, [*longer, share])))  # Doubles may underflow midway.
     growth = np.expm1(np.hypot.reduce(_inverse_sizes(a) @ errors, 0).sum())
     return [_UP * float(np.fmin(hadamard, upper_float(abs(arb(value))) * growth))]
 

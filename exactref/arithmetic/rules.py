@@ -107,6 +107,7 @@ class Rules:
         self.terms: dict[int, Terms] = {}
         self._sum_roundings: dict[int, float] = {}
         self._reach: Sequence[float] = ()  # Of the last routine.
+        self._factor = 0.0  # The most that it multiplies a result by on the way.
         self._grids: dict[Kind, Grid] = {}
         self._by_operation: dict[ops.Operation, Callable[[Real, float, Grid], Step]] = {
             ops.ADD: self._sum,
@@ -310,18 +311,27 @@ class Rules:
             return (), 0.0
         if not output.position:
             radii = [self.radii[each.index] for each in x.operands]
+            sizes = [abs(self.values[each.index]) + self.radii[each.index] for each in x.operands]
             rows = output.routine.eliminated_rows
             for column in (slice(first, rows * rows, rows) for first in range(rows)):
-                pairs = zip(x.operands[column], radii[column], strict=True)
-                largest = max(abs(self.values[each.index]) + r for each, r in pairs)
-                moved = grid.of_blur(ops.BACKWARD_ULPS * rows, largest) * SLACK
+                moved = grid.of_blur(ops.BACKWARD_ULPS * rows, max(sizes[column])) * SLACK
                 radii[column] = [r + moved for r in radii[column]]
+            grown = 4 * rows**2 * max(sizes[: rows**2], default=0)
+            if not grown < grid.huge:
+                raise Unbounded(f"{output.name} may overflow")
+            # A solve multiplies each result, and what that lost to underflow, by such entries.
+            self._factor = grown if any(sizes[rows**2 :]) else 0.0
+            if self._factor:
+                radii[rows**2 :] = [r + (1 + grown) * grid.tiny for r in radii[rows**2 :]]
             # Underflow counts as an error of the inputs. LAPACK fails on a subnormal pivot.
             underflow = len(radii) * grid.form.least_normal
             self._reach = output.routine.reach([r and r + underflow for r in radii])
             if not all(reach < math.inf for reach in self._reach):
                 raise Unbounded(f"{output.name} is too ill-conditioned")
-        if not (reach := self._reach[output.position]) and grid.holds(x.value):
+        reach = self._reach[output.position]
+        if self._factor * (size + reach) >= grid.huge:
+            raise Unbounded(f"{output.name} may overflow")
+        if not reach and grid.holds(x.value):
             return (), 0.0
         return (), reach + grid.rounding(size + reach)
 

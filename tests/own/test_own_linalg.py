@@ -176,3 +176,43 @@ def test_elimination_errs_even_on_a_matrix_that_floats_hold(routine):
     [result] = exactref.check(lambda a: np.ravel(routine(a))[0], [case], arrays=["a"])
     error = abs(np.ravel(routine(a))[0] - result.expected)
     assert result.expected in (1, 1e6) and 1e-8 * result.expected < error <= result.proved[0]
+
+
+def in_float32(function, **args):
+    case = Case("a", {name: np.array(x) for name, x in args.items()})
+    return exactref.check(function, [case], precision="float32", witnesses=False)[0]
+
+
+def test_scipy_may_eliminate_on_the_transpose():
+    det = pytest.importorskip("scipy.linalg").det
+    a = [[2, 1, 1], [1e8, 1, 3], [1.1e8, 2, 1]]
+    result = in_float32(lambda a: det(a), a=a)
+    assert (result.expected, result.verdict) == (319999990, "unproven")
+    assert abs(det(np.float32(a)) - result.expected) <= result.proved[0]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [([[1e30, 1e30], [1e30, 2e30]], [3e38, -3e38]), ([[3e38, 3e38], [-3e38, 3e38]], [1e30, 2e30])],
+)
+def test_a_solve_may_overflow_on_the_way(a, b):
+    assert "may overflow" in in_float32(lambda a, b: linalg.solve(a, b), a=a, b=b).reason
+
+
+def test_a_solve_may_underflow_on_the_way():
+    # In float32 the second unknown, 1e-46, becomes 0, and so the first does too.
+    result = in_float32(lambda a, b: linalg.solve(a, b), a=[[1e10, 1e14], [0, 1e14]], b=[0, 1e-32])
+    assert result.expected == [-1e-42, 1e-46] and result.proved[0] >= 1e-42
+
+
+def test_the_bound_on_a_determinant_does_not_underflow():
+    a = np.diag([1.0, 1 + 1e-9, 1, 1])
+    a[0, 1] = a[1, 0] = 1
+    result = judged(lambda a: linalg.det(a), a=a * [1e-200, 1e-200, 1e200, 1e200])
+    assert result.verdict != "safe" and result.proved[0] > 1e-16
+
+
+def test_a_hermitian_routine_reads_the_lower_half():
+    a = [[2, 1.0000000000001], [1, 3]]
+    inverse = judged(lambda a: linalg.pinv(a, hermitian=True), a=a).expected
+    assert inverse == [[0.6, -0.2], [-0.2, 0.4]]

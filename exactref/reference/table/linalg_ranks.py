@@ -87,6 +87,10 @@ def _epsilons(a: RealArray) -> Any:
     return current_run.get().binary_value(max(a.shape[-2:]) * float(np.finfo(a.dtype).eps))
 
 
+def _from_lower_half(a: Any) -> Any:
+    return exactly(np.tril, a) + exactly(np.tril, a, -1).mT
+
+
 @exact(np.linalg.matrix_rank)
 def _matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Any:
     def rank(a: RealArray) -> int:
@@ -97,7 +101,7 @@ def _matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any 
 
     if (a := as_floats(A)).ndim < 2:
         return int(a.any())
-    a, plain = checked(np.linalg.matrix_rank, a)
+    a, plain = checked(np.linalg.matrix_rank, _from_lower_half(a) if hermitian else a)
     return for_each_matrix(rank, plain, a)
 
 
@@ -117,7 +121,7 @@ def _pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = Non
         rank = _rank(values, values[0] / 10**15 if share is None else values[0] * share)
         return _times_pseudo_inverse(matrix, rank, exactly(np.eye, len(matrix), dtype=matrix.dtype))
 
-    a, plain = checked(np.linalg.pinv, a)
+    a, plain = checked(np.linalg.pinv, _from_lower_half(a) if hermitian else a)
     return for_each_matrix(inverted, plain, a)
 
 

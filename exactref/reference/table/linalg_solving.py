@@ -36,13 +36,13 @@ def solve(a: Any, b: Any) -> Any:
     return for_each_matrix(_solved, plain, a, b[:, None] if b.ndim == 1 else b)
 
 
-@exact(np.linalg.inv, "scipy.linalg.inv")
+@exact(np.linalg.inv)
 def inverse(a: Any) -> Any:
     a, plain = checked(np.linalg.inv, a)
     return for_each_matrix(_solved, plain, a, exactly(np.eye, a.shape[-1], dtype=a.dtype))
 
 
-@exact(np.linalg.det, "scipy.linalg.det")
+@exact(np.linalg.det)
 def determinant(a: Any) -> Any:
     a, plain = checked(np.linalg.det, a)
     return for_each_matrix(lambda each: linear_systems.determinant(rows_of(each)), plain, a)
@@ -121,13 +121,25 @@ def _matrix_power(a: Any, n: int) -> Any:
     return result
 
 
+def _as_in_scipy(a: Any) -> Any:
+    """SciPy may eliminate on the transpose or symmetrically, so a small column is not spared."""
+    a, _ = checked(np.linalg.det, a)
+    return for_each_matrix(
+        lambda each: linear_systems.blurred_whole(rows_of(each)), a.estimate(), a
+    )
+
+
+exact("scipy.linalg.inv")(lambda a: inverse(_as_in_scipy(a)))
+exact("scipy.linalg.det")(lambda a: determinant(_as_in_scipy(a)))
+
+
 @exact("scipy.linalg.solve")
 def _scipy_solve(a: Any, b: Any, *, assume_a: str | None = None, check_finite: bool = True) -> Any:
     if assume_a in ("sym", "symmetric", "pos", "positive definite"):
         a = exactly(np.triu, a) + exactly(np.triu, a, 1).T
     elif assume_a not in (None, "gen", "general"):
         current_run.get().refuse_callee(f" with assume_a={assume_a!r}")
-    return solve(a, b)
+    return solve(_as_in_scipy(a), b)
 
 
 @exact("scipy.linalg.solve_triangular")
