@@ -4,6 +4,7 @@ import ast
 import builtins
 import sys
 from contextlib import suppress
+from itertools import repeat
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -45,9 +46,15 @@ def written(
         code = sources.expression_code(source, expression)
         with suppress(Exception, Stop), twins.runtime.excusing():
             exact = eval(code, twins.globals_for(live, code))
-            if _is_close(shadow(exact), value):
+            if _is_close(shadow(exact), value) and _is_unchanged(value, expression, live):
                 return exact if is_scalar else twins.keep(value, exact)
     return twins.runtime.seen(value) if is_scalar else twins.of(value)
+
+
+def _is_unchanged(value: Any, expression: ast.expr, live: Namespace) -> bool:
+    """A later change, such as a jitter on a diagonal, may be as small as rounding."""
+    code = compile(ast.Expression(expression), "<constant>", "eval")
+    return not _is_pure(expression, live) or _is_close(eval(code, dict(live)), value, ulps=0)
 
 
 def _is_pure(expression: ast.expr, live: Namespace) -> bool:
@@ -64,14 +71,16 @@ def _is_pure(expression: ast.expr, live: Namespace) -> bool:
     return all(is_pure(node.id) for node in ast.walk(expression) if isinstance(node, ast.Name))
 
 
-def _is_close(near: Any, value: Any) -> bool:
+def _is_close(near: Any, value: Any, ulps: int = 500) -> bool:
     if type(near) is not type(value):
         return False
     if isinstance(value, dict):
-        return _is_close([*near.items()], [*value.items()])
+        return _is_close([*near.items()], [*value.items()], ulps)
     if isinstance(value, list | tuple):
-        return len(near) == len(value) and all(map(_is_close, near, value))
+        return len(near) == len(value) and all(map(_is_close, near, value, repeat(ulps)))
     if not holds_floats(value):
         return bool(np.array_equal(near, value))
     is_alike = np.shape(near) == np.shape(value) and np.result_type(near) == np.result_type(value)
-    return is_alike and np.allclose(near, value, 500 * np.finfo(np.result_type(value)).eps, 0, True)
+    return is_alike and np.allclose(
+        near, value, ulps * np.finfo(np.result_type(value)).eps, 0, True
+    )

@@ -10,6 +10,9 @@ from numpy.lib.stride_tricks import as_strided
 import exactref
 
 GRID = np.arange(1.0, 21).reshape(4, 5)
+THIRDS = np.eye(2) / 3
+JITTERED = np.eye(2)
+JITTERED[0, 0] += 1e-14
 
 
 def marked(x, y):
@@ -102,3 +105,8 @@ def test_what_is_not_followed_is_refused(function):
 
 def test_views_from_before_the_call_may_be_read():
     assert exactref.exact_answer(Model().read, {"x": 0.1}) == 1.4
+
+
+def test_a_global_keeps_a_small_change_to_an_item():
+    answer = exactref.exact_answer(lambda x: (JITTERED[0, 0] * x, THIRDS[0, 0] * 3 - x), {"x": 1})
+    assert answer == [1.00000000000001, 0.0]
