@@ -17,6 +17,7 @@ from exactref.auditing.case_sets import (
     golden_set,
     listed_set,
 )
+from exactref.auditing.diagnosis import Finding, Inquiry
 from exactref.auditing.folders import sort_contents
 from exactref.auditing.grading import Graded, Grader
 from exactref.auditing.jobs import Job, Runner
@@ -201,12 +202,18 @@ def _explain(
     failing: dict[int, Graded], exact_runner: Runner, seconds: float, shrink: int
 ) -> Iterator[tuple[int, SolutionOutcome]]:
     """Say why solutions fail. All verdicts are settled."""
+
+    def diagnose(inquiry: Inquiry) -> Finding:
+        job = inquiry.job(seconds)
+        return inquiry.finding(exact_runner.submit(job).result() if job else [])
+
     jobs = {index: failing[index].inquiry.job(seconds) for index in sorted(failing)}
     exact_runs = {index: exact_runner.submit(job) for index, job in jobs.items() if job}
     for place, index in enumerate(jobs):
         replies = exact_runs.pop(index).result() if index in exact_runs else []
         each = failing.pop(index)
-        yield index, each.grader.explained(each, each.inquiry.finding(replies), deep=place < shrink)
+        finding = each.inquiry.finding(replies)
+        yield index, each.grader.explained(each, finding, diagnose, deep=place < shrink)
 
 
 def _check_numbers(**numbers: float | None) -> None:

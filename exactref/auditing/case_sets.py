@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from exactref import verdicts
@@ -10,7 +11,8 @@ from exactref.auditing.outcomes import Omission
 from exactref.checking import check, check_file, claim_is_wrong
 from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Exercise
-from exactref.generation import fresh_cases, generate
+from exactref.generation import fresh_cases, generate, simpler
+from exactref.generation.recorded import recorded_valid
 from exactref.numbers.reading import Reading
 from exactref.numbers.rounding import Precision
 from exactref.numbers.text import brief
@@ -27,17 +29,25 @@ class CaseSet(NamedTuple):
     results: Sequence[CaseResult]
     settings: Settings
     file: str | None = None
+    header: Mapping[str, Any] = {}
 
     @property
     def examples(self) -> list[Args]:
         """Inputs that show what is valid, for new ones to keep to."""
         return [result.case.args for result in self.checked().results[:MOST_EXAMPLES]]
 
+    def fresh(self, count: int, seed: int) -> list[CaseResult]:
+        valid, precision = recorded_valid(self.exercise, self.header), self.settings.precision
+        return fresh_cases(self.exercise, count, seed, precision, self.examples, valid)
+
+    def simpler(self, args: Args) -> Iterator[Args]:
+        """Propose nothing where it cannot be known what is valid."""
+        with suppress(InputError):
+            valid = recorded_valid(self.exercise, self.header)
+            yield from simpler(self.exercise, args, self.examples, valid)
+
     def with_fresh(self, count: int, seed: int) -> "CaseSet":
-        if not count:
-            return self
-        fresh = fresh_cases(self.exercise, count, seed, self.settings.precision, self.examples)
-        return self.extended(self._as_read(fresh), "fresh")
+        return self.extended(self._as_read(self.fresh(count, seed)), "fresh") if count else self
 
     def with_long_cases(self) -> "CaseSet":
         """A built-in exercise has its own."""
@@ -100,7 +110,8 @@ def file_set(
     reading: Reading,
 ) -> CaseSet:
     checked = check_file(path, exercise, precision=precision, reading=reading)
-    return CaseSet(checked.exercise, checked.results, checked.settings, os.fspath(path))
+    header = checked.file.header
+    return CaseSet(checked.exercise, checked.results, checked.settings, os.fspath(path), header)
 
 
 def listed_set(

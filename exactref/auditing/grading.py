@@ -12,7 +12,7 @@ from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_atte
 from exactref.auditing.long_cases import cases_that_count
 from exactref.auditing.messages import hidden_outcome, open_outcome, with_evidence
 from exactref.auditing.naming import Namer
-from exactref.auditing.outcomes import CaseOutcome, SolutionOutcome
+from exactref.auditing.outcomes import SolutionOutcome
 from exactref.auditing.protocol import Call, Reply
 from exactref.auditing.shrinking import shrink
 from exactref.auditing.solutions import Solution
@@ -91,28 +91,35 @@ class Grader:
         inquiry = Inquiry.of(solution, self._judge, attempts, self._hidden)
         return Graded(self, outcome, by_case, replies[0], inquiry)
 
-    def explained(self, graded: Graded, finding: Finding, deep: bool) -> SolutionOutcome:
+    def explained(
+        self, graded: Graded, finding: Finding, diagnose: Callable[[Inquiry], Finding], deep: bool
+    ) -> SolutionOutcome:
         """Say why a solution fails. With `deep`, spend more calls on a small example."""
         outcome, solution = graded.outcome, graded.inquiry.solution
         attempts = [worst_attempt(case) for case in graded.by_case]
-        remarks = [
-            *filter(None, [finding.sentence]),
-            *_call_remarks(graded.by_case),
-            *self._hints(attempts, finding),
-            *outcome.remarks,
-        ]
+        remarks = [*_call_remarks(graded.by_case), *outcome.remarks]
         failure = min(
             (a for a in attempts if a.verdict == outcome.verdict), key=lambda a: a.plainness
         )
+        quoted = [a for a, hidden in zip(attempts, self._hidden, strict=False) if not hidden]
         if not self._learner:
-            example, alone = self._example(solution, failure, deep, STATEFUL in remarks)
-            if not (alone or failure.reply.loading or STATEFUL in remarks):
+            is_called = failure.reply.is_from_function and STATEFUL not in remarks
+            if is_called and not self._fails_alone(solution, failure):
                 remarks.append(STATEFUL)
+            elif is_called and deep and (smaller := self._shrunk(solution, failure)):
+                # The numbers that a report quotes must be those of the input that it shows.
+                its = finding.diagnosis and diagnose(graded.inquiry._replace(shown=[smaller]))
+                if not its or its.diagnosis == finding.diagnosis:
+                    failure, quoted, finding = smaller, [smaller], its or finding
+            example = open_outcome(failure, self._form)
+            example = with_evidence(example, failure, self.case_set.exercise) if deep else example
             # Without `deep`, the command runs the whole file, and so shrinks the failure.
-            is_whole = self.case_set.file and not deep
-            replay = self._replay(solution, self.case_set, None if is_whole else alone)
+            is_whole = (self.case_set.file and not deep) or STATEFUL in remarks
+            alone = None if is_whole or failure.reply.loading else failure.result
+            replay = self._replay(solution, self.case_set, alone)
             outcome = outcome._replace(example=example, replay=replay)
-        elif graded.first_reply.loading:
+        remarks[:0] = filter(None, [finding.sentence, *self._hints(attempts, quoted, finding)])
+        if self._learner and graded.first_reply.loading:
             remarks = [f"The file does not load: {graded.first_reply.message}"]
         if mistake := self._mistake(solution, attempts, finding):
             name = mistake.kind if mistake.mutation else mistake.name  # A mutant's has a number.
@@ -136,12 +143,13 @@ class Grader:
         cases = [c._replace(added=index >= own) for index, c in enumerate(graded.outcome.cases)]
         return graded._replace(outcome=graded.outcome._replace(cases=cases))
 
-    def _hints(self, attempts: Sequence[Attempt], finding: Finding) -> Iterator[str]:
+    def _hints(
+        self, attempts: Sequence[Attempt], quoted: Sequence[Attempt], finding: Finding
+    ) -> Iterator[str]:
         if finding.diagnosis in ("formula", None):
             yield from filter(None, [decimals_hint(attempts)])
         if finding.diagnosis is None:
-            shown = [a for a, hidden in zip(attempts, self._hidden, strict=False) if not hidden]
-            yield from filter(None, [size_hint(shown, self._form)])
+            yield from filter(None, [size_hint(quoted, self._form)])
             if form := narrow_format(attempts, self._form):
                 yield f"Each of its results is a {form.name} number."
         tags = [a.result.case.tags & EXTREME_TAGS for a in attempts if a.verdict in FAILING]
@@ -193,25 +201,17 @@ class Grader:
         except ExactrefError:
             return []
 
-    def _example(
-        self, solution: Solution, failure: Attempt, deep: bool, stateful: bool
-    ) -> tuple[CaseOutcome, CaseResult | None]:
-        """Find a failure to show, and its case if it fails without the calls before it."""
-        reply, ask = failure.reply, partial(self._ask, solution, bool(failure.call.arrays))
+    def _fails_alone(self, solution: Solution, failure: Attempt) -> bool:
+        [again] = self._ask(solution, bool(failure.call.arrays), [failure.result])
+        return again.verdict in FAILING
 
-        def fails_alone(attempt: Attempt) -> bool:
-            return ask([attempt.result])[0].verdict in FAILING
-
-        shown = failure
-        if not stateful and reply.is_from_function:
-            stateful = not fails_alone(failure)
-            if deep and not stateful:
-                smaller = shrink(failure, self.case_set, ask)
-                shown = smaller if smaller is failure or fails_alone(smaller) else failure
-        name = failure.result.id if shown is failure else f"{failure.result.id}, shrunk"
-        example = open_outcome(shown, self._form)._replace(id=name)
-        example = with_evidence(example, shown, self.case_set.exercise) if deep else example
-        return example, None if stateful or reply.loading else shown.result
+    def _shrunk(self, solution: Solution, failure: Attempt) -> Attempt | None:
+        ask = partial(self._ask, solution, bool(failure.call.arrays))
+        smaller = shrink(failure, self.case_set, ask)
+        if smaller is failure or not self._fails_alone(solution, smaller):
+            return None
+        case = smaller.result.case._replace(id=f"{failure.result.id}-shrunk")
+        return smaller._replace(result=smaller.result._replace(case=case))
 
 
 def _loading_remarks(reply: Reply) -> Iterator[str]:

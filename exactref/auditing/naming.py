@@ -11,7 +11,7 @@ from exactref.answers import agrees, is_finite, leaves_of_each, rounded, same_sh
 from exactref.auditing.case_sets import CaseSet
 from exactref.auditing.judging import FAILING, FEW_STEPS, Ask, Attempt
 from exactref.errors import ExactrefError
-from exactref.generation import fair_results, fresh_cases, known_mistakes
+from exactref.generation import fair_results, known_mistakes
 from exactref.generation.float_calls import float_answer
 from exactref.records import Answer, Args, Case, CaseResult, Mistake, Tolerance
 
@@ -117,7 +117,7 @@ class Namer:
     @cached_property
     def _pool(self) -> list[CaseResult]:
         """Inputs that the audit has not used. A built-in's are many, so are judged when needed."""
-        exercise, precision = self._exercise, self._case_set.settings.precision
+        exercise = self._exercise
         if exercise.hooks:
             inputs = [draft.args for draft in exercise.hooks.construct(Random("naming"))]
             pool = [
@@ -129,7 +129,7 @@ class Namer:
             ]
         else:
             try:
-                pool = fresh_cases(exercise, POOL, -1, precision, self._case_set.examples)
+                pool = self._case_set.fresh(POOL, -1)
             except ExactrefError:  # There may be no way to draw so many.
                 pool = []
         used = {repr(result.case.args) for result in self._case_set.results[:MOST_CASES]}

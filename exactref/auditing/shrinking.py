@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import islice, takewhile
 
 from exactref import verdicts
+from exactref.answers import is_finite, leaves
 from exactref.auditing.case_sets import CaseSet
 from exactref.auditing.judging import Ask, Attempt
 from exactref.errors import ExactrefError
-from exactref.generation import simpler
 from exactref.records import FAIR, Args, Case, CaseResult, Tolerance
 
 BATCH = 12  # Candidates for one process.
@@ -24,7 +24,7 @@ def shrink(failure: Attempt, case_set: CaseSet, ask: Ask) -> Attempt:
     seen = {repr(failure.call.args)}
 
     def unseen(attempt: Attempt) -> Iterator[Args]:
-        proposals = simpler(case_set.exercise, attempt.result.case.args, case_set.examples)
+        proposals = case_set.simpler(attempt.result.case.args)
         return (args for args in proposals if repr(args) not in seen)
 
     smallest, proposals, deadline = failure, unseen(failure), time.monotonic() + MOST_SECONDS
@@ -54,4 +54,11 @@ def _fair(
 
 
 def _fails_alike(first: Attempt, other: Attempt) -> bool:
-    return len({(a.verdict, a.fault, a.reply.exception_name) for a in (first, other)}) == 1
+    return _symptoms(first) == _symptoms(other)
+
+
+def _symptoms(attempt: Attempt) -> tuple[object, ...]:
+    """A new NaN or infinity, on either side, shows a degenerate input and not the same bug."""
+    answers = attempt.result.expected, attempt.reply.value
+    finite = [all(is_finite(x) for x in leaves(each) if isinstance(x, float)) for each in answers]
+    return attempt.verdict, attempt.fault, attempt.reply.exception_name, *finite

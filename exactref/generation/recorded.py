@@ -1,10 +1,15 @@
 """The options that a generated file records, so that it can be checked and grown."""
 
+import inspect
 import secrets
+from collections.abc import Mapping
+from types import FunctionType
 from typing import Any
 
 from exactref.errors import InputError
+from exactref.exercise import Exercise
 from exactref.files.cases import CaseFile
+from exactref.generation.domain.examples import Valid, valid_function
 from exactref.generation.tags import TagChoice
 from exactref.limits import MAX_CASES
 from exactref.numbers.reading import read_whole
@@ -20,11 +25,35 @@ def secret_seed() -> int:
 
 
 def options_record(
-    seed: int, n: int | None, decimals: int | None, tags: TagChoice, kept: int
+    seed: int, n: int | None, decimals: int | None, tags: TagChoice, kept: int, valid: object
 ) -> dict[str, Any]:
     optional = {"n": n, "round": decimals, "without": sorted(tags.removed) or None}
     record = {"seed": seed, "with": sorted(tags.added), **optional, "kept": kept or None}
-    return {key: value for key, value in record.items() if value is not None}
+    return {key: value for key, value in (record | {"valid": valid}).items() if value is not None}
+
+
+def valid_record(exercise: Exercise, valid: Valid) -> str | bool:
+    """Give its name in the reference's file, or else True. A case file names no code to load."""
+    code = getattr(valid_function(valid), "__code__", None)
+    return next((k for k, f in _functions_beside(exercise).items() if f.__code__ == code), True)
+
+
+def recorded_valid(exercise: Exercise, header: Mapping[str, Any]) -> Valid | None:
+    """Find the `valid` that a file's cases were held to, which the cases alone cannot show."""
+    record = header.get("generated")
+    if not (isinstance(record, dict) and (name := record.get("valid"))):
+        return None
+    if function := _functions_beside(exercise).get(str(name)):
+        return function
+    raise InputError(
+        "the cases were generated with a --valid that is not in the reference's file, so fresh "
+        "ones may be invalid. Put it there and generate again, or leave out --fresh."
+    )
+
+
+def _functions_beside(exercise: Exercise) -> dict[str, FunctionType]:
+    scope = getattr(inspect.unwrap(exercise.reference), "__globals__", {})
+    return {name: value for name, value in scope.items() if isinstance(value, FunctionType)}
 
 
 def recorded_options(file: CaseFile) -> dict[str, Any]:

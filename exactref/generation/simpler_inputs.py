@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from exactref.exercise import Exercise
 from exactref.generation.domain import Domain
-from exactref.generation.domain.inference import infer_domain
+from exactref.generation.domain.examples import Valid, read_validity
+from exactref.generation.domain.inference import infer_domain, narrowed
 from exactref.generation.domain.places import (
     Values,
     copied,
@@ -14,21 +15,24 @@ from exactref.generation.domain.places import (
     short,
 )
 from exactref.numbers.nearby import simpler_numbers
-from exactref.records import Args
+from exactref.records import Args, Case
 
 _MOST_SINGLES = 16  # In a longer list, entries go by halves and quarters.
 
 
-def simpler(exercise: Exercise, args: Args, like: Sequence[Args] = ()) -> Iterator[Args]:
+def simpler(
+    exercise: Exercise, args: Args, like: Sequence[Args] = (), valid: Valid | None = None
+) -> Iterator[Args]:
     """Propose inputs, boldest first. The reference may refuse one.
 
-    They keep whatever `args` and the inputs in `like` all share, and stay within any ranges.
+    They stay within any ranges, and pass `valid` or else keep what `args` and `like` all share.
     """
     values = exercise.received(args)
     if exercise.hooks:
         yield from exercise.hooks.simpler(values)
         return
-    domain = infer_domain(exercise, [args, *like])
+    validity = read_validity(exercise, valid, [Case("", args)]) if valid else None
+    domain = narrowed(infer_domain(exercise, [args, *like], validity))
     for step in (_shorter, _plainer):
         yield from filter(domain.allows, step(values, domain))
 

@@ -10,7 +10,7 @@ from exactref.exercise import Exercise, Hooks
 from exactref.generation.candidates import Demands, Shortlist, Source
 from exactref.generation.domain import Domain
 from exactref.generation.domain.examples import Like, Valid, read_domain
-from exactref.generation.domain.inference import assumptions
+from exactref.generation.domain.inference import assumptions, narrowed
 from exactref.generation.mutants import mutants_of
 from exactref.generation.search import Search
 from exactref.generation.search.pool import Pool
@@ -65,13 +65,16 @@ class OwnSource(Source):
         return Shortlist(candidates, authors + search.real_mutants(), search.differing(), assumed)
 
 
-def source_of(exercise: Exercise, like: Like, valid: Valid | None, demands: Demands) -> Source:
+def source_of(
+    exercise: Exercise, like: Like, valid: Valid | None, demands: Demands, *, closely: bool = False
+) -> Source:
     if exercise.hooks and (like or valid):
         raise InputError(f"{exercise.name} knows its own inputs, so it takes no --like or --valid.")
     if exercise.hooks:
         return BuiltInSource(exercise, exercise.hooks, demands)
     with importing_from(exercise.home):
-        return OwnSource(read_domain(exercise, like, valid), demands)
+        domain = read_domain(exercise, like, valid)
+        return OwnSource(narrowed(domain) if closely else domain, demands)
 
 
 def known_mistakes(exercise: Exercise, like: Sequence[Args] = ()) -> Sequence[Mistake]:

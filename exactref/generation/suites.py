@@ -22,7 +22,7 @@ from exactref.generation.candidates import PORTION, Candidate, Demands, digest
 from exactref.generation.choosing import MOST_BY_DEFAULT, MOST_CONSTRUCTED, choose
 from exactref.generation.domain.examples import Like, Valid
 from exactref.generation.fairness import refuse_unfit
-from exactref.generation.recorded import options_record, recorded_options, secret_seed
+from exactref.generation.recorded import options_record, recorded_options, secret_seed, valid_record
 from exactref.generation.solutions import Solutions, as_records, failures
 from exactref.generation.sources import source_of
 from exactref.generation.tags import EVERY_KIND, TagChoice
@@ -129,7 +129,8 @@ def generate(
     header = {**old.header, "precision": precision}
     if not found.hooks:
         header["arrays"] = list(found.array_parameters)
-    header["generated"] = options_record(seed, n, decimals, tags, len(kept))
+    held_to = valid and valid_record(found, valid)
+    header["generated"] = options_record(seed, n, decimals, tags, len(kept), held_to)
     file = CaseFile(found.name, [_claiming(result) for result in results], header, old.path)
     beyond = np.array([mistake.name in shortlist.catchable for mistake in mistakes], bool)
     catchable = choice.catchable | table.any(0) | beyond
@@ -138,14 +139,20 @@ def generate(
 
 
 def fresh_cases(
-    exercise: Exercise, n: int, seed: int, precision: Precision = "float64", like: Like = ()
+    exercise: Exercise,
+    n: int,
+    seed: int,
+    precision: Precision = "float64",
+    like: Like = (),
+    valid: Valid | None = None,
 ) -> list[CaseResult]:
     """Draw fair cases cheaply, with no eye on what they catch.
 
-    For a user's own exercise, they keep to its ranges and to whatever the cases in `like` share.
+    For a user's own exercise, they keep to its ranges, and to `valid` or else what `like` shares.
     """
     like = () if exercise.hooks else like
-    source = source_of(exercise, like, None, Demands(precision, None, EVERY_KIND))
+    demands = Demands(precision, None, TagChoice() if like else EVERY_KIND)
+    source = source_of(exercise, like, valid, demands, closely=True)
     return [_finished(each, []) for each in source.drawn(f"fresh {seed}", n)]
 
 

@@ -38,7 +38,7 @@ def read_domain(exercise: Exercise, like: Like, valid: Valid | None) -> Domain:
     exercise = verdicts.settled(exercise, examples or [Case("", args) for args in drawn])
     with located(place):
         examples = _runnable(exercise, examples)
-    validity = _validity(exercise, valid, examples) if valid else None
+    validity = read_validity(exercise, valid, examples) if valid else None
     return infer_domain(exercise, [case.args for case in examples], validity)
 
 
@@ -52,11 +52,16 @@ def _runnable(exercise: Exercise, examples: list[Case]) -> list[Case]:
     return cases
 
 
-def _validity(exercise: Exercise, valid: Valid, examples: list[Case]) -> Validity:
+def valid_function(valid: Valid) -> Callable[..., object]:
     is_named = isinstance(valid, str) and ":" in valid
     function = find_exercise(valid).reference if is_named else valid
     if not callable(function):
         raise InputError(f"valid is {brief(valid)}, but must be a function or file.py:name.")
+    return function
+
+
+def read_validity(exercise: Exercise, valid: Valid, examples: list[Case]) -> Validity:
+    function = valid_function(valid)
     parameters = inspect.signature(function).parameters.values()
     named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
     required = {p.name for p in named if p.default is p.empty}

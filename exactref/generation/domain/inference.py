@@ -1,6 +1,6 @@
 """Inferring a domain: propose many rules, and keep those that hold on every example."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -12,9 +12,9 @@ from exactref.generation.domain.layout import Field, layout_of
 from exactref.generation.domain.places import Pattern, Values, is_number, label
 from exactref.generation.domain.ranges import Ranges
 from exactref.generation.domain.relations import relation_rules
-from exactref.generation.domain.rules import Rule, length_rules, range_rules
+from exactref.generation.domain.rules import Rule, length_rules, no_larger, range_rules
 from exactref.generation.domain.source_hints import Hints, hints_of
-from exactref.generation.domain.structure import structure_rules
+from exactref.generation.domain.structure import spread_rules, structure_rules
 from exactref.records import Args
 from exactref.signatures import Kind
 
@@ -34,12 +34,23 @@ def infer_domain(exercise: Exercise, like: Sequence[Args], valid: Validity | Non
         for pattern, seen in layout.leaves.items()
     ]
     proposed = _proposed(examples, axes, fields, hints) if like else ()
-    rules = [
-        rule
-        for rule in proposed
-        if not rule.about <= ranges.by_name.keys() and all(map(rule.holds, examples))
-    ]
+    rules = _shared(proposed, examples, ranges)
     return Domain(exercise, examples, axes, fields, rules, ranges, hints, valid, not like)
+
+
+def narrowed(domain: Domain) -> Domain:
+    """Keep closer to the examples, for inputs that judge a solution with no author to read them."""
+    if domain.valid:
+        return domain
+    proposed = [rule for field in domain.fields if field.numbers for rule in spread_rules(field)]
+    proposed += [no_larger(field) for field in domain.fields if len({*field.numbers}) > 2]
+    rules = _shared(proposed, domain.examples, domain.ranges)
+    return replace(domain, rules=[*domain.rules, *rules])
+
+
+def _shared(rules: Iterable[Rule], examples: Sequence[Values], ranges: Ranges) -> list[Rule]:
+    ranged = ranges.by_name.keys()
+    return [rule for rule in rules if not rule.about <= ranged and all(map(rule.holds, examples))]
 
 
 def assumptions(domain: Domain, cases: Sequence[Args]) -> list[str]:

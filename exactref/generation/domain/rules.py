@@ -144,6 +144,11 @@ def range_rules(field: Field, *, lone: bool) -> Iterator[Rule]:
         yield bound("<=", 100)
 
 
+def no_larger(field: Field) -> Rule:
+    most = field.sizes[1]
+    return each_number(field, f"is at most {most:g} in size", lambda value, _: abs(value) <= most)
+
+
 def _fixed_bound(field: Field, relation: str, limit: float) -> Rule:
     return bounded(field, relation, f"{limit:g}", lambda _: limit)._replace(
         topic=(field.pattern, relation[0]), is_bound=True

@@ -47,6 +47,26 @@ def structure_rules(examples: Sequence[Values], field: Field) -> Iterator[Rule]:
         yield from _matrix_rules(examples, field, rows[:-1])
 
 
+def spread_rules(field: Field) -> Iterator[Rule]:
+    """Propose that no list, row or column is all zero or constant, as weights or a sample."""
+    if field.pattern[-1] is not ...:
+        return
+    rows, leave = field.pattern[:-1], lambda part, rng: None
+    for text, holds in (("all zero", any), ("constant", _varies)):
+        yield _rule(rows, f"is not {text}", _is_vector, holds, leave)
+        if rows[-1] is ...:
+            in_columns = partial(_in_each_column, holds)
+            yield _rule(rows[:-1], f"has no {text} column", _is_matrix, in_columns, leave)
+
+
+def _varies(row: Vector) -> bool:
+    return len(set(row)) > 1 or len(row) < 2
+
+
+def _in_each_column(holds: Callable[[Vector], bool], matrix: Matrix) -> bool:
+    return all(map(holds, _transposed(matrix)))
+
+
 def _matrix_rules(examples: Sequence[Values], field: Field, at: Pattern) -> Iterator[Rule]:
     matrices = [each for example in examples for each in _parts(example, at, _is_matrix)]
     if not any(len(matrix) > 1 and len(matrix[0]) > 1 for matrix in matrices):
@@ -56,7 +76,7 @@ def _matrix_rules(examples: Sequence[Values], field: Field, at: Pattern) -> Iter
     yield rule(
         "has columns that sum to 1",
         _is_matrix,
-        lambda matrix: all(map(_sums_to_one, _transposed(matrix))),
+        partial(_in_each_column, _sums_to_one),
         partial(_normalise_columns, field),
     )
     if all(map(_is_polygon, matrices)) and max(map(len, matrices)) > 3:
