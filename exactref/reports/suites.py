@@ -15,6 +15,8 @@ LEGEND = "x: caught; /: caught in one run or variant only"
 ASSUMED = "Assumed from the examples:"
 WIDTH = 96  # Of a line of names.
 MOST_LINES = 2  # Of names under one heading, unless verbose.
+MOST_SOURCES = 6  # Surviving mutants under one heading, unless verbose.
+MORE = "... (--verbose lists all)"
 LONGEST_VALUE = 80  # Characters of an argument or an answer, unless verbose.
 
 
@@ -119,13 +121,15 @@ def _survivor_items(suite: GeneratedSuite, verbose: bool) -> Iterator[Item]:
     for can_be_caught, advice in ((True, "a larger -n may catch them"), (False, beyond)):
         if group := [m for m in suite.survivors if m in ours and catchable[m] == can_be_caught]:
             name = counted(len(group), f"{noun} survives", f"{noun}s survive")
-            lines = _name_lines(group, verbose) if hooks else _sources(group)
+            lines = _name_lines(group, verbose) if hooks else _sources(group, verbose)
             yield Item(name, "warning", advice, lines)
 
 
-def _sources(mutants: Sequence[Mistake]) -> list[str]:
+def _sources(mutants: Sequence[Mistake], verbose: bool) -> list[str]:
     """Put lines of the form "file:line: source" in the order of the file."""
-    return sorted((str(m.mutation) for m in mutants), key=lambda text: int(text.split(":")[1]))
+    shown = mutants if verbose else mutants[:MOST_SOURCES]  # The likeliest come first.
+    lines = sorted((str(m.mutation) for m in shown), key=lambda text: int(text.split(":")[1]))
+    return lines + [MORE] * (len(shown) < len(mutants))
 
 
 def _name_lines(mistakes: Sequence[Mistake], verbose: bool) -> list[str]:
@@ -133,4 +137,4 @@ def _name_lines(mistakes: Sequence[Mistake], verbose: bool) -> list[str]:
     whole = {mistake.name for mistake in mistakes}
     names = ", ".join(mistake.name for mistake in mistakes if mistake.variant_of not in whole)
     most = None if verbose else MOST_LINES
-    return wrap(names, WIDTH, max_lines=most, placeholder=" ... (--verbose lists all)")
+    return wrap(names, WIDTH, max_lines=most, placeholder=f" {MORE}")

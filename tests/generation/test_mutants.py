@@ -8,7 +8,7 @@ import numpy as np
 
 import exactref
 from exactref.generation import known_mistakes
-from exactref.generation.mutants.definitions import STEPS
+from exactref.generation.mutants.definitions import STEPS, definitions_of
 from exactref.generation.mutants.helpers import HELPERS
 
 
@@ -77,3 +77,12 @@ def test_every_mutant_ends_and_none_prints(capsys):
 
 def test_a_function_without_a_definition_has_no_mutants():
     assert known_mistakes(exactref.Exercise(partial(norm_steps, tol=1.0))) == []
+
+
+def test_a_variable_named_like_a_function_does_not_bring_in_its_mutants():
+    def scaled(norm_steps, xs):
+        with_line = 2 * norm_steps
+        return [_secret_square(x) * with_line for x in xs]
+
+    names = [each.function.__name__ for each in definitions_of(scaled)]
+    assert names == ["scaled", "_secret_square"]

@@ -3,6 +3,8 @@
 import exactref
 from exactref.generation.domain.inference import infer_domain
 from exactref.generation.search.traits import traits_of
+from exactref.reports.formats import render
+from exactref.reports.suites import suite_report
 
 
 def total(X, row, eps):
@@ -27,3 +29,15 @@ def test_an_audit_names_a_mutant_by_its_kind(tmp_path):
     [solution] = exactref.audit(path, cases, exercise=mean, shrink=0).solutions
     assert solution.mistake == "off by one"
     assert solution.remarks[0].startswith("Known mistake, off by one: ")
+
+
+def test_the_report_lists_only_a_few_survivors_unless_verbose():
+    def with_dead_code(x):
+        if x > 1e99:
+            return (x * 2 + 3) / (x - 4) * (x + 5) - x / 6
+        return x + 1
+
+    suite = exactref.generate(with_dead_code, 3, like=[{"x": 1.5}, {"x": 4.0}], seed=0)
+    short, whole = (render(suite_report(suite, verbose=v), "text") for v in (False, True))
+    assert whole.count("test_wording.py:") == len(suite.survivors) > 20
+    assert short.count("test_wording.py:") <= 12 and "--verbose lists all" in short

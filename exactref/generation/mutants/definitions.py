@@ -3,12 +3,13 @@
 import __future__
 
 import ast
+import dis
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from exactref.arithmetic.stops import NotExact
@@ -106,11 +107,22 @@ def _definition(function: Any) -> Definition | None:
 
 def _called(definition: Definition) -> Iterator[Any]:
     scope, file = _scope(definition.function), definition.function.__code__.co_filename
-    for node in ast.walk(definition.tree):
-        if isinstance(node, ast.Name) and isinstance(scope.get(node.id), FunctionType):
-            function = inspect.unwrap(scope[node.id])
-            if function.__code__.co_filename == file and function.__name__ == node.id:
+    code, defaults = definition.function.__code__, ast.walk(definition.tree.args)
+    outer = {*_global_names(code), *code.co_freevars, *(getattr(n, "id", "") for n in defaults)}
+    for name in (node.id for node in ast.walk(definition.tree) if isinstance(node, ast.Name)):
+        if name in outer and isinstance(scope.get(name), FunctionType):
+            function = inspect.unwrap(scope[name])
+            if function.__code__.co_filename == file and function.__name__ == name:
                 yield function
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    """A parameter or a local variable hides a function of the same name."""
+    for step in dis.get_instructions(code):
+        if isinstance(step.argval, CodeType):
+            yield from _global_names(step.argval)
+        elif step.opname == "LOAD_GLOBAL":
+            yield step.argval
 
 
 def _scope(function: FunctionType) -> dict[str, Any]:
