@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from functools import partial
 from pathlib import Path
+from shlex import quote
 from typing import Any, cast
 
 from exactref.auditing.callables import check_version
@@ -32,6 +33,7 @@ from exactref.auditing.solutions import (
     Solution,
     find_program,
     find_solutions,
+    is_python,
 )
 from exactref.auditing.withholding import Withholder, reference_file, without_links
 from exactref.errors import InputError
@@ -99,6 +101,8 @@ def audit(
 
     functions = [chosen.name] if chosen else list(BUILT_IN)
     named = [Path(entry) for entry in given if not callable(entry)]
+    if cases is None:
+        _check_slips(only, [] if command else named)
     own = [p for p in (file and Path(file).resolve(), chosen and reference_file(chosen)) if p]
     contents = sort_contents(
         without_links(found) if confined else found, named, functions, own, ignore
@@ -214,6 +218,15 @@ def _explain(
         each = failing.pop(index)
         finding = each.inquiry.finding(replies)
         yield index, each.grader.explained(each, finding, diagnose, deep=place < shrink)
+
+
+def _check_slips(ids: Sequence[str], solutions: Sequence[Path]) -> None:
+    """Look for a case file in the wrong place."""
+    for name in filter(os.path.isfile, ids):
+        raise InputError(f"--case takes an id, and {name} is a file. Give --cases {quote(name)}.")
+    for path in solutions:
+        if path.suffix.lower() in (".json", ".jsonl", ".csv", ".tsv") and not is_python(path):
+            raise InputError(f"{path} is no solution. For cases, give --cases {quote(str(path))}.")
 
 
 def _check_numbers(**numbers: float | None) -> None:

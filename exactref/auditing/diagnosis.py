@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from exactref.answers import agrees, error_of, is_finite, leaves, rounded, same_shape
 from exactref.auditing.jobs import Job
-from exactref.auditing.judging import Attempt, Judge
+from exactref.auditing.judging import Attempt, Judge, returns_nothing
 from exactref.auditing.notebooks import place_in
 from exactref.auditing.protocol import Call, Reply, line_number, short_text
 from exactref.auditing.solutions import Solution
@@ -58,6 +58,8 @@ class Inquiry(NamedTuple):
             # A wrong dtype comes with right values, so one such case shows all there is.
             return [a for a in telling if a.fault != "dtype"][:MOST_CASES] or telling[:1]
 
+        if returns_nothing(attempts):  # That is no matter of formula.
+            return cls(solution, judge, [], [], not any(hidden))
         return cls(solution, judge, chosen(False), chosen(True), not any(hidden))
 
     def job(self, seconds: float) -> Job | None:

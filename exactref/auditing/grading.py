@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from shlex import quote
 from typing import NamedTuple
 
 from exactref.auditing.case_sets import FRESH, CaseSet, golden_set
 from exactref.auditing.diagnosis import Finding, Inquiry
 from exactref.auditing.hints import decimals_hint, errs_as_float32, narrow_format, size_hint
 from exactref.auditing.jobs import Job, Runner
-from exactref.auditing.judging import FAILING, Attempt, Judge, worst, worst_attempt
+from exactref.auditing.judging import FAILING, Attempt, Judge, returns_nothing, worst, worst_attempt
 from exactref.auditing.long_cases import cases_that_count
 from exactref.auditing.messages import hidden_outcome, open_outcome, with_evidence
 from exactref.auditing.naming import Namer
@@ -25,6 +26,7 @@ REPEATS = 3  # Cases that are called once more at the end, to find state kept be
 STATEFUL = "It gives different answers to one input: it keeps state between calls, or is random."
 ARRAYS_ONLY = "It fails only when given NumPy arrays, which the exercise allows."
 LISTS_ONLY = "It fails only when given lists, which the exercise allows."
+NO_RETURN = "It returns None. It must return its answer: printing it is not enough."
 NO_FAIR_CASE = "No safe case was run, so rounding cannot be told from a bug. Add a safe case."
 
 Replay = Callable[[Solution, CaseSet, CaseResult | None], str]
@@ -102,6 +104,10 @@ class Grader:
             (a for a in attempts if a.verdict == outcome.verdict), key=lambda a: a.plainness
         )
         quoted = [a for a, hidden in zip(attempts, self._hidden, strict=False) if not hidden]
+        if returns_nothing(attempts):
+            remarks.append(NO_RETURN)
+        elif not solution.command:
+            remarks += self._other_form(solution, failure)
         if not self._learner:
             is_called = failure.reply.is_from_function and STATEFUL not in remarks
             if is_called and not self._fails_alone(solution, failure):
@@ -162,7 +168,8 @@ class Grader:
     ) -> Mistake | None:
         ask = partial(self._ask, solution, any(attempt.call.arrays for attempt in attempts))
         # A mutant's sentence blames the formula, so it would mislead where that is right.
-        mutants = finding.diagnosis in ("formula", None)
+        is_typing = all(a.fault == "type" for a in attempts if a.verdict in FAILING)
+        mutants = finding.diagnosis == "formula" or not (finding.diagnosis or is_typing)
         if mistake := self._namer.mistake(attempts, ask, mutants):
             return mistake
         # Two float32 runs seldom give the same digits, but the exact run or the dtype shows one.
@@ -200,6 +207,21 @@ class Grader:
             return self.case_set.with_fresh(FRESH, 0).results[len(self.case_set.results) :]
         except ExactrefError:
             return []
+
+    def _other_form(self, solution: Solution, failure: Attempt) -> Iterator[str]:
+        """Tell if a solution takes arrays for granted where it gets lists, or the reverse."""
+        call, reply = failure.call, failure.reply
+        lists = tuple(name for name, value in call.args.items() if isinstance(value, list))
+        is_telling = failure.verdict == "error" or failure.fault == "shape"
+        if self.case_set.exercise.hooks or not (lists and is_telling and reply.is_from_function):
+            return
+        other = call._replace(arrays=() if call.arrays == lists else lists)
+        [again] = self._runner.submit(Job(solution, [[other]])).result()
+        if self._judge.judge(failure.result, other, again).verdict == "pass":
+            wanted, given = ("NumPy arrays", "lists")[:: 1 if other.arrays else -1]
+            option = f"--arrays {quote(','.join(other.arrays))}"
+            advice = "" if self._learner else f" If the task promises those, give {option}."
+            yield f"It is given {given}, but needs {wanted}.{advice}"
 
     def _fails_alone(self, solution: Solution, failure: Attempt) -> bool:
         [again] = self._ask(solution, bool(failure.call.arrays), [failure.result])

@@ -118,6 +118,13 @@ def worst_attempt(attempts: Sequence[Attempt]) -> Attempt:
     return max(made or attempts, key=lambda attempt: VERDICTS.index(attempt.verdict))
 
 
+def returns_nothing(attempts: Sequence[Attempt]) -> bool:
+    """Tell whether None is the answer on most cases, and on all that fail."""
+    failed = [attempt for attempt in attempts if attempt.verdict in FAILING]
+    is_none = all(not a.reply.failure and a.reply.value is None for a in failed)
+    return is_none and 2 * len(failed) > len(attempts)
+
+
 def _same_kind(want: Any, have: Any) -> bool:
     if isinstance(want, float):
         return type(have) in (int, float)

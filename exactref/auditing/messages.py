@@ -102,11 +102,12 @@ def _message(attempt: Attempt, form: Format) -> str:
         return f"{both}, as does {attempt.witness}: this case hangs on rounding"
     if attempt.verdict == "undecided":
         return f"{both}, which rounding may explain, since this case is {result.verdict}"
-    return f"{both}: {_FAULTS[attempt.fault]}" if attempt.fault in ("shape", "type") else both
+    is_misshapen = attempt.fault in ("shape", "type") and reply.value is not None
+    return f"{both}: {_FAULTS[str(attempt.fault)]}" if is_misshapen else both
 
 
 def _differences(attempt: Attempt) -> Iterator[str]:
-    """Point at the worst float, and at the first count or text where the message cut the answer."""
+    """Point at the worst float, and at the first count or text that the message leaves unclear."""
     expected, tolerance = attempt.result.expected, attempt.result.tolerance
     pairs = enumerate(leaves_of_each(expected, attempt.got))
     misses = [
@@ -120,7 +121,8 @@ def _differences(attempt: Attempt) -> Iterator[str]:
             f"error {error_of(want, have):.2g}, allowed {tolerance.allowed(want):.2g}"
         )
     others = [miss for miss in misses if not isinstance(miss[1], float)]
-    if others and isinstance(expected, list | dict) and "..." in brief(expected):
+    is_unclear = attempt.fault == "type" or "..." in brief(expected)
+    if others and isinstance(expected, list | dict) and is_unclear:
         index, want, have = others[0]
         yield f"entry {_place(expected, index)} is {brief(have)} for {brief(want)}"
 

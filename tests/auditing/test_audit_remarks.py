@@ -73,3 +73,51 @@ def test_verdicts_only_gives_the_same_verdicts_and_explains_nothing():
     )
     assert [(s.verdict, s.diagnosis) for s in full.solutions] == [("wrong", "formula")]
     assert [(s.verdict, s.diagnosis, s.example) for s in short.solutions] == [("wrong", None, None)]
+
+
+def peak(xs):
+    return max(xs), xs.index(max(xs))
+
+
+PEAKS = [{"xs": [1.5, 4.0, 2.0]}, {"xs": [7.5, 0.5]}, {"xs": [2.5]}]
+
+
+def test_a_solution_that_prints_is_told_to_return():
+    [outcome] = exactref.audit(lambda xs: print(max(xs)), PEAKS, exercise=peak).solutions
+    assert outcome.diagnosis is None and "shape" not in outcome.example.message
+    assert len(outcome.remarks) == 1 and "must return its answer" in outcome.remarks[0]
+
+
+def test_a_float_for_a_count_is_not_also_a_wrong_shape():
+    def in_one_array(xs):
+        return np.array([max(xs), np.argmax(xs)])
+
+    [outcome] = exactref.audit(in_one_array, PEAKS, exercise=peak).solutions
+    assert "wrong type" in outcome.example.message and not outcome.remarks
+    assert "entry 1 is 0.0 for 0" in outcome.example.details
+
+
+@pytest.mark.parametrize("learner", [False, True])
+@pytest.mark.parametrize(
+    ("solution", "arrays", "words", "option"),
+    [
+        (lambda xs: xs.sum(), [], "is given lists", "--arrays xs"),
+        (lambda xs: sum(xs) + xs.count(0), ["xs"], "is given NumPy arrays", "--arrays ''"),
+    ],
+)
+def test_the_other_form_of_a_list_is_suggested(solution, arrays, words, option, learner):
+    def total(xs):
+        return sum(xs)
+
+    options = {"arrays": arrays, "learner": learner, "unconfined": True, "shrink": 0}
+    [outcome] = exactref.audit(solution, PEAKS, exercise=total, **options).solutions
+    [remark] = outcome.remarks
+    assert words in remark and (option in remark) != learner
+
+
+@pytest.mark.parametrize("words", [["cases.json"], ["--case", "cases.json"]])
+def test_a_case_file_in_the_wrong_place_is_named(folder, cli, words):
+    (folder / "ref.py").write_text("def f(xs): return sum(xs)")
+    (folder / "cases.json").write_text(json.dumps(PEAKS))
+    run = cli("audit", "ref.py", *words, "--exercise", "ref.py:f")
+    assert run.exit_code == 2 and "--cases cases.json" in run.stderr

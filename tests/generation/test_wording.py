@@ -41,3 +41,9 @@ def test_the_report_lists_only_a_few_survivors_unless_verbose():
     short, whole = (render(suite_report(suite, verbose=v), "text") for v in (False, True))
     assert whole.count("test_wording.py:") == len(suite.survivors) > 20
     assert short.count("test_wording.py:") <= 12 and "--verbose lists all" in short
+
+
+def test_tiny_numbers_are_not_called_far_from_zero():
+    domain = infer_domain(exactref.Exercise(mean), [{"xs": [1.0, 2.0, 4.0]}])
+    texts = {trait.text for trait in traits_of({"xs": [1.28e-9, 1.26e-9, 1.27e-9]}, 0.5, domain)}
+    assert {"xs is tiny", "xs varies little for its size"} <= texts

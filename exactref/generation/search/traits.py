@@ -134,7 +134,7 @@ def _entries(field: Field, values: list[float], args: Values) -> Iterator[Trait]
         ("has its largest value twice", "repeats", values.count(high) > 1),
         ("has its least value twice", "repeats", values.count(low) > 1),
         ("has equal neighbours", "repeats", is_flat and 0 in steps),
-        ("is far from zero", "offset", high - low < sizes[0] / 20),
+        ("varies little for its size", "offset", high - low < sizes[0] / 20),
         ("has very different sizes", "spike", sizes[-1] > 300 * sizes[0]),
         ("never falls", "sorted", is_flat and len(values) > 2 and min(steps) >= 0),
         ("never rises", "sorted", is_flat and len(values) > 2 and max(steps) <= 0),
