@@ -1,5 +1,6 @@
 """`Complex`: a pair of Reals, which acts like Python's or NumPy's complex number."""
 
+import operator
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -48,6 +49,17 @@ def _power(z: "Complex", w: "Complex") -> Any:
     return result if n >= 0 else 1 / result
 
 
+def _ordering(relation: Callable[[Real, Real], Any], ufunc: np.ufunc) -> Method:
+    """NumPy orders by the real parts first, and Python not at all."""
+
+    def compare(a: "Complex", b: "Complex") -> Any:
+        if a.type is b.type is complex:
+            return NotImplemented
+        return relation(a.imag, b.imag) if a.real == b.real else relation(a.real, b.real)
+
+    return _both(compare, ufunc)[0]
+
+
 class Complex:
     __slots__ = ("imag", "real")
 
@@ -72,6 +84,8 @@ class Complex:
     __truediv__, __rtruediv__ = _both(_quotient, np.divide)
     __pow__, __rpow__ = _both(_power, np.power)
     __eq__ = _both(lambda a, b: a.real == b.real and a.imag == b.imag, np.equal)[0]
+    __lt__, __le__ = _ordering(operator.lt, np.less), _ordering(operator.le, np.less_equal)
+    __gt__, __ge__ = _ordering(operator.gt, np.greater), _ordering(operator.ge, np.greater_equal)
 
     def __neg__(self) -> "Complex":
         return Complex(-self.real, -self.imag)

@@ -142,10 +142,12 @@ class Run:
             return self.constant(number, INT)
         if isinstance(number, Fraction):
             return self.constant(number)
-        if not isinstance(number, float | np.floating):
+        if isinstance(number, int | np.integer | np.bool_):
             whole = np.int8 if type(number) is np.bool_ else type(number)
             is_numpy = isinstance(number, np.generic)
             return self.constant(int(number), kind_of(whole) if is_numpy else INT)
+        if not isinstance(number, float | np.floating):
+            self.refuse(f"a {type(number).__name__} cannot be run exactly where a float is wanted.")
         if math.isfinite(number):
             self.refuse(f"the float {float(number)!r} comes from code that cannot be run exactly.")
         return self.non_finite(float(number), kind_of(type(number)))

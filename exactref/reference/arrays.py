@@ -4,6 +4,7 @@ import math
 import operator
 from collections import UserList, deque
 from collections.abc import Callable
+from decimal import Decimal
 from functools import reduce
 from itertools import islice
 from typing import Any, NoReturn
@@ -58,8 +59,8 @@ def as_real(value: Any, number_type: type, is_data: bool = False) -> Any:
 def _lifted(value: Any) -> Any:
     if isinstance(value, RealArray | Complex):
         return value.item() if isinstance(value, RealArray) else value
-    if isinstance(value, str):
-        return parsed(value)
+    if isinstance(value, str | Decimal):
+        return parsed(str(value))
     if isinstance(value, np.ndarray):
         return _lifted(value.item())
     return current_run.get().lift(math.nan if value is None else value)
@@ -182,6 +183,15 @@ def as_floats(value: Any) -> RealArray:
     if array.dtype.kind == "c":
         current_run.get().refuse_callee(" on complex numbers")
     return array if isinstance(array, RealArray) else as_array(array, float)
+
+
+def real_line(array: Any) -> Any:
+    """Give what an array is ordered by. From NumPy 2.5 even real eigenvalues come as complex."""
+    if array.dtype.kind != "c":
+        return array
+    if any(z.imag for z in array.items.flat):
+        current_run.get().refuse_callee(" on complex numbers")
+    return array.real
 
 
 def scalar_or_array(array: Any) -> Any:

@@ -80,3 +80,8 @@ def _nan_to_num(
                 x[places] = current_run.get().binary_value(limit) if value is None else value
         x[np.isnan(near)] = nan
     return scalar_or_array(x)
+
+
+@exact("numpy.lib._function_base_impl._unwrap")
+def _compiled_unwrap(*args: Any, **kwargs: Any) -> Any:
+    raise TypeError  # Where `unwrap` has a compiled loop, this makes it take its Python one.

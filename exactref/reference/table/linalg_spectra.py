@@ -94,7 +94,7 @@ def _general(with_vectors: bool, a: Any) -> Any:
 
     a, plain = checked(np.linalg.eig if with_vectors else np.linalg.eigvals, a)
     near = a.estimate()
-    if a.ndim == 2 and (near != near.T).any() and np.iscomplexobj((eig := np.linalg.eig(near))[0]):
+    if a.ndim == 2 and (near != near.T).any() and (eig := np.linalg.eig(near))[0].imag.any():
         found = complex_spectrum(blurred_whole(rows_of(a)), eig)
         return type(eig)(*found) if with_vectors else found[0]
     return for_each_matrix(decomposed, plain, a)
@@ -114,9 +114,10 @@ def _real_spectrum(rows: Rows, with_vectors: bool) -> Spectrum:
         # A symmetric matrix may have equal eigenvalues. Keep LAPACK's order and signs.
         start = np.linalg.eigh(_near(rows))[1][:, np.argsort(np.argsort(values.real))]
         return _symmetric(rows, start * np.where((start * vectors.real).sum(0) < 0, -1, 1))
-    if values.dtype.kind == "c":
+    if values.imag.any():
         run.refuse_callee(" on a matrix with complex eigenvalues")
-    return spectra.real_spectrum(many.matrix(rows), values, vectors if with_vectors else None)
+    near = vectors.real if with_vectors else None
+    return spectra.real_spectrum(many.matrix(rows), values.real, near)
 
 
 def _triples(rows: Rows) -> tuple[Spectrum, Spectrum]:

@@ -89,9 +89,7 @@ def to_float(value: Any = 0) -> Real:
         value = value.item()
     if type(value) is Complex and value.type is complex:
         raise TypeError("float() argument must be a string or a real number, not 'complex'")
-    if isinstance(value, Decimal):
-        value = str(value)
-    elif not isinstance(value, Real | Complex | str | int | float | Fraction | np.generic):
+    if not isinstance(value, Real | Complex | str | int | float | Fraction | Decimal | np.generic):
         if not hasattr(type(value), "__float__"):
             float(value)  # It raises the usual error.
         value = value.__float__()

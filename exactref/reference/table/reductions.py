@@ -19,6 +19,7 @@ from exactref.reference.arrays import (
     as_floats,
     as_reals,
     holds_reals,
+    real_line,
     scalar_or_array,
 )
 from exactref.reference.real_array import RealArray
@@ -145,12 +146,19 @@ def _extreme(
     if not isinstance(a, RealArray):
         return plain(a, axis, None, keepdims, *first)
     plain(np.broadcast_to(0, a.shape), axis, None, keepdims, *[0] * len(first))  # For its errors.
-    first = [as_array(value, a.dtype)[()] for value in first]
-    return along(lambda row: many.extreme(first + row, largest), a, axis, keepdims)
+    line = real_line(a)
+    first = [as_array(value, line.dtype)[()] for value in first]
+    found = along(lambda row: many.extreme(first + row, largest), line, axis, keepdims)
+    return found if line is a else scalar_or_array(as_array(found, a.dtype))
 
 
 largest = exact(np.max, np.amax)(partial(_extreme, True))
 smallest = exact(np.min, np.amin)(partial(_extreme, False))
+
+
+@exact("numpy.minmax")
+def _minmax(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
+    return smallest(a, axis, keepdims=keepdims), largest(a, axis, keepdims=keepdims)
 
 
 @exact(np.ptp)
@@ -162,7 +170,7 @@ def _place(largest: bool, a: Any, axis: int | None = None, *, keepdims: bool = F
     a, plain = numbers_of(a), np.argmax if largest else np.argmin
     if not (isinstance(a, RealArray) and a.size):
         return plain(np.zeros(a.shape) if isinstance(a, RealArray) else a, axis, keepdims=keepdims)
-    return along(partial(many.place_of_extreme, largest=largest), a, axis, keepdims)
+    return along(partial(many.place_of_extreme, largest=largest), real_line(a), axis, keepdims)
 
 
 exact(np.argmax)(partial(_place, True))

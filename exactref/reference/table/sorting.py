@@ -10,7 +10,15 @@ import numpy as np
 from exactref.arithmetic import many
 from exactref.arithmetic.real import Real
 from exactref.arithmetic.run import current_run, exactly
-from exactref.reference.arrays import as_array, as_floats, holds_reals, like, shadow
+from exactref.reference.arrays import (
+    as_array,
+    as_floats,
+    as_reals,
+    holds_reals,
+    like,
+    real_line,
+    shadow,
+)
 from exactref.reference.real_array import RealArray
 from exactref.reference.table.reductions import Axes, along
 from exactref.reference.table.registry import exact
@@ -29,7 +37,7 @@ def sort(a: Any, axis: int | None = -1, kind: Any = None, *, stable: Any = None)
     a = as_array(a)
     if not isinstance(a, RealArray):
         return np.sort(a, axis)
-    return RealArray(_by_rows(many.ordered, a, axis), a.dtype)
+    return as_reals(_by_rows(many.ordered, real_line(a), axis), a.dtype)
 
 
 def _order(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -> Any:
@@ -39,7 +47,7 @@ def _order(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -> A
         return function(a, *args, **kwargs)
     place = 1 if function is np.argpartition else 0
     axis = args[place] if len(args) > place else kwargs.get("axis", -1)
-    ranks = _by_rows(many.ranks, a, axis).astype(float)
+    ranks = _by_rows(many.ranks, real_line(a), axis).astype(float)
     steps = np.diff(np.sort(ranks, axis), axis=axis or 0)
     is_stable = kwargs.get("stable") or {"stable", "mergesort"} & {*args[1:], kwargs.get("kind")}
     if function is np.argpartition or not (is_stable or steps.all()):

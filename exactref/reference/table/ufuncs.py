@@ -68,6 +68,7 @@ ON_SCALARS |= {
 OF_SCIPY: dict[str, Callable[..., Any]] = {}  # By name.
 _AS_WRITTEN: Any = (np.add, np.subtract, np.multiply, np.divide, np.power, np.negative, np.positive)
 _AS_WRITTEN += (np.absolute, np.square, np.reciprocal, np.equal, np.not_equal)
+_AS_WRITTEN += (np.less, np.less_equal, np.greater, np.greater_equal)
 ON_COMPLEX = {ufunc: ON_SCALARS[ufunc] for ufunc in _AS_WRITTEN}
 
 
@@ -164,7 +165,7 @@ def _natively(ufunc: np.ufunc, operands: list[Any], **options: Any) -> Any:
     """On objects NumPy calls their own operators, but divides plain ints in floats."""
     operands = [as_array(x, object) if holds_reals(x) else x for x in operands]
     if ufunc is np.divide:
-        operands[1] = each(lambda x: current_run.get().lift(x), as_array(operands[1], object))
+        ufunc = np.frompyfunc(current_run.get().exact_version(operator.truediv), 2, 1)
     result = ufunc(*operands, **options)
     if holds_floats(np.asarray(result, object).ravel().tolist()):
         current_run.get().refuse_callee(" on an array of objects")
