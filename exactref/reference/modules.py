@@ -11,6 +11,7 @@ from types import ModuleType
 from exactref.exercise import Home
 
 _INSTALLED = {"site-packages", "dist-packages"}
+_LIBRARIES = {"exactref", "numpy", "scipy"}  # Wherever they lie, as after `pip install --target`.
 _STANDARD = Path(sysconfig.get_path("stdlib"))
 
 
@@ -24,7 +25,7 @@ def is_users(module_name: str | None, home: ModuleType | None) -> bool:
     if home and package == package_of(home.__name__):
         return True
     module = sys.modules.get(module_name or "")
-    if package == "exactref" or module_name in sys.builtin_module_names:
+    if package in _LIBRARIES or module_name in sys.builtin_module_names:
         return False
     if module is None or module_name == "__main__":
         return bool(package) and package not in sys.stdlib_module_names
@@ -66,7 +67,7 @@ def importing_from(home: Home | None) -> Iterator[None]:
 
 
 def _lies_in(name: str, folders: tuple[str, ...]) -> bool:
-    place = _place(sys.modules[name])
+    place = None if package_of(name) in _LIBRARIES else _place(sys.modules[name])
     return bool(
         place and _is_users_file(place) and Path(place).absolute().is_relative_to(folders[-1])
     )

@@ -83,7 +83,7 @@ SINGULAR = np.array([[1.0, 2, 3], [2, 4, 6], [1, 0, 1]])
         lambda a: [linalg.norm(a[0], order) for order in (0, 1, 3, 2.5, -np.inf)],
         lambda a: linalg.norm(a, axis=1, keepdims=True),
         lambda a: [linalg.matrix_power(a, n) for n in (-2, 0, 1, 3, 6)],
-        lambda a: np.sort(linalg.eigvals(np.triu(a) + a / 100)),
+        lambda a: np.sort(linalg.eigvals(np.triu(a) + a / 100)).real,
         lambda a: np.abs(linalg.eigh(a @ a.T)[1]),
         lambda a: (lambda u, s, vh: u[:, :1] * s[0] @ vh[:1])(*linalg.svd(a[:2])),
         lambda a: np.abs(linalg.qr(a)[1]),
@@ -103,8 +103,8 @@ def test_results_that_hang_on_no_choice_are_numpys(function):
         lambda a: linalg.eigh(a + a.T),
         lambda a: linalg.svd(a[:, :2]),
         lambda a: linalg.svd(a / np.sqrt(3), full_matrices=False),
-        lambda a: linalg.eig(np.diag([10, 30, 20]) + a / 10),
-        lambda a: linalg.eig(a + a.T),
+        lambda a: [part.real for part in linalg.eig(np.diag([10, 30, 20]) + a / 10)],
+        lambda a: [part.real for part in linalg.eig(a + a.T)],
         lambda a: linalg.qr(a),
         lambda a: np.abs(linalg.eigh(a + a.T)[1].sum(1)),
     ],
@@ -119,7 +119,7 @@ def test_a_result_that_hangs_on_a_sign_is_numpys_but_fragile(function):
 def test_sorted_eigenvectors_are_said_to_hang_on_their_signs():
     def leading_axis(a):
         values, vectors = linalg.eig(a)
-        return vectors[:, np.argmax(values)]
+        return vectors[:, np.argmax(values)].real
 
     assert "signs" in judged(leading_axis, a=[[2.0, 1.0], [1.0, 3.0]]).fragility.why
 

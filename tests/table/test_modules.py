@@ -1,8 +1,11 @@
 """Files with neighbours, state and constants that cannot be run."""
 
+import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
+import numpy as np
 import pytest
 from running import judged
 
@@ -75,3 +78,10 @@ def test_every_item_of_a_tensor_has_16_bits(body, tmp_path):
     exercise, case = load_exercise(f"{tmp_path}/f.py:f"), Case("", {"x": [-1.0]})
     [result] = verdicts.assess(exercise, [case], Settings("bfloat16"))
     assert result.proved[0] >= abs(0.10009765625 - 0.1)
+
+
+def test_numpy_is_a_library_wherever_it_is_installed(tmp_path):
+    (tmp_path / "numpy").symlink_to(Path(np.__file__).parent)
+    (tmp_path / "f.py").write_text("import numpy as np\ndef f(x): return np.mean([x, 0.2])")
+    command = [sys.executable, "-m", "exactref", "run", "f.py:f", "x=0.1"]
+    assert "exact answer: 0.15\n" in subprocess.check_output(command, cwd=tmp_path, text=True)
