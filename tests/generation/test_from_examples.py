@@ -324,3 +324,29 @@ def test_solution_files_get_the_arrays_that_the_examples_name(tmp_path, monkeypa
     (tmp_path / "like.json").write_text(json.dumps(like))
     ran = CliRunner().invoke(main, "generate ref.py:total --like like.json --right right.py -n 3")
     assert (ran.exit_code, "is given as right" in ran.stderr) == (0, False), ran.stderr
+
+
+def wrapped(angle):
+    return math.degrees(math.atan2(math.sin(math.radians(angle)), math.cos(math.radians(angle))))
+
+
+def test_an_answer_far_under_the_examples_is_an_extreme_case():
+    def through_acos(angle):
+        return math.degrees(math.acos(math.cos(math.radians(angle))))
+
+    like, valid = (
+        [{"angle": 10.0}, {"angle": 75.5}, {"angle": 160.0}],
+        lambda angle: 0 <= angle < 170,
+    )
+    assert passes(through_acos, suite_of(wrapped, like, valid=valid))
+    extreme = suite_of(wrapped, like, valid=valid, with_tags=["extreme-scale"])
+    assert any(0 < case.claimed < 0.1 and "extreme-scale" in case.tags for case in extreme.cases)
+
+
+def test_a_tiny_answer_comes_where_the_reference_has_a_branch_for_it():
+    def length(xs):
+        size = math.sqrt(sum(x * x for x in xs))
+        return size if size > 0.05 else size / 2
+
+    suite = suite_of(length, [{"xs": [30.0, 40.0]}, {"xs": [12.5, 50.0, 20.0]}])
+    assert not passes(lambda xs: math.hypot(*xs), suite)

@@ -139,6 +139,8 @@ class Search:
         of_size = self._columns(lambda edit: _TESTS_A_SIZE.search(ast.unparse(edit.node)))
         self._add_if_needed(pool.empty(starts, rng), sorted({*guards} & {*of_size}))
         self._add_if_needed(pool.doubtful, guards)
+        if "extreme-scale" not in self._tags.removed:
+            self._add_if_needed(pool.faint, sorted({*guards, *careless}))
         if not domain.valid and self.board.rarely_caught(guards):
             self._add_if_needed(pool.breaking_a_rule(starts, rng), guards, each=1)
 

@@ -48,6 +48,7 @@ class Pool:
         self.screen = Screen(domain, precision, decimals)
         self._like_examples, self.domain = domain, widened(domain, self.screen, Random(0))
         self.doubtful: list[Found] = []  # Ties that the task may well leave open.
+        self.faint: list[Found] = []  # Extreme by their answers alone, and without that tag.
         examples = domain.examples
         drawn = (self._drawn(Random(n)) for n in range(20))
         if not any(self.domain.allows(args) and self.screen.runs(args) for args in drawn):
@@ -184,6 +185,9 @@ class Pool:
             found = self._described(args, typed)
             if screened.has_tie and hangs_on_new_repeats(args, domain):
                 self.doubtful.append(found)
+            elif self.screen.is_faint(screened):
+                self.faint.append(found)
+                yield found._replace(tags=found.tags | {"extreme-scale"})
             else:
                 yield found
 
