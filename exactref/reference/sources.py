@@ -15,6 +15,7 @@ from exactref.arithmetic.stops import NotExact
 from exactref.reference.rewriting import Rewriter, prints, runtime_call
 
 SOURCE_TEXT = "__exact_source__"  # A global that holds the text of a module run from a file.
+ANNOTATE = "__annotate__"  # From Python 3.14, a hidden function that holds annotations.
 Definition = ast.FunctionDef | ast.Lambda
 
 
@@ -157,7 +158,7 @@ def function_code(source: Source, node: Definition, plain: CodeType, is_users: b
     """Compile one function again, rewritten, with the free variables that it had."""
     new = source.rewritten(node, is_users)
     new.args.defaults, new.args.kw_defaults = [], [None] * len(new.args.kwonlyargs)
-    new.decorator_list = []
+    new.decorator_list, new.type_params = [], []
     # The class is there to mangle private names as before.
     scopes = plain.co_qualname.split(".")[:-1]
     classes = [a for a, b in zip(scopes, [*scopes[1:], ""], strict=False) if "<" not in a + b]
@@ -170,7 +171,8 @@ def function_code(source: Source, node: Definition, plain: CodeType, is_users: b
         ast.fix_missing_locations(frame), source.file, "exec", flags, dont_inherit=True
     )
     for _ in range(3):
-        code = next(each for each in code.co_consts if isinstance(each, CodeType))
+        inner = (each for each in code.co_consts if isinstance(each, CodeType))
+        code = next(each for each in inner if each.co_name != ANNOTATE)
     return code.replace(co_qualname=plain.co_qualname)
 
 

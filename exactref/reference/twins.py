@@ -127,6 +127,8 @@ class Twins:
         if callable(value) and (found := self._executed_twin(value)) is not None:
             return found
         if isinstance(value, FunctionType):
+            if value.__name__ == sources.ANNOTATE:
+                return value
             if value.__code__.co_filename == "<string>" and _is_generated(value):
                 return self._generated(value)
             return self.function(value) if self.is_users(value.__module__) else value

@@ -1,5 +1,6 @@
 """Files with neighbours, state and constants that cannot be run."""
 
+import runpy
 import subprocess
 import sys
 import textwrap
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from running import judged
 
+import exactref
 from exactref import verdicts
 from exactref.records import Case, Settings
 from exactref.reference.loading import load_exercise
@@ -85,3 +87,9 @@ def test_numpy_is_a_library_wherever_it_is_installed(tmp_path):
     (tmp_path / "f.py").write_text("import numpy as np\ndef f(x): return np.mean([x, 0.2])")
     command = [sys.executable, "-m", "exactref", "run", "f.py:f", "x=0.1"]
     assert "exact answer: 0.15\n" in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="The syntax is new in 3.12.")
+def test_a_generic_function_may_be_passed_live(tmp_path):
+    (file := tmp_path / "f.py").write_text("def f[T](x: T) -> int:\n    return int(x * 0.7)")
+    assert exactref.exact_answer(runpy.run_path(str(file))["f"], {"x": 90}) == 63
