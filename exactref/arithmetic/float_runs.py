@@ -182,6 +182,7 @@ def _round(value: Value, form: Format, direction: int) -> Value:
     if math.isinf(near):
         raise OverflowError(near)
     exact = fmpq(*near.as_integer_ratio())
+    direction *= bool(near)  # No library rounds exp(-1e9) away from zero, so that is no witness.
     if direction and ((value.mid() if type(value) is arb else value) - exact) * direction > 0:
         inward = math.nextafter(near, direction * math.inf)
         step = 2.0 ** max(math.frexp(inward)[1] - form.bits, form.least_exponent)

@@ -10,8 +10,9 @@ from exactref.answers import error_of, is_finite, leaves, same_shape
 from exactref.arithmetic.float_runs import Rounding, variants
 from exactref.arithmetic.operations import CONSTANT
 from exactref.arithmetic.real import Real
+from exactref.arithmetic.run import Run
 from exactref.arithmetic.stops import NotExact
-from exactref.errors import InputError
+from exactref.errors import ExactrefError, InputError
 from exactref.exercise import Home
 from exactref.numbers.rounding import FLOAT64
 from exactref.numbers.text import brief
@@ -39,13 +40,19 @@ def exact_call(made: WatchedCall, budget: int) -> "ExactCall":
     if isinstance(returned := made.outcome.get("returns"), Opaque):
         raise NotExact(f"it returns a {returned.strip('<>')}, which cannot be looked into.")
     try:
-        return ExactCall(made, made.watched.home, budget)
+        fresh = ExactCall(made, made.watched.home, budget)
     except InputError as error:
         # A module that is executed afresh lacks what the test has set in it. Copy it as it is.
         try:
             return ExactCall(made, None, budget)
         except InputError:
             raise error from None
+    if not fresh.is_stale:
+        return fresh
+    live = ExactCall(made, None, budget)
+    if fresh.may_stray and not live.may_stray:  # A cache would hide the steps that round.
+        raise NotExact("how it rounds depends on a patch or a cache in its module.")
+    return live
 
 
 class ExactCall:
@@ -54,7 +61,7 @@ class ExactCall:
         self.made, self.real, self._keeps_prints = made, made.outcome, False
         self._copies_globals = home is None
         self.is_left_out = False  # Of the search for a witness, in a test of many calls.
-        program, settings = Program(invoker(made), home), Settings(budget=budget)
+        program, settings = Program(invoker(made), home, not home), Settings(budget=budget)
         call = Call((made.watched.function, made.args, made.kwargs), seeded=True)
         self.run = run_exactly(program, call, settings, self._read)
         self.exact: Outcome = self.run.answer
@@ -79,11 +86,24 @@ class ExactCall:
                 f"it gives {brief(made.shown(self.real))} on floats and "
                 f"{brief(made.shown(self.exact))} on exact numbers, and rounding is not why."
             )
+        may_tie = home and (self.may_stray or self.run.run.comparisons)
+        self.is_stale = bool(may_tie) and not self._is_as_live(call, settings)
         self.seconds = time.process_time() - start
         # Later the test's patches are undone, and the source of a doctest's functions is gone.
         if self._copies_globals or any(x is FUNCTION for x in leaves(made.given)):
             while self._run_another():
                 pass
+
+    def _is_as_live(self, call: Call, settings: Settings) -> bool:
+        """A patch that only moves a tie does not show in the result. It shows in the steps."""
+        try:
+            live = run_exactly(Program(invoker(self.made), None, True), call, settings, self._read)
+        except ExactrefError:
+            return not self.may_stray
+        seen, tie = _steps(live.run), self.proof.obstacle and self.proof.obstacle.comparison
+        live.run.release()
+        has_the_tie = not tie or (tie.a.estimate(), tie.b.estimate()) in seen
+        return has_the_tie and seen <= _steps(self.run.run)
 
     def _read(self, outcome: Outcome, _: object) -> Outcome:
         keeps = self._keeps_prints and "prints" in outcome
@@ -197,7 +217,9 @@ class ExactCall:
 
     @property
     def has_rounded_data(self) -> bool:
-        return self._copies_globals or bool(self._digits.rounded_argument)
+        """A cast counts too: rounding to float32 may be the very thing that is tested."""
+        is_narrow = self.form is not FLOAT64
+        return self._copies_globals or is_narrow or bool(self._digits.rounded_argument)
 
     def scaled(self, factor: float) -> Outcome:
         """Scale the floats that it returns, and those that it computes in its arguments."""
@@ -217,6 +239,11 @@ class ExactCall:
             for part, how in parts.items()
             if part in self.real and part in self.exact
         }
+
+
+def _steps(run: Run) -> set[object]:
+    compared = ((each.a.estimate(), each.b.estimate()) for each in run.comparisons)
+    return {*map(Real.estimate, run.tape), *compared}
 
 
 def _breaks_down(answer: Outcome, real: Outcome) -> bool:

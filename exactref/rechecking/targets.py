@@ -21,6 +21,7 @@ from exactref.reference.modules import is_users
 
 _TEST_FOLDERS = {"test", "tests", "testing"}
 _CACHED = type(lru_cache(len))
+_LENDERS = ("collections", "enum")
 _LAZY = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -184,7 +185,9 @@ def _functions(value: Any, module: ModuleType, cache: Any = None) -> Iterator[Wa
         for kind in value.__mro__:
             if kind is value or is_users(kind.__module__, module):
                 members = (x for x in vars(kind).values() if not isinstance(x, type))
-                yield from (each for member in members for each in _functions(member, module))
+                found = (each for member in members for each in _functions(member, module))
+                # Python lends its own methods to an enum or a named tuple, and pytest calls them.
+                yield from (x for x in found if x.function.__module__ not in _LENDERS)
     elif isinstance(value, property | cached_property | np.vectorize):
         inner = (getattr(value, name, None) for name in ("fget", "fset", "func", "pyfunc"))
         yield from (each for function in inner for each in _functions(function, module))

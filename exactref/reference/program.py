@@ -24,6 +24,7 @@ from exactref.reference.table.random_draws import generators
 class Program(NamedTuple):
     function: Callable[..., Any]
     home: Home | None = None
+    is_live: bool = False  # With no home: copy every module as it is, and execute none afresh.
 
     def plain(self, call: Call) -> Any:
         """Call the untouched function. Like an exact run, it starts from a fresh module."""
@@ -43,6 +44,7 @@ class Program(NamedTuple):
     def running(self, run: Run, call: Call) -> Iterator[Any]:
         """Call the rewritten function, and give its result. The run is live inside the block."""
         runtime, token = Runtime(run, self.home), current_run.set(run)
+        runtime.twins.is_live = self.is_live
         try:
             with importing_from(self.home), silenced(), generators(call.seeded):
                 function = runtime.exact_version(runtime.twins.of(self.function))

@@ -35,6 +35,7 @@ class Twins:
         self.views: dict[int, list[tuple[Any, Any]]] = {}  # Arrays and twins, by their base.
         self._builtins = {**vars(builtins), "__import__": self._import}
         self.is_data = False  # Whether the floats being copied are entries of a list or an array.
+        self.is_live = False
 
     def is_users(self, module_name: str | None) -> bool:
         return is_users(module_name, self._home and self._home.module)
@@ -42,6 +43,8 @@ class Twins:
     def module(self, live: ModuleType) -> ModuleType:
         if live.__name__ in self._modules or not self.is_users(live.__name__):
             return self._modules.get(live.__name__, live)
+        if self.is_live:
+            return self._copied(live)
         before = dict(self._modules)
         try:
             return self._executed(live)
@@ -53,6 +56,17 @@ class Twins:
         self._modules = before
         self.module(sys.modules[package])
         return self.module(live)
+
+    def _copied(self, live: ModuleType) -> ModuleType:
+        """Copy each global when it is first asked for, into the globals of the functions' twins."""
+
+        def copied(twin: Any, name: str) -> Any:
+            setattr(twin, name, constants.of_global(name, getattr(live, name), vars(live), self))
+            return vars(twin)[name]
+
+        twin: ModuleType = type("module", (), {"__getattr__": copied})()
+        twin.__dict__ = self._globals(vars(live))  # type: ignore[misc]
+        return self._modules.setdefault(live.__name__, twin)
 
     def _executed(self, live: ModuleType) -> ModuleType:
         twin = self._modules[live.__name__] = ModuleType(live.__name__)

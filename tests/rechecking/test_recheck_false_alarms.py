@@ -89,3 +89,51 @@ def test_a_doctest_that_only_prints_otherwise_blames_no_formula(write):
     [test] = exactref.recheck("halves.py").tests
     assert (test.verdict, test.sides_with) == ("failing", None)
     assert "only prints them in another way" in test.reason
+
+
+def verdicts_of(write, library, *bodies):
+    write("lib.py", f"import enum\nimport numpy as np\n{library}\n")
+    tests = (f"def test_{n}(monkeypatch):\n    {body}\n" for n, body in enumerate(bodies))
+    write("test_lib.py", "import lib\n" + "".join(tests))
+    return [test.verdict for test in exactref.recheck("test_lib.py").tests]
+
+
+@pytest.mark.parametrize(
+    ("default", "patched", "expected", "verdict"),
+    [
+        (0.3, 0.3, True, "wrong"),
+        (0.3, 0.2, True, "unchecked"),
+        (0.3, 0.5, False, "unchecked"),
+        (0.2, 0.3, True, "fragile"),
+    ],
+)
+def test_a_patch_that_moves_a_tie_counts(write, default, patched, expected, verdict):
+    library = f"LIMIT = {default}\ndef over(x):\n    return x * 3 > LIMIT"
+    body = f"monkeypatch.setattr(lib, 'LIMIT', {patched}); assert lib.over(0.1) is {expected}"
+    assert verdicts_of(write, library, body) == [verdict]
+
+
+def test_a_masked_weight_is_zero(write):
+    library = "def weight(score):\n    return np.exp(score)"
+    assert verdicts_of(write, library, "assert lib.weight(-1e9) == 0") == ["sound"]
+
+
+def test_a_test_of_a_cast_is_never_wrong(write):
+    library = "def is_held(x):\n    return float(np.float32(x)) == x"
+    assert verdicts_of(write, library, "assert not lib.is_held(0.1)") == ["fragile"]
+
+
+def test_an_enum_makes_no_call_of_the_target(write):
+    assert verdicts_of(write, "class Level(enum.Enum):\n    LOW = 1", "pass") == ["unchecked"]
+
+
+def test_a_patch_of_another_module_counts(write):
+    write("settings.py", "LIMIT = 0.3")
+    library = "import settings\ndef over(x):\n    return x * 3 > settings.LIMIT"
+    patch, check = "monkeypatch.setattr(lib.settings, 'LIMIT', 0.2)", "assert lib.over(0.1)"
+    assert verdicts_of(write, library, check, f"{patch}; {check}") == ["wrong", "unchecked"]
+
+
+def test_a_cache_makes_no_tie_sound(write):
+    library = "SEEN = {}\ndef cents(x):\n    return SEEN.get(x) or SEEN.setdefault(x, int(x * 100))"
+    assert verdicts_of(write, library, "assert lib.cents(0.29) == 28") == ["unchecked"]
