@@ -11,21 +11,25 @@ from exactref.arithmetic import steps
 if TYPE_CHECKING:
     from exactref.arithmetic.real import Real
 
-_DIGITS_AND_STYLE = re.compile(r"(?:\.(\d+))?([eEfFgGn%]?)$")
+_DIGITS_AND_STYLE = re.compile(r"(?:\.(\d*)[,_]?)?([eEfFgGn%]?)$")
 _SURE_DIGITS = 15  # A double gives back any decimal of so many.
 
 
-def formatted(x: "Real", spec: str) -> str:
+def formatted(x: "Real", spec: str, conversion: str = "") -> str:
+    """The conversion "!s" gives a float32's own digits, where `format` gives a double's."""
+    template = f"{{{conversion}:{{}}}}"
     if x.run.printing or not x.is_finite:
-        return format(x.kind.type(x.estimate()), spec)
+        return template.format(x.kind.type(x.estimate()), spec)
     if x.kind.is_whole:
         return format(steps.pinned_whole(x), spec)
     given, style = _DIGITS_AND_STYLE.search(spec).groups()  # type: ignore[union-attr]
     if not (given or style):
         near = x.kind.type(x.run.nearest(x))
+        if not near:
+            x.run.shown_sign(x)
         if math.isfinite(near):
             steps.pin_shortest_digits(x, Decimal(str(near)))
-        return format(near, spec)
+        return template.format(near, spec)
     digits = int(given or 6)
     if style in ("f", "F", "%"):
         decimals = digits + 2 * (style == "%")
@@ -37,6 +41,6 @@ def formatted(x: "Real", spec: str) -> str:
         whole = steps.significant_whole(x * Fraction(10) ** decimals, decimals + leading + 1)
     shown = Decimal(f"{whole}e{-decimals}")
     if not whole:  # It prints as -0.00 if x is negative.
-        return format(math.copysign(0, x.run.sign(x)), spec)
+        return format(math.copysign(0, x.run.shown_sign(x)), spec)
     is_long = abs(whole) >= 10**_SURE_DIGITS and style in ("f", "F", "%")
     return format(shown if is_long else float(shown), spec)

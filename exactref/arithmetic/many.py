@@ -20,6 +20,7 @@ from exactref.arithmetic.operations import (
     Value,
 )
 from exactref.arithmetic.real import Real
+from exactref.numbers.rounding import to_fraction
 
 Vector = Sequence[Real]
 _SAFE_SQUARES = fmpq(1, 2**40), 2**100
@@ -32,6 +33,15 @@ def total(terms: Vector) -> Real:
         return reduce(operator.add, beyond, terms[0])
     terms, kind = run.alike(terms)
     return run.record(SUM, terms, sum(term.value for term in terms), kind)
+
+
+def exact_total(terms: Vector) -> Real:
+    """Add up as `math.fsum` does. A bound for any order covers it, but a witness rounds once."""
+    run = terms[0].run
+    if run.is_float_run and all(term.is_finite for term in terms):
+        value = to_fraction(sum(term.value for term in terms))
+        terms = [run.threshold(value, run.alike(terms)[1])]
+    return total(terms)
 
 
 def dot_products(rows: Sequence[Vector], columns: Sequence[Vector]) -> list[Real]:

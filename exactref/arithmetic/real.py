@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -70,7 +71,16 @@ def _comparison(relation: Callable[[float, int], bool], ufunc: np.ufunc) -> Meth
         holds = relation(a.run.compare(a, b), 0)
         return np.bool_(holds) if a.kind.is_numpy or b.kind.is_numpy else holds
 
-    return _forward(compare, ufunc)
+    general = _forward(compare, ufunc)
+
+    def method(self: "Real", other: Any) -> Any:
+        is_long = type(other) is int and abs(other) > 2**53 and self.kind.type is float
+        if is_long or type(other) in (Fraction, Decimal):  # Python does not round these first.
+            is_finite = type(other) is not Decimal or other.is_finite()
+            other = self.run.threshold(Fraction(other), self.kind) if is_finite else float(other)
+        return general(self, other)
+
+    return method
 
 
 class Real:
@@ -185,7 +195,7 @@ class Real:
         return formatting.formatted(self, spec)
 
     def __str__(self) -> str:
-        return formatting.formatted(self, "")
+        return formatting.formatted(self, "", "!s")
 
     def __repr__(self) -> str:
         return f"np.{self.kind.type.__name__}({self})" if self.kind.is_numpy else str(self)

@@ -62,6 +62,7 @@ class Run:
         self.tape: list[Real] = []
         self.comparisons: list[Comparison] = []
         self.keys: dict[int, Real] = {}  # Numbers that were hashed, by index.
+        self.rounded_to_zero: list[Real] = []  # Floats keep the sign of each in its zero.
         self.unmodelled: list[tuple[Site, str]] = []  # What no bound covers, and where.
         self.site: Site = ("", 0)
         self.callee: object = None  # The library function that the user has called, while it runs.
@@ -176,7 +177,9 @@ class Run:
             if not (y > 0 or y < 0) and not b.is_nan and not self.sign(b):
                 if not kind.is_numpy:
                     raise ZeroDivisionError("float division by zero")
-                return self.non_finite(self.sign(a) * math.inf, kind)
+                if side := self.sign(a):
+                    self.shown_sign(b)
+                return self.non_finite(side * math.inf, kind)
         if type(x) is float or type(y) is float:
             return self._beyond_range(operation, a, b, kind)
         if operation is ops.SUBTRACT and x is y:  # A ball does not know that it cancels itself.
@@ -244,6 +247,20 @@ class Run:
     def sign(self, x: Real) -> float:
         return self.compare(x, self.constant(0, x.kind))
 
+    def shown_sign(self, x: Real) -> float:
+        """Give the sign where a zero's shows too. That may be a factor's, or a rounded number's."""
+        if not (side := self.sign(x)):
+            signed, self.rounded_to_zero = self.rounded_to_zero, []
+            for each in signed + [*x.operands] * (x.operation is ops.MULTIPLY):
+                self.sign(each)
+        return side
+
+    def whole_step(self, x: Real, value: int | Fraction) -> Real:
+        """Take in what `round`, `ceil` or the like makes of x."""
+        if not value:
+            self.rounded_to_zero.append(x)
+        return self.constant(value, x.kind)
+
     def _difference(self, a: Real, b: Real) -> Value:
         if a.value is b.value:
             return ZERO
@@ -281,6 +298,7 @@ class Run:
     def release(self) -> None:
         """Free the tape now. Its entries point back here, and the collector is slow on cycles."""
         self.tape, self.comparisons, self.keys, self._constants = [], [], {}, {}
+        self.rounded_to_zero = []
 
     def stop(self, error: ExactrefError) -> NoReturn:
         self.stopped = self.stopped or Stop(error)

@@ -91,7 +91,7 @@ def rounded(x: "Real", decimals: int) -> "Real":
         return x
     scale = Fraction(10) ** max(decimals, -_MOST_DECIMALS)
     exact = nearest_whole(x * scale if decimals else x) / scale
-    return x.run.constant(exact, x.kind)
+    return x.run.whole_step(x, exact)
 
 
 def _side(x: "Real", bound: int | Fraction) -> float:

@@ -5,6 +5,7 @@
 """
 
 import ast
+import re
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -21,6 +22,7 @@ _OPERATORS = {
 }
 _LOGGERS = {"print", "pprint", "debug", "info", "warn", "warning", "error", "set_description"}
 _UNTOUCHED = {"annotation", "returns", "pattern"}
+_NAMES_AN_ERROR = re.compile(r"\s*except\b.*\bas\b")
 
 
 def prints(statement: ast.stmt) -> bool:
@@ -140,11 +142,18 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Expr(self, node: ast.Expr | ast.Raise) -> ast.stmt:
-        is_message = prints(node) or isinstance(node, ast.Raise)
+        is_message = self._is_dropped(node)
         self.generic_visit(node)
         return ast.With([ast.withitem(runtime_call("printing"))], [node]) if is_message else node
 
     visit_Raise = visit_Expr
+
+    def _is_dropped(self, node: ast.Expr | ast.Raise) -> bool:
+        """Tell a message that cannot come back, as from a buffer or a caught error."""
+        if isinstance(node, ast.Raise):
+            return self._file is None or not any(map(_NAMES_AN_ERROR.match, self._lines))
+        files = [each.value for each in getattr(node.value, "keywords", ()) if each.arg == "file"]
+        return prints(node) and all("std" in ast.unparse(file) for file in files)
 
     def _site(self, node: ast.expr | ast.stmt) -> ast.expr:
         if self._file is None:

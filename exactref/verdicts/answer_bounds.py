@@ -16,6 +16,7 @@ from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, FloatRuns
 
 LUCK = 100  # How many times smaller than the plain run's the errors of others may happen to be.
+_ONE_MISSED_IN = 10  # Of many ties that the plain run breaks, a few runs will not break all.
 
 
 def sets_tolerance(exercise: Exercise, case: Case) -> bool:
@@ -91,21 +92,28 @@ def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
     # Python raises at some overflows, past which the other float runs carry on with inf.
     if runs.plain in (NOT_RUN, "raises OverflowError") or passes(result, runs.plain):
         return True
-    # A tie that moves the answer by a cent does not explain a gap of a dollar.
-    gap = max(filter(math.isfinite, _errors(answer, runs.plain)), default=0)
-    others = (got for each in runs.named() for name, got in each.items() if name != PLAIN_RUN)
-    return any(
-        not passes(result, got) and gap <= LUCK * max(_errors(answer, got), default=math.inf)
-        for got in chain(others, runs.magnified())
-    )
+    named = (got for each in runs.named() for name, got in each.items() if name != PLAIN_RUN)
+    others = (got for got in chain(named, runs.magnified()) if not passes(result, got))
+    if not same_shape(answer, runs.plain):
+        return any(True for _ in others)
+    # A tie explains no gap in another part of the answer, nor a dollar's gap if it moves a cent.
+    gaps = _errors(answer, runs.plain)
+    pairs = leaves_of_each(result.expected, rounded(runs.plain, result.tolerance))
+    left = [place for place, (a, b) in enumerate(pairs) if not agrees(a, b, result.tolerance)]
+    spared = len(left) // _ONE_MISSED_IN
+    for got in others:
+        if not same_shape(answer, got):
+            return True
+        errors = _errors(answer, got)
+        left = [place for place in left if gaps[place] > LUCK * errors[place]]
+        if len(left) <= spared:
+            return True
+    return False
 
 
 def _errors(answer: Answer, got: Answer) -> list[float]:
     """Measure each float's error. Any other difference is infinite."""
-    if not same_shape(answer, got):
-        return [math.inf]
     return [
-        error_of(want, have) if type(want) is float else math.inf
+        error_of(want, have) if type(want) is float else 0 if agrees(want, have, None) else math.inf
         for want, have in leaves_of_each(answer, got)
-        if want != have
     ]

@@ -121,7 +121,7 @@ def _ldexp(x: Any, i: int) -> Real:
 
 @exact(math.fsum)
 def _fsum(items: Iterable[Any]) -> Real:
-    return many.total([*map(_real, items)] or [_real(0)])
+    return many.exact_total([*map(_real, items)] or [_real(0)])
 
 
 @exact(math.prod)

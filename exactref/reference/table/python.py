@@ -21,7 +21,7 @@ from exactref.reference.arrays import as_real
 from exactref.reference.real_array import RealArray
 from exactref.reference.table.registry import STAND_INS, exact
 
-_PERCENT = re.compile(r"%(?:\((\w+)\))?([-+ #0]*)(\d*)(\.\d+)?([a-zA-Z%])")
+_PERCENT = re.compile(r"%(?:\((.*?)\))?([-+ #0]*)([\d*]*)(\.[\d*]*)?[hlL]?(.)")
 _STANDING_IN = (Real, RealArray, Complex)
 _MISSING = object()
 
@@ -188,6 +188,10 @@ def percent_format(template: str, values: Any) -> str:
         name, flags, width, digits, style = match.groups("")
         if style == "%":
             return "%"
+        if "*" in width + digits:
+            spelled = re.sub(r"\*", lambda _: f"{next(remaining):d}", match[0])
+            return percent_format(spelled, (next(remaining),))
+        digits = ".0" if digits == "." else digits
         value = values[name] if name else next(remaining)
         if type(value) is not Real or style not in "eEfFgG":
             return f"%{flags}{width}{digits}{style}" % (value,)

@@ -19,7 +19,7 @@ def from_library(x: Real, scale: Real | None = None) -> Real:
 
 
 def whole_valued(step: Callable[[Real], int]) -> Callable[[Real], Real]:
-    return lambda x: x.run.constant(step(x), x.kind) if x.is_finite else x
+    return lambda x: x.run.whole_step(x, step(x)) if x.is_finite else x
 
 
 def sign(x: Real) -> Real:
@@ -27,7 +27,7 @@ def sign(x: Real) -> Real:
 
 
 def copysign(x: Real, y: Real) -> Real:
-    return -abs(x) if y.run.sign(y) < 0 else abs(x)
+    return -abs(x) if y.run.shown_sign(y) < 0 else abs(x)
 
 
 def fmod(x: Real, y: Real) -> Real:
@@ -47,7 +47,7 @@ def arctan2(y: Real, x: Real) -> Real:
     # Where both ways apply they agree, so the choice between them needs no record.
     if not y.is_finite or (x.is_finite and abs(y.estimate()) > abs(x.estimate())):
         return from_library(copysign(pi / 2, y) - apply(fn.ATAN, x / y))
-    if not (side := run.sign(x)) and not run.sign(y):
+    if not (side := run.sign(x)) and not run.shown_sign(y):
         return run.constant(0, x.kind)
     angle = apply(fn.ATAN, y / x)
     return from_library(angle if side > 0 else angle + copysign(pi, y))

@@ -54,6 +54,7 @@ def _order(function: Callable[..., Any], a: Any, *args: Any, **kwargs: Any) -> A
         run.outside_model("the order that an unstable sort gives to equal values")
         if run.flips_choices:
             ranks = ranks - np.arange(ranks.size).reshape(ranks.shape) / (2 * ranks.size)
+    ranks = np.where(np.isnan(a.estimate().reshape(ranks.shape)), np.nan, ranks)  # Always last.
     return function(ranks, *args, **kwargs)
 
 

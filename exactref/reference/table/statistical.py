@@ -15,7 +15,7 @@ from exactref.reference.table.registry import exact
 
 
 def _mean(data: list[Real]) -> Any:
-    return many.total(data) / len(data)
+    return many.exact_total(data) / len(data)
 
 
 def _variance(ddof: int, data: list[Real], center: Any = None) -> Any:
