@@ -60,9 +60,9 @@ def counting_lines(function: Callable[..., Any], most: float) -> Iterator[LineCo
     uses_numpy = any(value is np for value in getattr(function, "__globals__", {}).values())
     counter = LineCounter(code and code.co_filename, most, _NUMPY_LINE if uses_numpy else 1)
     earlier = sys.gettrace()
-    sys.settrace(counter.on_call)
-    try:
-        with collector_paused():  # Its callbacks would count as calls, and come at any time.
+    with collector_paused():  # Its callbacks would count as calls, and come at any time.
+        sys.settrace(counter.on_call)
+        try:
             yield counter
-    finally:
-        sys.settrace(earlier)
+        finally:
+            sys.settrace(earlier)
