@@ -12,6 +12,7 @@ import exactref
 from exactref.answers import agrees, leaves, plain
 from exactref.cli import main
 from exactref.errors import InputError
+from exactref.generation import fresh_cases
 from exactref.generation.domain.inference import infer_domain
 from exactref.generation.search import screening
 from exactref.generation.search.line_count import counting_lines
@@ -350,3 +351,9 @@ def test_a_tiny_answer_comes_where_the_reference_has_a_branch_for_it():
 
     suite = suite_of(length, [{"xs": [30.0, 40.0]}, {"xs": [12.5, 50.0, 20.0]}])
     assert not passes(lambda xs: math.hypot(*xs), suite)
+
+
+def test_a_suites_own_corners_do_not_bring_tinier_fresh_cases():
+    like = [{"angle": angle} for angle in (0.125, 20.0, 50.0, 64.0, 97.5, 120.0, 160.0)]
+    fresh = fresh_cases(exactref.Exercise(wrapped), 150, 0, like=like)
+    assert min(result.expected for result in fresh if result.expected) >= 0.5

@@ -29,7 +29,7 @@ _CHEAP = 30_000  # Lines run. An exact run of many more takes seconds, and a pro
 _MOST_LEAVES = 100  # In an answer, unless an example's has over half as many.
 _LEAF = 20  # Lines that comparing one leaf of an answer counts for.
 _ENTRY = 30  # And that copying and nudging one entry of a long input does.
-_FAINT = 0.01  # Of the least answer to an example.
+_FAINT = 0.01  # Of a small answer among the examples'.
 _NUDGES = 4  # Each is tried both ways.
 # The usual rtol, the loosest, and a nudge's step in units of roundoff.
 _SCALES = {
@@ -136,7 +136,8 @@ class Screen:
 
     def is_faint(self, screened: Screened) -> bool:
         """Tell whether an answer is far under the examples', as where acos(x) or 1 - x cancels."""
-        usual = min(filter(None, map(_size, self.example_answers)), default=0)
+        sizes = sorted(filter(None, map(_size, self.example_answers))) or [0]
+        usual = sizes[(len(sizes) - 1) // 3]  # The least answers of a whole suite are its corners.
         is_small = screened.tolerance.atol < _size(screened.answer) < _FAINT * usual
         return is_small and not self.domain.is_from_ranges
 
