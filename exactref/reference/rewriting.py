@@ -23,6 +23,7 @@ _OPERATORS = {
 _LOGGERS = {"print", "pprint", "debug", "info", "warn", "warning", "error", "set_description"}
 _UNTOUCHED = {"annotation", "returns", "pattern"}
 _NAMES_AN_ERROR = re.compile(r"\s*except\b.*\bas\b")
+_CAPTURES_PRINTS = re.compile(r"redirect_std|sys\.std(out|err) *=[^=]")
 
 
 def prints(statement: ast.stmt) -> bool:
@@ -143,6 +144,9 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr | ast.Raise) -> ast.stmt:
         is_message = self._is_dropped(node)
+        if is_message and isinstance(node, ast.Expr):
+            call = cast(ast.Call, node.value)
+            call.func = ast.copy_location(runtime_call("printer", call.func), call)
         self.generic_visit(node)
         return ast.With([ast.withitem(runtime_call("printing"))], [node]) if is_message else node
 
@@ -153,7 +157,8 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.Raise):
             return self._file is None or not any(map(_NAMES_AN_ERROR.match, self._lines))
         files = [each.value for each in getattr(node.value, "keywords", ()) if each.arg == "file"]
-        return prints(node) and all("std" in ast.unparse(file) for file in files)
+        is_printed = prints(node) and all("std" in ast.unparse(file) for file in files)
+        return is_printed and not any(map(_CAPTURES_PRINTS.search, self._lines))
 
     def _site(self, node: ast.expr | ast.stmt) -> ast.expr:
         if self._file is None:

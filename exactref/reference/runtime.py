@@ -206,6 +206,12 @@ class Runtime:
         finally:
             self.run.printing = before
 
+    def printer(self, function: Any) -> Any:
+        """A function of the user's may keep the text that it is given, whatever its name."""
+        if self.twins.is_users(getattr(function, "__module__", None)):
+            self.run.printing = False
+        return function
+
     @contextmanager
     def excusing(self, *names: str) -> Iterator[None]:
         """Go on past a refused statement of a module, without the names that it assigns."""

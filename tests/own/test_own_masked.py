@@ -27,6 +27,30 @@ def test_the_digits_of_a_caught_error_count():
     assert (result.expected, result.verdict) == ("2.68 is too large", "fragile")
 
 
+KEPT_TEXT = """
+class Notes(list):
+    def error(self, text): self.append(text)
+def stored(x):
+    notes = Notes()
+    notes.error(f"{x / 2:.2f}")
+    return notes[0]
+"""
+CAPTURED_TEXT = """
+import contextlib, io
+def stored(x):
+    with contextlib.redirect_stdout(io.StringIO()) as page:
+        print(f"{x / 2:.2f}", end="")
+    return page.getvalue()
+"""
+
+
+@pytest.mark.parametrize("source", [KEPT_TEXT, CAPTURED_TEXT], ids=["kept", "captured"])
+def test_the_digits_of_a_message_that_comes_back_count(source, tmp_path):
+    (tmp_path / "f.py").write_text(source)
+    [result] = exactref.check(f"{tmp_path}/f.py:stored", [{"x": 5.35}])
+    assert (result.expected, result.verdict) == ("2.68", "fragile")
+
+
 @pytest.mark.skipif(not hasattr(np, "top_k"), reason="It came with NumPy 2.6.")
 def test_a_falling_order_ends_with_nan():
     def falling(xs):
