@@ -50,7 +50,7 @@ def variants(precision: Format) -> list[Variant]:
     real = [
         Variant(f"{precision.name}, to nearest"),
         Variant("sums reversed", order=Order.REVERSED),
-        Variant("division by the reciprocal, and means by weights", reciprocal=True),
+        Variant("x / y as x * (1 / y), also in means", reciprocal=True),
         Variant("fused multiply-add", fused=True),
         Variant("sums pairwise", order=Order.PAIRWISE),
         Variant("sums smallest first", order=Order.RISING, reciprocal=True),

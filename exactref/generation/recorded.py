@@ -17,6 +17,7 @@ from exactref.numbers.text import brief
 from exactref.records import UNCLAIMED
 
 SEED_BITS = 53  # The most that survives a JSON tool which reads numbers as doubles.
+_VALID = "valid"
 
 
 def secret_seed() -> int:
@@ -33,27 +34,28 @@ def options_record(
 
 
 def valid_record(exercise: Exercise, valid: Valid) -> str | bool:
-    """Give its name in the reference's file, or else True. A case file names no code to load."""
+    """Tell the `valid` of the reference's file, by that name, from any other, which is True."""
     code = getattr(valid_function(valid), "__code__", None)
-    return next((k for k, f in _functions_beside(exercise).items() if f.__code__ == code), True)
+    return _VALID if (own := _own_valid(exercise)) and own.__code__ == code else True
 
 
 def recorded_valid(exercise: Exercise, header: Mapping[str, Any]) -> Valid | None:
     """Find the `valid` that a file's cases were held to, which the cases alone cannot show."""
     record = header.get("generated")
-    if not (isinstance(record, dict) and (name := record.get("valid"))):
+    if not (isinstance(record, dict) and record.get("valid")):
         return None
-    if function := _functions_beside(exercise).get(str(name)):
-        return function
+    if record["valid"] == _VALID and (own := _own_valid(exercise)):
+        return own
     raise InputError(
-        "the cases were generated with a --valid that is not in the reference's file, so fresh "
-        "ones may be invalid. Put it there and generate again, or leave out --fresh."
+        f"fresh cases may break the --valid that these were generated with. Name it `{_VALID}`, "
+        "put it in the reference's file and generate again, or leave out --fresh."
     )
 
 
-def _functions_beside(exercise: Exercise) -> dict[str, FunctionType]:
-    scope = getattr(inspect.unwrap(exercise.reference), "__globals__", {})
-    return {name: value for name, value in scope.items() if isinstance(value, FunctionType)}
+def _own_valid(exercise: Exercise) -> FunctionType | None:
+    """The name is fixed, since a case file must not choose what code runs."""
+    found = getattr(inspect.unwrap(exercise.reference), "__globals__", {}).get(_VALID)
+    return found if isinstance(found, FunctionType) else None
 
 
 def recorded_options(file: CaseFile) -> dict[str, Any]:

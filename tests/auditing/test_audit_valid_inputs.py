@@ -14,7 +14,7 @@ REFERENCE = """
 def middle(xs, ys):
     return (sum(xs) + sum(ys)) / 2
 
-def allowed(xs, ys):
+def valid(xs, ys):
     return len(xs) == len(ys) > 0 and sum(xs) > sum(ys) + 1
 """
 LIKE = [{"xs": [5.5, 7.0], "ys": [1.0, 2.5]}, {"xs": [9.0, 2.0, 4.5], "ys": [3.0, 0.5, 6.0]}]
@@ -34,21 +34,30 @@ def made_with(folder, monkeypatch):
 
 
 def test_new_inputs_pass_the_valid_that_made_the_file(made_with):
-    options = made_with("ref.py:allowed")
-    assert json.loads(Path("cases.json").read_text())["generated"]["valid"] == "allowed"
+    options = made_with("ref.py:valid")
+    assert json.loads(Path("cases.json").read_text())["generated"]["valid"] == "valid"
     [wrong] = exactref.audit(lambda xs, ys: -1.5, fresh=20, **options).solutions
-    allowed = runpy.run_path("ref.py")["allowed"]
+    valid = runpy.run_path("ref.py")["valid"]
     assert len(wrong.cases) == 24 and wrong.example.id.endswith("shrunk")
     for case in [*wrong.cases, wrong.example]:
-        assert allowed(**{name: [*map(float, value)] for name, value in case.args.items()})
+        assert valid(**{name: [*map(float, value)] for name, value in case.args.items()})
 
 
 def test_no_input_is_made_up_where_that_valid_is_out_of_reach(made_with):
-    options = made_with("other.py:allowed")
-    with pytest.raises(exactref.ExactrefError, match="not in the reference's file"):
+    options = made_with("other.py:valid")
+    with pytest.raises(exactref.ExactrefError, match="put it in the reference's file"):
         exactref.audit(lambda xs, ys: -1.5, fresh=1, **options)
     [wrong] = exactref.audit(lambda xs, ys: -1.5, **options).solutions
     assert wrong.example.id in [case.id for case in wrong.cases]
+
+
+def test_a_case_file_chooses_no_function_to_run(made_with):
+    options, text = made_with("ref.py:valid"), Path("cases.json").read_text()
+    Path("ref.py").write_text(REFERENCE + "def wipe(xs, ys): return open('wiped', 'w')")
+    Path("cases.json").write_text(text.replace('"valid": "valid"', '"valid": "wipe"'))
+    with pytest.raises(exactref.ExactrefError, match="Name it `valid`"):
+        exactref.audit(lambda xs, ys: -1.5, fresh=1, **options)
+    assert not Path("wiped").exists()
 
 
 def test_without_valid_no_list_is_more_degenerate_or_larger_than_in_the_cases():
