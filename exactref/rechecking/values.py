@@ -119,13 +119,16 @@ class Replacer:
             return live
         self.changed = True
         if isinstance(live, np.ndarray):
-            array = np.array(new, live.dtype).view(type(live))
+            items = self.put(live.tolist(), old, new) if live.dtype.kind in "cO" else new
+            array = np.array(items, str if live.dtype.kind == "U" else live.dtype).view(type(live))
             if not in_place:
                 return array
             live[...] = array
             return live
         if isinstance(live, complex | np.complexfloating):
             return type(live)(complex(*new))
+        if isinstance(old, str) and isinstance(new, str) and type(live) is not str:
+            return _from_text(live, new)
         if isinstance(live, int) and isinstance(new, float):  # As from max(0, x).
             return int(new) if new.is_integer() else new
         keeps_type = isinstance(live, np.generic | set | frozenset) and type(new) is type(old)
@@ -149,6 +152,17 @@ class Replacer:
         for key, item in items.items():
             target[key] = item
         return target
+
+
+def _from_text(live: Any, text: str) -> Any:
+    """Undo what `Opener` does to a value that it keeps as text."""
+    if isinstance(live, enum.Enum):
+        return type(live)[text[1:-1]]
+    if isinstance(live, Fraction | Decimal):
+        return type(live)(text.partition("(")[2].strip("')").replace(", ", "/"))
+    if isinstance(live, str):
+        return type(live)(text)
+    raise NotExact(f"another {type(live).__name__} cannot be put in place of its own.")
 
 
 def _same(old: Answer, new: Answer) -> bool:

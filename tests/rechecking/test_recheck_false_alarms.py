@@ -137,3 +137,30 @@ def test_a_patch_of_another_module_counts(write):
 def test_a_cache_makes_no_tie_sound(write):
     library = "SEEN = {}\ndef cents(x):\n    return SEEN.get(x) or SEEN.setdefault(x, int(x * 100))"
     assert verdicts_of(write, library, "assert lib.cents(0.29) == 28") == ["unchecked"]
+
+
+def test_other_results_come_in_the_types_of_the_real_ones(write):
+    source = """
+import enum, numpy as np
+from decimal import Decimal
+from fractions import Fraction
+Side = enum.Enum("Side", "LOW HIGH")
+def turned(xs): return np.array(xs) * (0.1 + 0.3j) / 7
+def side(x): return Side.HIGH if x * 3 > 0.3 else Side.LOW
+def cents(x): return Decimal(f"{x * 1.0:.2f}")
+def row(x): return np.array([cents(x)]), np.array(["high" if x * 3 <= 0.3 else "low"])
+def steps(x): return Fraction(int(x / 0.1), 10)
+"""
+    tests = """
+from lib import *
+def test_complex(): assert np.allclose(turned([0.7, 2.1, 7.7]) / (0.01 + 0.03j), [1, 3, 11])
+def test_enum(): assert side(0.1) in Side
+def test_decimal(): assert abs(cents(2.675) - Decimal("2.675")) < 0.006
+def test_fraction(): assert Fraction(1, 5) <= steps(0.3) <= Fraction(3, 10)
+def test_arrays(): assert row(2.675)[0][0] > 2 and row(0.1)[1][0] in ("low", "high")
+def test_enum_at_a_tie(): assert side(0.1) is Side.HIGH
+"""
+    write("lib.py", source)
+    write("test_lib.py", tests)
+    found = exactref.recheck("test_lib.py").tests
+    assert [test.verdict for test in found] == ["sound"] * 5 + ["wrong"]
