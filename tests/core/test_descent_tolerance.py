@@ -107,6 +107,7 @@ def test_a_16_bit_suite_catches_a_kernel_that_skips_whole_blocks():
     assert any(not passes(r, r.case.args["w0"][:64] + r.expected[64:]) for r in long)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("precision", ["float16", "bfloat16"])
 def test_torch_sgd_in_16_bits_passes_the_default_and_standing_still_does_not(precision):
     torch, rng = pytest.importorskip("torch"), random.Random(2)

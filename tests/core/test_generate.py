@@ -104,6 +104,7 @@ def test_ties_and_near_ties_pass_solutions_that_factor_or_turn_the_bowl(seed):
             assert module["race_to_settle"](**draft.args) == float_race(**draft.args), draft
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_seeds_differ_and_ints_come_only_with_their_tag(name):
     first, second = generate(name).cases, generate(name, 11, seed=7).cases

@@ -184,6 +184,7 @@ def test_no_float_run_leaves_its_bound(tmp_path, programs):
     assert len(tally.closest) == 4 and max(tally.closest.values()) > 0.5
 
 
+@pytest.mark.slow
 def test_the_stress_sees_a_bound_of_half_the_size(tmp_path, monkeypatch):
     sound = rules.grid_of
     monkeypatch.setattr(rules, "grid_of", lambda f: sound(f)._replace(ulp=sound(f).ulp / 2))
