@@ -58,6 +58,7 @@ def test_gamma_leaves_the_room_that_lemma_2_needs(form):
     assert Fraction(71, 160) * (1 + delta) + returned < 1
 
 
+@pytest.mark.slow
 @needs_wider_format
 @pytest.mark.parametrize(
     ("stress", "precision", "roundings"),

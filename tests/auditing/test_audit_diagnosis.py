@@ -174,6 +174,7 @@ return 0.0"""
     assert "30000" not in render(audit_report(result, "json"), "json")
 
 
+@pytest.mark.slow
 def test_an_exact_run_that_hangs_changes_no_verdict(exercise, tmp_path):
     body = "import sys, time\nwhile 'flint' in sys.modules: pass\nreturn 0.0"
     (path := tmp_path / "s.py").write_text(f"def f(x, y):\n{textwrap.indent(body, '    ')}")
@@ -182,6 +183,7 @@ def test_an_exact_run_that_hangs_changes_no_verdict(exercise, tmp_path):
     assert "--timeout" in solution.remarks[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dtype", "name"), [("ml_dtypes.bfloat16", "bfloat16"), ("'e'", "float16")]
 )

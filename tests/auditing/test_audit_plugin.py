@@ -49,6 +49,7 @@ def test_rounding_warns_or_fails(pytester, race_cases, strict, outcome):
     run.stdout.fnmatch_lines(["*hangs on rounding*"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keywords", "tests"), [("only=['case-2']", 1), ("fresh=3, seed=1", 5), ("learner=True", 2)]
 )

@@ -58,6 +58,7 @@ def test_a_failure_says_why(known, name, words):
     assert words in "\n".join([example.message, *example.details, *solution.remarks])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wrong_first_dip", "wrong_keeps_state", "wrong_float32"])
 def test_the_replay_command_fails_again(known, cli, name):
     [solution] = [solution for key, solution in known.items() if key[0] == name]

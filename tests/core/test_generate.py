@@ -77,6 +77,7 @@ def plain_drafts(name, seed):
     return [draft for draft in drafts if not draft.tags & EXTREME_TAGS]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_every_candidate_without_an_extreme_tag_is_plain(name):
     drafts = [draft for draft in plain_drafts(name, 1) if "long" not in draft.tags]

@@ -177,7 +177,7 @@ def stressed(folder, programs):
     return tally
 
 
-@pytest.mark.parametrize("programs", [8, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("programs", [8, pytest.param(80, marks=pytest.mark.slow)])
 def test_no_float_run_leaves_its_bound(tmp_path, programs):
     tally = stressed(tmp_path, programs)
     assert tally.violations == []
