@@ -13,6 +13,8 @@ from junitparser import JUnitXml
 from exactref import audit
 from exactref.reports.formats import FORMATS
 
+pytestmark = pytest.mark.slow
+
 
 def notebook(*cells):
     entries = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
@@ -130,7 +132,6 @@ def test_no_cell_of_a_gradebook_is_a_formula(folder, cases, cli):
         assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
 
 
-@pytest.mark.slow
 def test_a_huge_reply_costs_the_grader_little(hand_in, safe_cases):
     for name, length in [("huge.py", 1_000_000), ("large.py", 100_000)]:
         hand_in({"a.py": None, name: f"def race_to_settle(*_): return [1234567] * {length}"})

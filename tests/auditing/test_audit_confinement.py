@@ -16,7 +16,10 @@ import exactref
 from exactref import audit
 from exactref.auditing import confinement
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock"),
+]
 
 # Each passes only if its route is open. {home} is the working folder, {pid} the grader.
 ROUTES = {
@@ -180,14 +183,12 @@ def test_what_an_honest_solution_may_use(write_race, folder, hidden):
     assert not audit(cheat, hidden, learner=True, allow_read=["."]).ok
 
 
-@pytest.mark.slow
 def test_torch_runs_confined(write_race, hidden):
     pytest.importorskip("torch")
     body = "import torch; torch.optim.SGD([torch.ones(2, requires_grad=True)], lr=0.1).step()"
     assert audit(write_race("s.py", body), hidden, learner=True, timeout=120).ok
 
 
-@pytest.mark.slow
 def test_functions_commands_and_executors_are_confined(write_race, folder, hidden, monkeypatch):
     monkeypatch.syspath_prepend(folder)
     paths = [write_race("fair_one.py"), write_race("peeks.py", f"open({str(folder / hidden)!r})")]
@@ -219,7 +220,6 @@ def test_grading_is_refused_unless_the_confinement_holds(
     assert cli(*words, "--unconfined").exit_code == 0
 
 
-@pytest.mark.slow
 def test_an_installed_grader_confines_though_its_worker_lies_in_the_closed_package(
     write_race, folder, hidden, tmp_path_factory
 ):

@@ -14,6 +14,8 @@ import pytest
 
 from exactref import InputError, audit
 
+pytestmark = pytest.mark.slow
+
 SOLUTIONS = Path(__file__).parents[1] / "solutions"
 
 
@@ -156,7 +158,6 @@ def executor(request):
         yield client.get_executor()
 
 
-@pytest.mark.slow
 def test_an_executor_needs_no_shared_disk(write_race, folder, safe_cases, executor):
     body = "assert open(os.path.join(os.path.dirname(__file__), 'data.txt')).read() == 'here'"
     paths = [write_race("all/right.py", body), write_race("all/wrong.py", "lr *= 1.5")]

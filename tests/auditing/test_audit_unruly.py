@@ -12,6 +12,8 @@ import pytest
 
 from exactref import audit
 
+pytestmark = pytest.mark.slow
+
 UNRULY = {
     "exits": ("sys.exit(0)", "error", "SystemExit"),
     "vanishes": ("os._exit(0)", "error", "exited with status 0"),
