@@ -7,7 +7,6 @@ import pickle
 import re
 import subprocess
 import sys
-import sysconfig
 from collections.abc import Callable
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -16,6 +15,7 @@ from typing import Any
 import cloudpickle
 
 from exactref.errors import InputError
+from exactref.reference.modules import is_installed, package_of
 
 TEST_FILE = re.compile(r"(test_.*|.*_test)\.py")
 
@@ -61,14 +61,9 @@ def source_of(function: Callable[..., Any], confined: bool) -> str:
 
 
 def _importable(module: Any) -> bool:
-    package = module.__name__.partition(".")[0]
+    package = package_of(module.__name__)
     spec = PathFinder.find_spec(package)
     return spec is not None and spec.origin == getattr(sys.modules.get(package), "__file__", None)
-
-
-def is_installed(module: Path) -> bool:
-    is_standard = module.is_relative_to(sysconfig.get_path("stdlib"))
-    return is_standard or not {"site-packages", "dist-packages"}.isdisjoint(module.parts)
 
 
 def check_version(python: str) -> None:

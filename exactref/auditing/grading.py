@@ -218,7 +218,7 @@ class Grader:
         other = call._replace(arrays=() if call.arrays == lists else lists)
         [again] = self._runner.submit(Job(solution, [[other]])).result()
         if self._judge.judge(failure.result, other, again).verdict == "pass":
-            wanted, given = ("NumPy arrays", "lists")[:: 1 if other.arrays else -1]
+            wanted, given = ("NumPy arrays", "lists") if other.arrays else ("lists", "NumPy arrays")
             option = f"--arrays {quote(','.join(other.arrays))}"
             advice = "" if self._learner else f" If the task promises those, give {option}."
             yield f"It is given {given}, but needs {wanted}.{advice}"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from exactref.auditing.callables import is_installed
 from exactref.auditing.outlines import outline
 from exactref.auditing.solutions import Solution
+from exactref.reference.modules import is_installed
 
 
 def with_shadows(solutions: Sequence[Solution], functions: Sequence[str]) -> list[Solution]:

@@ -10,7 +10,6 @@ from itertools import filterfalse, starmap
 from pathlib import Path
 from typing import Any
 
-from exactref.auditing.callables import is_installed
 from exactref.auditing.confinement import Rules
 from exactref.auditing.folders import A_LINK, DATA, Contents
 from exactref.auditing.neighbours import neighbours, read
@@ -19,6 +18,7 @@ from exactref.auditing.outlines import outline
 from exactref.auditing.solutions import SCAFFOLDING, Solution, is_python, walk
 from exactref.errors import InputError
 from exactref.exercise import Exercise
+from exactref.reference.modules import is_installed
 
 PACKAGE = Path(__file__).resolve().parents[1]
 FEWEST_OF_A_CLASS = 3

@@ -28,13 +28,20 @@ def secret_seed() -> int:
 def options_record(
     seed: int, n: int | None, decimals: int | None, tags: TagChoice, kept: int, valid: object
 ) -> dict[str, Any]:
-    optional = {"n": n, "round": decimals, "without": sorted(tags.removed) or None}
-    record = {"seed": seed, "with": sorted(tags.added), **optional, "kept": kept or None}
-    return {key: value for key, value in (record | {"valid": valid}).items() if value is not None}
+    record = {
+        "seed": seed,
+        "with": sorted(tags.added),
+        "n": n,
+        "round": decimals,
+        "without": sorted(tags.removed) or None,
+        "kept": kept or None,
+        "valid": valid,
+    }
+    return {key: value for key, value in record.items() if value is not None}
 
 
 def valid_record(exercise: Exercise, valid: Valid) -> str | bool:
-    """Tell the `valid` of the reference's file, by that name, from any other, which is True."""
+    """Record "valid" for the function of that name in the reference's file, and else True."""
     code = getattr(valid_function(valid), "__code__", None)
     return _VALID if (own := _own_valid(exercise)) and own.__code__ == code else True
 

@@ -39,11 +39,14 @@ def _place(module: ModuleType) -> str | None:
     return names.get("__file__") or (paths[0] if isinstance(paths, list) and paths else None)
 
 
+def is_installed(path: Path) -> bool:
+    return path.is_relative_to(_STANDARD) or not _INSTALLED.isdisjoint(path.parts)
+
+
 @cache
 def _is_users_file(name: str) -> bool:
     path = Path(name)
-    is_library = path.is_relative_to(_STANDARD) or _INSTALLED.intersection(path.parts)
-    return not is_library and (path.suffix == ".py" or path.is_dir())
+    return not is_installed(path) and (path.suffix == ".py" or path.is_dir())
 
 
 @contextmanager

@@ -153,7 +153,7 @@ class Rewriter(ast.NodeTransformer):
     visit_Raise = visit_Expr
 
     def _is_dropped(self, node: ast.Expr | ast.Raise) -> bool:
-        """Tell a message that cannot come back, as from a buffer or a caught error."""
+        """Tell whether the code cannot read this message back, from a buffer or a caught error."""
         if isinstance(node, ast.Raise):
             return self._file is None or not any(map(_NAMES_AN_ERROR.match, self._lines))
         files = [each.value for each in getattr(node.value, "keywords", ()) if each.arg == "file"]

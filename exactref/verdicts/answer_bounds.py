@@ -16,7 +16,8 @@ from exactref.verdicts.proofs import Proof
 from exactref.verdicts.witnesses import NOT_RUN, PLAIN_RUN, FloatRuns
 
 LUCK = 100  # How many times smaller than the plain run's the errors of others may happen to be.
-_ONE_MISSED_IN = 10  # Of many ties that the plain run breaks, a few runs will not break all.
+# One in so many differing entries may stay unexplained: a few runs cannot hit each of many ties.
+_ONE_MISSED_IN = 10
 
 
 def sets_tolerance(exercise: Exercise, case: Case) -> bool:
@@ -96,7 +97,7 @@ def is_explained(runs: FloatRuns, result: CaseResult, answer: Answer) -> bool:
     others = (got for got in chain(named, runs.magnified()) if not passes(result, got))
     if not same_shape(answer, runs.plain):
         return any(True for _ in others)
-    # A tie explains no gap in another part of the answer, nor a dollar's gap if it moves a cent.
+    # Each entry that the plain run misses must be missed, by a like amount, in some other run.
     gaps = _errors(answer, runs.plain)
     pairs = leaves_of_each(result.expected, rounded(runs.plain, result.tolerance))
     left = [place for place, (a, b) in enumerate(pairs) if not agrees(a, b, result.tolerance)]

@@ -48,7 +48,7 @@ class Pool:
         self.screen = Screen(domain, precision, decimals)
         self._like_examples, self.domain = domain, widened(domain, self.screen, Random(0))
         self.doubtful: list[Found] = []  # Ties that the task may well leave open.
-        self.faint: list[Found] = []  # Extreme by their answers alone, and without that tag.
+        self.faint: list[Found] = []  # Inputs with tiny answers, before they are tagged extreme.
         examples = domain.examples
         drawn = (self._drawn(Random(n)) for n in range(20))
         if not any(self.domain.allows(args) and self.screen.runs(args) for args in drawn):

@@ -29,7 +29,7 @@ _CHEAP = 30_000  # Lines run. An exact run of many more takes seconds, and a pro
 _MOST_LEAVES = 100  # In an answer, unless an example's has over half as many.
 _LEAF = 20  # Lines that comparing one leaf of an answer counts for.
 _ENTRY = 30  # And that copying and nudging one entry of a long input does.
-_FAINT = 0.01  # Of a small answer among the examples'.
+_FAINT = 0.01  # An answer under this share of the examples' usual size counts as tiny.
 _NUDGES = 4  # Each is tried both ways.
 # The usual rtol, the loosest, and a nudge's step in units of roundoff.
 _SCALES = {
